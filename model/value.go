@@ -1,0 +1,125 @@
+package model
+
+import "strconv"
+
+// Kind says what a [Value] holds. Later releases may add kinds.
+type Kind uint8
+
+// The kinds of value.
+const (
+	// KindNone is a field that the event lacks, or that lies outside its record.
+	KindNone Kind = iota
+	KindInt
+	KindUint
+	// KindAddress is an unsigned number that reads best in hexadecimal.
+	KindAddress
+	// KindText is bytes from the trace. They need not be valid UTF-8.
+	KindText
+	// KindArray is a list of numbers of one kind.
+	KindArray
+)
+
+// Value is the value of one field. Text and arrays point into the event's
+// payload, so reading a field allocates nothing. The zero Value is [KindNone].
+type Value struct {
+	data    []byte
+	number  uint64
+	kind    Kind
+	element Element
+}
+
+// Element describes how the numbers of an array are stored.
+type Element struct {
+	// Kind is KindInt, KindUint or KindAddress.
+	Kind Kind
+	// Size is the width of one number in bytes, from 1 to 8.
+	Size      uint8
+	BigEndian bool
+}
+
+// IntValue returns a signed number.
+func IntValue(n int64) Value { return Value{kind: KindInt, number: uint64(n)} }
+
+// UintValue returns an unsigned number.
+func UintValue(n uint64) Value { return Value{kind: KindUint, number: n} }
+
+// AddressValue returns an address.
+func AddressValue(n uint64) Value { return Value{kind: KindAddress, number: n} }
+
+// TextValue returns a text that refers to b.
+func TextValue(b []byte) Value { return Value{kind: KindText, data: b} }
+
+// ArrayValue returns the array of the whole elements that b holds.
+func ArrayValue(b []byte, element Element) Value {
+	element.Size = min(max(element.Size, 1), 8)
+	return Value{kind: KindArray, data: b, element: element}
+}
+
+// Kind returns what v holds.
+func (v Value) Kind() Kind { return v.kind }
+
+// Int returns a number as signed, and 0 for any other kind.
+func (v Value) Int() int64 { return int64(v.number) }
+
+// Uint returns a number as unsigned, and 0 for any other kind.
+func (v Value) Uint() uint64 { return v.number }
+
+// Bytes returns the bytes of a text or an array. They must not be changed.
+func (v Value) Bytes() []byte { return v.data }
+
+// Len returns the length of an array, and 0 for any other kind.
+func (v Value) Len() int {
+	if v.kind != KindArray {
+		return 0
+	}
+	return len(v.data) / int(v.element.Size)
+}
+
+// Index returns element i of an array, or the zero Value if there is none.
+func (v Value) Index(i int) Value {
+	if i < 0 || i >= v.Len() {
+		return Value{}
+	}
+	size := int(v.element.Size)
+	var n uint64
+	for at, b := range v.data[i*size : (i+1)*size] {
+		if v.element.BigEndian {
+			at = size - 1 - at
+		}
+		n |= uint64(b) << (8 * at)
+	}
+	if v.element.Kind == KindInt {
+		spare := 64 - 8*size
+		return IntValue(int64(n<<spare) >> spare)
+	}
+	return Value{kind: v.element.Kind, number: n}
+}
+
+// Append appends v as text: numbers in decimal, addresses in hexadecimal, and
+// arrays as {1,2,3}.
+func (v Value) Append(dst []byte) []byte {
+	switch v.kind {
+	case KindInt:
+		return strconv.AppendInt(dst, v.Int(), 10)
+	case KindUint:
+		return strconv.AppendUint(dst, v.number, 10)
+	case KindAddress:
+		return strconv.AppendUint(append(dst, "0x"...), v.number, 16)
+	case KindText:
+		return append(dst, v.data...)
+	case KindArray:
+		dst = append(dst, '{')
+		for i := range v.Len() {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			dst = v.Index(i).Append(dst)
+		}
+		return append(dst, '}')
+	default:
+		return dst
+	}
+}
+
+// String returns what [Value.Append] appends.
+func (v Value) String() string { return string(v.Append(nil)) }
