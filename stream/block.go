@@ -1,0 +1,170 @@
+package stream
+
+import (
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// Keys stay within these bounds, whatever times a damaged file holds, so that
+// the distance between any two fits in a Time.
+const (
+	minKey model.Time = -1 << 61
+	maxKey model.Time = 1<<62 + 1<<60
+)
+
+// Block is a run of one CPU's events, held as columns that are free of
+// pointers and so cost the garbage collector nothing. A [Source] fills it.
+type Block struct {
+	// Data holds the payloads. A source appends to it or replaces it, and then
+	// the block owns it.
+	Data []byte
+
+	times []model.Time
+	// keys are the times that order the rows. They differ from times where the
+	// clock stepped backwards: such a row keeps its recorded place.
+	keys  []model.Time
+	types []TypeIndex
+	pids  []model.PID
+	// successors holds the task that has the CPU after each row.
+	successors []model.PID
+	payloads   []extent
+	// hidden marks the rows that a selection leaves out. Empty means none.
+	hidden []bool
+
+	hasSwitch bool
+	names     *nameLog
+}
+
+// extent locates a payload in Block.Data. A loss has no payload, and keeps the
+// two halves of its count here.
+type extent struct {
+	offset, size uint32
+}
+
+// Add appends an event whose payload is Data[offset:offset+size].
+func (b *Block) Add(t model.Time, eventType TypeIndex, pid model.PID, offset, size int) {
+	b.times = append(b.times, t)
+	b.types = append(b.types, eventType)
+	b.pids = append(b.pids, pid)
+	b.successors = append(b.successors, pid)
+	b.payloads = append(b.payloads, extent{uint32(offset), uint32(size)})
+}
+
+// AddLoss notes that events were dropped just before t. A count of 0 means
+// that the trace does not tell how many.
+func (b *Block) AddLoss(t model.Time, count uint64) {
+	b.Add(t, lossIndex, model.NoPID, 0, 0)
+	b.payloads[b.len()-1] = extent{uint32(count >> 32), uint32(count)}
+}
+
+// SwitchTo notes that the event added last handed the CPU to another task.
+func (b *Block) SwitchTo(next model.PID) {
+	b.successors[len(b.successors)-1] = next
+	b.hasSwitch = true
+}
+
+// WantsNames reports whether calls to [Block.Name] have any effect.
+func (b *Block) WantsNames() bool { return b.names != nil }
+
+// Name notes that a task had a name at time t. The block keeps the slice.
+func (b *Block) Name(t model.Time, pid model.PID, name []byte) {
+	if b.names != nil && pid > model.Idle {
+		b.names.add(t, pid, name)
+	}
+}
+
+func (b *Block) len() int { return len(b.times) }
+
+func (b *Block) reset(names *nameLog) {
+	*b = Block{
+		Data: b.Data[:0], times: b.times[:0], keys: b.keys[:0], types: b.types[:0], pids: b.pids[:0],
+		successors: b.successors[:0], payloads: b.payloads[:0], hidden: b.hidden[:0], names: names,
+	}
+}
+
+// makeKeys completes a block that a source has filled.
+func (b *Block) makeKeys() {
+	b.keys = slices.Grow(b.keys[:0], b.len())[:b.len()]
+	latest := minKey
+	for i, t := range b.times {
+		latest = max(latest, min(t, maxKey))
+		b.keys[i] = latest
+	}
+}
+
+// raiseKeys puts every row at or after the last key of the block before.
+func (b *Block) raiseKeys(floor model.Time) {
+	for i := 0; i < len(b.keys) && b.keys[i] < floor; i++ {
+		b.keys[i] = floor
+	}
+}
+
+// keySpan returns the first and last key.
+func (b *Block) keySpan() model.Span {
+	if b.len() == 0 {
+		return model.NoTime()
+	}
+	return model.Span{First: b.keys[0], Last: b.keys[b.len()-1]}
+}
+
+func (b *Block) shows(row int) bool { return len(b.hidden) == 0 || !b.hidden[row] }
+
+// dropHidden removes the rows that the selection leaves out. Who was running
+// between the rest can no longer be told from the block.
+func (b *Block) dropHidden() {
+	if len(b.hidden) == 0 {
+		return
+	}
+	n := 0
+	for i, hidden := range b.hidden {
+		if !hidden {
+			b.times[n], b.keys[n], b.types[n] = b.times[i], b.keys[i], b.types[i]
+			b.pids[n], b.payloads[n] = b.pids[i], b.payloads[i]
+			n++
+		}
+	}
+	b.times, b.keys, b.types, b.pids, b.payloads = b.times[:n], b.keys[:n], b.types[:n], b.pids[:n], b.payloads[:n]
+	b.successors, b.hidden = b.successors[:0], b.hidden[:0]
+}
+
+// cloneRows copies what [Block.event] needs.
+func (b *Block) cloneRows() *Block {
+	return &Block{
+		Data: slices.Clone(b.Data), times: slices.Clone(b.times), keys: slices.Clone(b.keys),
+		types: slices.Clone(b.types), pids: slices.Clone(b.pids), payloads: slices.Clone(b.payloads),
+	}
+}
+
+// cloneActivity copies what [canvas.drawRows] needs.
+func (b *Block) cloneActivity() *Block {
+	return &Block{
+		keys: slices.Clone(b.keys), types: slices.Clone(b.types), pids: slices.Clone(b.pids),
+		successors: slices.Clone(b.successors), hidden: slices.Clone(b.hidden),
+	}
+}
+
+func (b *Block) footprint() int64 {
+	return int64(cap(b.Data) + 8*(cap(b.times)+cap(b.keys)+cap(b.payloads)) +
+		4*(cap(b.pids)+cap(b.successors)) + 2*cap(b.types) + cap(b.hidden))
+}
+
+func (b *Block) payload(row int) []byte {
+	at := b.payloads[row]
+	end := at.offset + at.size
+	return b.Data[at.offset:end:end]
+}
+
+func (b *Block) lossCount(row int) uint64 {
+	return uint64(b.payloads[row].offset)<<32 | uint64(b.payloads[row].size)
+}
+
+func (b *Block) event(row int, lane *track) model.Event {
+	if b.types[row] == lossIndex {
+		return model.Loss(b.times[row], lane.CPU, b.lossCount(row))
+	}
+	return model.Event{
+		Time: b.times[row], CPU: lane.CPU, PID: b.pids[row],
+		Type: lane.Stream.Types[b.types[row]], Payload: b.payload(row),
+	}
+}

@@ -1,0 +1,81 @@
+package stream
+
+import (
+	"math"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+)
+
+const (
+	defaultMemory = 1 << 30
+	// minCached keeps a screenful of blocks however much the summaries take.
+	minCached = 8 << 20
+)
+
+type entryKind uint8
+
+const (
+	rowsEntry entryKind = iota
+	closeUpEntry
+)
+
+type cacheKey struct {
+	lane  *track
+	block int
+	kind  entryKind
+}
+
+type cacheEntry struct {
+	rows    *Block
+	closeUp *closeUp
+	size    int64
+}
+
+// cache holds decoded blocks in what the summaries leave of the memory budget.
+// Entries never change, so one that is dropped stays valid for whoever has it.
+type cache struct {
+	mu      sync.Mutex
+	entries *simplelru.LRU[cacheKey, cacheEntry]
+	// room is the budget less the summaries, and used what the entries take.
+	room, used int64
+}
+
+func newCache(memory int64) *cache {
+	if memory <= 0 {
+		memory = defaultMemory
+	}
+	c := &cache{room: memory}
+	// The only error is for a size below one; bytes, not entries, are the limit here.
+	c.entries, _ = simplelru.NewLRU(math.MaxInt32, func(_ cacheKey, dropped cacheEntry) { c.used -= dropped.size })
+	return c
+}
+
+func (c *cache) get(key cacheKey) (cacheEntry, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.entries.Get(key)
+}
+
+func (c *cache) put(key cacheKey, entry cacheEntry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries.Remove(key)
+	c.entries.Add(key, entry)
+	c.used += entry.size
+	c.trim()
+}
+
+// reserve takes bytes that are never given back out of the budget.
+func (c *cache) reserve(bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.room -= bytes
+	c.trim()
+}
+
+func (c *cache) trim() {
+	for c.used > max(c.room, minCached) {
+		c.entries.RemoveOldest()
+	}
+}

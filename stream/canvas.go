@@ -1,0 +1,211 @@
+package stream
+
+import (
+	"math"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// Pixel is what happened on one lane during one column of a [Grid].
+type Pixel struct {
+	// Busy is the time for which tasks other than the idle task are known to
+	// have run. It is right to a thousandth of the column, and is never zero if
+	// any of them ran.
+	Busy float64
+	// Events counts the view's events in the column.
+	Events uint32
+	// Task ran for the longest stretch between two events that touches the
+	// column. It is [model.Idle] only if no other task ran, and [model.NoPID]
+	// if the trace does not tell.
+	Task model.PID
+	// rank orders the stretches by length.
+	rank uint16
+	// Lost reports that events were dropped in or across the column.
+	Lost bool
+	// Pending reports that the column's blocks are not all indexed yet.
+	Pending bool
+}
+
+const idleRank = 1
+
+// rankOf squeezes a stretch's length into 15 bits that keep its order, to a
+// part in 500: the exponent and top of the mantissa of its float.
+func rankOf(pid model.PID, length model.Time) uint16 {
+	if pid == model.Idle {
+		return idleRank
+	}
+	return uint16(math.Float32bits(float32(length))>>14 - 127<<9 + idleRank + 1)
+}
+
+// canvas adds up rows and summaries into the pixels of a grid. The same code
+// draws a lane for the screen and draws the summaries themselves, so the two
+// cannot disagree.
+type canvas struct {
+	grid   *Grid
+	span   model.Span
+	pixels []Pixel
+
+	// previous is the end of what was drawn last: the next piece is joined to it.
+	previous joint
+	// skipped is set while unindexed blocks lie between previous and the next piece.
+	skipped bool
+
+	ownGrid Grid
+}
+
+// joint is a moment at the edge of a run of rows, and the task on the CPU then.
+type joint struct {
+	time  model.Time
+	pid   model.PID
+	valid bool
+	// anyone stands for the start of a stream, where whoever is seen first was
+	// already running.
+	anyone bool
+}
+
+func (c *canvas) begin(grid *Grid, pixels []Pixel) {
+	c.grid, c.span, c.pixels = grid, grid.Span(), pixels[:grid.Columns()]
+	c.previous, c.skipped = joint{}, false
+	for i := range c.pixels {
+		c.pixels[i] = Pixel{Task: model.NoPID}
+	}
+}
+
+// columnsOf returns the columns that the times from first to last touch.
+func (c *canvas) columnsOf(first, last model.Time) (from, to int) {
+	first, last = max(first, c.span.First), min(last, c.span.Last)
+	if first > last {
+		return 0, 0
+	}
+	return c.grid.columnOf(first), c.grid.columnOf(last) + 1
+}
+
+// run draws a task running from start up to end.
+func (c *canvas) run(pid model.PID, start, end model.Time) {
+	if pid == model.NoPID || start >= end {
+		return
+	}
+	rank := rankOf(pid, end-start)
+	from, to := c.columnsOf(start, end-1)
+	for x := from; x < to; x++ {
+		p := &c.pixels[x]
+		if rank > p.rank {
+			p.rank, p.Task = rank, pid
+		}
+		if pid != model.Idle {
+			p.Busy += float64(min(end, c.grid.edges[x+1]) - max(start, c.grid.edges[x]))
+		}
+	}
+}
+
+func (c *canvas) markLost(first, last model.Time) {
+	for x, to := c.columnsOf(min(first, last), last); x < to; x++ {
+		c.pixels[x].Lost = true
+	}
+}
+
+func (c *canvas) markPending(first, last model.Time) {
+	for x, to := c.columnsOf(first, last); x < to; x++ {
+		c.pixels[x].Pending = true
+	}
+}
+
+// join draws the stretch between the previous piece and the one that s sums up.
+func (c *canvas) join(s *summary) {
+	switch from := c.previous; {
+	case !from.valid:
+	case c.skipped:
+		c.markPending(from.time, s.span.First)
+	case s.startsWithLoss:
+		c.markLost(from.time, s.span.First)
+	case from.anyone || from.pid == s.firstPID:
+		c.run(s.firstPID, from.time, s.span.First)
+	}
+	c.previous, c.skipped = joint{time: s.span.Last, pid: s.lastPID, valid: true}, false
+}
+
+// drawRows draws some rows of a block and the stretches between them. A task
+// ran through a stretch if it had the CPU after one row and at the next; where
+// the two disagree a switch went unrecorded, and nobody is drawn.
+func (c *canvas) drawRows(b *Block, from, to int) {
+	keys, types, pids, successors := b.keys[from:to], b.types[from:to], b.pids[from:to], b.successors[from:to]
+	var (
+		pixel  *Pixel
+		column = model.NoTime()
+	)
+	for i, key := range keys {
+		before := keys[max(i-1, 0)]
+		if types[i] == lossIndex {
+			c.markLost(before, key)
+			continue
+		}
+		if !column.Contains(key) && c.span.Contains(key) {
+			x := c.grid.columnOf(key)
+			pixel, column = &c.pixels[x], c.grid.Column(x)
+		}
+		inside := column.Contains(key)
+		if inside && b.shows(from+i) {
+			pixel.Events++
+		}
+		pid := pids[i]
+		if before == key || successors[i-1] != pid || pid == model.NoPID {
+			continue
+		}
+		if !inside || before < column.First {
+			c.run(pid, before, key)
+			continue
+		}
+		// Most stretches lie within one column, and indexing passes here for each.
+		if rank := rankOf(pid, key-before); rank > pixel.rank {
+			pixel.rank, pixel.Task = rank, pid
+		}
+		if pid != model.Idle {
+			pixel.Busy += float64(key - before)
+		}
+	}
+}
+
+// resolves reports whether each of a summary's buckets falls in one column.
+func (c *canvas) resolves(s *summary) bool {
+	if s.shift <= c.grid.shift {
+		return true
+	}
+	from, to := c.columnsOf(s.span.First, s.span.Last)
+	return from == to
+}
+
+// drawSummary draws a summary that the grid resolves.
+func (c *canvas) drawSummary(s *summary) {
+	if !s.span.Overlaps(c.span) {
+		return
+	}
+	busyUnit := s.busyUnit()
+	for i := range s.buckets {
+		if start := s.bucketStart(i); c.span.Contains(start) {
+			c.pixels[c.grid.columnOf(start)].add(&s.buckets[i], busyUnit)
+		}
+	}
+}
+
+// sketch draws a summary whose buckets are wider than the columns, as a
+// stand-in until the block is decoded.
+func (c *canvas) sketch(s *summary) {
+	for i, wide := range s.buckets {
+		from, to := c.columnsOf(max(s.bucketStart(i), s.span.First), min(s.bucketStart(i+1)-1, s.span.Last))
+		for x := from; x < to; x++ {
+			part := wide
+			share := uint64(to - from)
+			part.events = uint32((uint64(wide.events)*uint64(x-from+1)+share-1)/share - (uint64(wide.events)*uint64(x-from)+share-1)/share)
+			c.pixels[x].add(&part, float64(c.grid.edges[x+1]-c.grid.edges[x])/fullyBusy)
+		}
+	}
+}
+
+func (p *Pixel) add(b *bucket, busyUnit float64) {
+	p.Events = uint32(min(uint64(p.Events)+uint64(b.events), math.MaxUint32))
+	p.Busy += float64(b.busy) * busyUnit
+	p.Lost = p.Lost || b.rank&lostBit != 0
+	if rank := b.rank &^ lostBit; rank > p.rank {
+		p.rank, p.Task = rank, b.task
+	}
+}

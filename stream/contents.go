@@ -1,0 +1,81 @@
+package stream
+
+import (
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// maxListedTasks bounds the list of a block's tasks, which is always resident.
+const maxListedTasks = 256
+
+// contents says which rows of a block a view shows, so that a narrower view can
+// pass over the block without decoding it.
+type contents struct {
+	times model.Span
+	rows  int
+	types []TypeIndex
+	pids  []model.PID
+	// manyTasks is set, and pids is empty, where there are too many to list.
+	manyTasks bool
+	// hasSwitch tells of the whole block, hidden rows too.
+	hasSwitch bool
+}
+
+// census counts the shown rows of one block.
+type census struct {
+	// counts is indexed by TypeIndex, and is zero but for the listed types.
+	counts []uint32
+	types  []TypeIndex
+	pids   []model.PID
+	// recent holds, by its low bits, a task that pids already lists.
+	recent [512]model.PID
+
+	losses, lost int64
+}
+
+func (c *census) take(b *Block, typeCount int) *contents {
+	c.reset(typeCount)
+	found := &contents{times: model.NoTime(), hasSwitch: b.hasSwitch}
+	for i, index := range b.types {
+		if !b.shows(i) {
+			continue
+		}
+		found.rows++
+		found.times.First, found.times.Last = min(found.times.First, b.times[i]), max(found.times.Last, b.times[i])
+		if pid := b.pids[i]; c.recent[pid&511] != pid {
+			c.recent[pid&511] = pid
+			c.pids = append(c.pids, pid)
+		}
+		if index == lossIndex {
+			c.losses++
+			c.lost += int64(b.lossCount(i))
+			continue
+		}
+		if c.counts[index] == 0 {
+			c.types = append(c.types, index)
+		}
+		c.counts[index]++
+	}
+	found.types = slices.Clone(c.types)
+	if c.losses > 0 {
+		found.types = append(found.types, lossIndex)
+	}
+	if found.manyTasks = len(c.pids) > maxListedTasks; !found.manyTasks {
+		found.pids = slices.Clone(c.pids)
+	}
+	return found
+}
+
+func (c *census) reset(typeCount int) {
+	for _, index := range c.types {
+		c.counts[index] = 0
+	}
+	if len(c.counts) < typeCount {
+		c.counts = make([]uint32, typeCount)
+	}
+	c.types, c.pids, c.losses, c.lost = c.types[:0], c.pids[:0], 0, 0
+	for i := range c.recent {
+		c.recent[i] = model.PID(i + 1) // No pid with these low bits equals this.
+	}
+}

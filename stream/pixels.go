@@ -1,0 +1,87 @@
+package stream
+
+import (
+	"context"
+	"time"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// closeUpRows is the number of rows under each leaf of a close-up.
+const closeUpRows = 128
+
+// closeUp carries a lane's forest on downwards inside one block, for the zooms
+// at which the block is wider than its summary has buckets.
+type closeUp struct {
+	rows   *Block
+	forest *forest
+}
+
+// Pixels fills pixels, which must be at least as long as the grid has columns,
+// with what happened on a lane. No event or run is too rare or short to show.
+//
+// Zoomed in, it decodes the blocks that it needs. Once ctx is done it draws
+// those that are not at hand from their summaries, and returns false: so a
+// short deadline gives a coarser picture in time for the frame.
+func (v *View) Pixels(ctx context.Context, lane int, grid *Grid, pixels []Pixel) (exact bool) {
+	t := v.tracks[lane]
+	totals, recorded := t.totals.read()
+	var c canvas
+	c.begin(grid, pixels)
+	c.previous = joint{time: recorded.First, pid: model.NoPID, valid: true, anyone: totals.Switches}
+	exact = true
+	t.forest.walk(c.resolves, func(s *summary, block int) {
+		if s == nil {
+			c.skipped = true
+		} else if block < 0 {
+			c.join(s)
+			c.drawSummary(s)
+		} else if near := v.closeUp(ctx, t, block); near != nil {
+			c.drawCloseUp(near)
+		} else {
+			c.join(s)
+			c.sketch(s)
+			exact = false
+		}
+	})
+	if c.skipped {
+		c.markPending(min(c.previous.time, c.span.Last), c.span.Last)
+	} else if totals.Switches {
+		// Any switch up to the end of the stream would have been recorded.
+		c.run(c.previous.pid, c.previous.time, recorded.Last)
+	}
+	return exact
+}
+
+func (c *canvas) drawCloseUp(near *closeUp) {
+	near.forest.walk(c.resolves, func(s *summary, leaf int) {
+		if c.join(s); leaf < 0 {
+			c.drawSummary(s)
+		} else {
+			c.drawRows(near.rows, leaf*closeUpRows, min((leaf+1)*closeUpRows, len(near.rows.keys)))
+		}
+	})
+}
+
+// closeUp returns nil if the block is not at hand and there is no time to decode it.
+func (v *View) closeUp(ctx context.Context, lane *track, block int) *closeUp {
+	key := cacheKey{lane, block, closeUpEntry}
+	if entry, ok := v.cache.get(key); ok {
+		return entry.closeUp
+	}
+	// With every core busy, a context's own timer can fire a frame late.
+	if deadline, set := ctx.Deadline(); ctx.Err() != nil || set && time.Now().After(deadline) {
+		return nil
+	}
+	s := borrowScratch()
+	defer s.release()
+	b := v.decode(lane, block, s, withoutNames)
+	near := &closeUp{rows: b.cloneActivity(), forest: newForest((b.len() + closeUpRows - 1) / closeUpRows)}
+	size := near.rows.footprint()
+	for from := 0; from < b.len(); from += closeUpRows {
+		leaf := s.canvas.summarizeRows(b, from, min(from+closeUpRows, b.len()))
+		size += near.forest.put(from/closeUpRows, leaf, &s.canvas)
+	}
+	v.cache.put(key, cacheEntry{closeUp: near, size: size})
+	return near
+}

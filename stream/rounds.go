@@ -1,0 +1,146 @@
+package stream
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// roundBlocks is the number of blocks decoded at a time. It does not depend on
+// the number of cores, so that the names known at each row do not either.
+const roundBlocks = 32
+
+// round is a batch of rows in their final order.
+type round struct {
+	rows []rowRef
+	// names must be learned before the rows are shown.
+	names []namesOf
+	// spent holds the blocks that no later round refers to.
+	spent []*scratch
+}
+
+type rowRef struct {
+	block     *Block
+	lane, row int32
+}
+
+type namesOf struct {
+	tasks     *Tasks
+	sightings []sighting
+}
+
+// feed is one lane's state in a pass.
+type feed struct {
+	blockRange
+	// reached is the greatest key decoded so far, and pace how far a block has
+	// lately moved it.
+	reached, pace model.Time
+	// queue holds the decoded blocks with rows still to merge, from row on.
+	queue []*scratch
+	row   int
+}
+
+// rounds merges a view's rows in one pass, holding few blocks at a time.
+type rounds struct {
+	view        *View
+	feeds       []feed
+	done, total int
+}
+
+func (v *View) newRounds(ctx context.Context) *rounds {
+	ranges, blocks := v.rangesIn(ctx, slices.Concat(v.tracks, v.unselected))
+	r := &rounds{view: v, total: blocks}
+	for _, blocks := range ranges {
+		r.feeds = append(r.feeds, feed{blockRange: blocks, reached: minKey, pace: maxKey - minKey})
+	}
+	return r
+}
+
+func (r *rounds) finished() bool { return r.done == r.total }
+
+// next decodes more blocks, and merges the rows that nothing can now precede.
+func (r *rounds) next(ctx context.Context, into *round) {
+	lanes, jobs := r.plan()
+	decoded, keys := make([]*scratch, len(jobs)), make([]model.Span, len(jobs))
+	inParallel(ctx, len(jobs), func(i int) {
+		if known := jobs[i].lane.ruledOut(jobs[i].block); known != nil {
+			keys[i] = known.span
+			return
+		}
+		decoded[i] = borrowScratch()
+		b := r.view.decode(jobs[i].lane, jobs[i].block, decoded[i], withNames)
+		keys[i] = b.keySpan()
+		b.dropHidden()
+	})
+	for i, s := range decoded {
+		f := &r.feeds[lanes[i]]
+		if s != nil {
+			s.block.raiseKeys(f.reached)
+			into.names = append(into.names, namesOf{f.lane.Stream.Tasks, s.names.sightings})
+			if s.block.len() > 0 {
+				f.queue = append(f.queue, s)
+			} else {
+				into.spent = append(into.spent, s)
+			}
+		}
+		if !keys[i].Empty() {
+			f.reached, f.pace = max(f.reached, keys[i].Last), keys[i].Last-keys[i].First
+		}
+	}
+	r.done += len(jobs)
+	r.merge(into)
+}
+
+// plan picks blocks from the lanes that lag, guessing how far each will get.
+func (r *rounds) plan() (lanes []int, jobs []job) {
+	expected := make([]model.Time, len(r.feeds))
+	for i := range r.feeds {
+		expected[i] = r.feeds[i].reached
+	}
+	for len(jobs) < roundBlocks {
+		lagging := -1
+		for i := range r.feeds {
+			if f := &r.feeds[i]; f.from < f.to && (lagging < 0 || expected[i] < expected[lagging]) {
+				lagging = i
+			}
+		}
+		if lagging < 0 {
+			break
+		}
+		f := &r.feeds[lagging]
+		lanes, jobs = append(lanes, lagging), append(jobs, job{f.lane, f.from})
+		f.from++
+		expected[lagging] += min(f.pace, maxKey-expected[lagging])
+	}
+	return lanes, jobs
+}
+
+func (r *rounds) merge(into *round) {
+	m := merger{nextBlock: func(lane int) *Block {
+		f := &r.feeds[lane]
+		into.spent = append(into.spent, f.queue[0])
+		if f.queue, f.row = f.queue[1:], 0; len(f.queue) == 0 {
+			return nil
+		}
+		return &f.queue[0].block
+	}}
+	// A row that is still to be decoded comes no earlier than the horizon.
+	horizon := cursor{key: model.MaxTime}
+	for i := range r.feeds {
+		f := &r.feeds[i]
+		if next := (cursor{key: f.reached, lane: i}); f.from < f.to && next.before(&horizon) {
+			horizon = next
+		}
+		if len(f.queue) > 0 {
+			m.add(i, &f.queue[0].block, f.row)
+		}
+	}
+	for at := m.first(); at != nil && !horizon.before(at); at = m.first() {
+		into.rows = append(into.rows, rowRef{at.block, int32(at.lane), int32(at.row)})
+		m.advance()
+	}
+	for _, at := range m.cursors {
+		r.feeds[at.lane].row = at.row
+	}
+}

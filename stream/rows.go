@@ -1,0 +1,160 @@
+package stream
+
+import (
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// Row is one event or loss of a view.
+type Row struct {
+	model.Event
+	Stream *Stream
+	// Lane is a position in [View.Lanes].
+	Lane int
+	// Comm is what the running task was called then.
+	Comm string
+
+	// block and index place the row in its lane.
+	block, index int
+}
+
+func (t *track) row(b *Block, block, index int) Row {
+	row := Row{Event: b.event(index, t), Stream: t.Stream, Lane: t.position, block: block, index: index}
+	if !row.IsLoss() {
+		row.Comm = t.Stream.Tasks.Name(row.PID, row.Time)
+	}
+	return row
+}
+
+// RowCount returns how many rows have their final number. It grows while
+// [View.Index] runs, up to the number of events and losses.
+func (v *View) RowCount() int64 { return v.newRanker().rowCount() }
+
+// Rows returns up to n rows from the given row number on, counted from 0. It
+// decodes about one block a lane, wherever the rows lie.
+func (v *View) Rows(first int64, n int) []Row {
+	r := v.newRanker()
+	n = int(min(int64(n), r.rowCount()-first))
+	if first < 0 || n <= 0 {
+		return nil
+	}
+	// blocks holds the block that each lane's cursor is in.
+	blocks := make([]int, len(r.lanes))
+	m := merger{nextBlock: func(lane int) *Block {
+		at := &r.lanes[lane]
+		if blocks[lane] = at.blockOfRow(at.ends[blocks[lane]]); blocks[lane] == len(at.ends) {
+			return nil
+		}
+		if b := r.block(lane, blocks[lane]); b.len() > 0 {
+			return b
+		}
+		return nil
+	}}
+	starts := r.seek(first)
+	for lane, start := range starts {
+		blocks[lane] = r.lanes[lane].blockOfRow(start)
+	}
+	r.load(blocks)
+	for lane, start := range starts {
+		if at := &r.lanes[lane]; blocks[lane] < len(at.ends) {
+			// A file that changed since it was indexed can come back short.
+			if b, index := r.block(lane, blocks[lane]), int(start-at.rowsBefore(blocks[lane])); index < b.len() {
+				m.add(lane, b, index)
+			}
+		}
+	}
+	rows := make([]Row, 0, n)
+	for at := m.first(); at != nil && len(rows) < n; at = m.first() {
+		rows = append(rows, v.tracks[at.lane].row(at.block, blocks[at.lane], at.row))
+		m.advance()
+	}
+	return rows
+}
+
+// RowNumber returns the number of one of this view's rows. It reports false
+// while the blocks before the row are not all indexed.
+func (v *View) RowNumber(row Row) (int64, bool) {
+	r := v.newRanker()
+	if row.Lane >= len(r.lanes) || row.block >= len(r.lanes[row.Lane].ends) {
+		return 0, false
+	}
+	b := r.block(row.Lane, row.block)
+	if row.index >= b.len() {
+		return 0, false
+	}
+	key := b.keys[row.index]
+	number := sum(r.rowsBefore(key + 1)[:row.Lane]) + sum(r.rowsBefore(key)[row.Lane+1:]) +
+		r.lanes[row.Lane].rowsBefore(row.block) + int64(row.index)
+	return number, number < r.rowCount()
+}
+
+// Nearest returns the row of a lane that is closest to time t. It reports false
+// if none is indexed.
+func (v *View) Nearest(lane int, t model.Time) (nearest Row, found bool) {
+	track := v.tracks[lane]
+	distance := func(row Row) uint64 { return uint64(max(row.Time, t) - min(row.Time, t)) }
+	for _, block := range track.blocksAround(t) {
+		b := v.rowsOf(track, block)
+		next, _ := slices.BinarySearch(b.keys, t)
+		for index := max(next-1, 0); index < min(next+1, b.len()); index++ {
+			if row := track.row(b, block, index); !found || distance(row) < distance(nearest) {
+				nearest, found = row, true
+			}
+		}
+	}
+	return nearest, found
+}
+
+// blocksAround returns the indexed block whose rows span a time, or else the
+// nearest one with rows on each side of it.
+func (t *track) blocksAround(time model.Time) []int {
+	// nextFrom returns the first indexed block with rows from i on, in a direction.
+	nextFrom := func(i, step, end int) int {
+		for ; i != end; i += step {
+			if s := t.forest.leaf(i); s != nil && s.contents.rows > 0 {
+				break
+			}
+		}
+		return i
+	}
+	low, high := 0, t.blocks
+	for low < high {
+		middle := (low + high) / 2
+		if i := nextFrom(middle, 1, high); i < high && t.forest.leaf(i).contents.times.Last < time {
+			low = i + 1
+		} else {
+			high = middle
+		}
+	}
+	var around []int
+	after := nextFrom(low, 1, t.blocks)
+	if after == t.blocks || t.forest.leaf(after).contents.times.First > time {
+		if before := nextFrom(low-1, -1, -1); before >= 0 {
+			around = append(around, before)
+		}
+	}
+	if after < t.blocks {
+		around = append(around, after)
+	}
+	return around
+}
+
+// rowsOf returns the rows that the view shows of one block.
+func (v *View) rowsOf(lane *track, block int) *Block {
+	key := cacheKey{lane, block, rowsEntry}
+	if entry, ok := v.cache.get(key); ok {
+		return entry.rows
+	}
+	s := borrowScratch()
+	defer s.release()
+	b := v.decode(lane, block, s, withoutNames)
+	b.dropHidden()
+	b = b.cloneRows()
+	// Until the blocks before it are indexed, a block's keys are not final.
+	if numbered := lane.numbering(); block <= len(numbered.ends) {
+		b.raiseKeys(numbered.floor(block))
+		v.cache.put(key, cacheEntry{rows: b, size: b.footprint()})
+	}
+	return b
+}

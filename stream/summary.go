@@ -1,0 +1,124 @@
+package stream
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// maxBuckets is the resolution of a summary. More would cost resident memory;
+// fewer would have the timeline decode more blocks to fill its width.
+const maxBuckets = 64
+
+// summary is a small picture of a run of one lane's rows: its times are cut
+// into buckets of 1<<shift, each saying what a pixel of that width would.
+//
+// Buckets divide time, not rows. A picture of every so many rows would be
+// smaller, but a group that spans a pause would cover many pixels, and a bursty
+// trace would have to be decoded almost whole to be drawn without error.
+type summary struct {
+	// span holds the first and last key. It is empty if there are no rows.
+	span    model.Span
+	buckets []bucket
+	// contents is set for the summary of one whole block.
+	contents *contents
+	// firstPID is on the CPU at the first row, and lastPID after the last.
+	firstPID, lastPID model.PID
+	startsWithLoss    bool
+	shift             uint8
+}
+
+// bucket is a [Pixel], packed.
+type bucket struct {
+	events uint32
+	task   model.PID
+	// busy counts parts of fullyBusy.
+	busy uint16
+	rank uint16
+}
+
+const (
+	fullyBusy = math.MaxUint16
+	// lostBit is set in a bucket's rank for [Pixel.Lost].
+	lostBit = 1 << 15
+)
+
+func (s *summary) bucketStart(i int) model.Time {
+	return (s.span.First>>(s.shift&63) + model.Time(i)) << (s.shift & 63)
+}
+
+func (s *summary) busyUnit() float64 { return float64(uint64(1)<<s.shift) / fullyBusy }
+
+func (s *summary) footprint() int64 {
+	size := int(unsafe.Sizeof(*s)) + cap(s.buckets)*int(unsafe.Sizeof(bucket{}))
+	if c := s.contents; c != nil {
+		size += int(unsafe.Sizeof(*c)) + 2*cap(c.types) + 4*cap(c.pids)
+	}
+	return int64(size)
+}
+
+// withoutEvents returns a block's summary for a view that hides all its rows.
+func (s *summary) withoutEvents() *summary {
+	quiet := *s
+	quiet.contents = &contents{times: model.NoTime(), hasSwitch: s.contents.hasSwitch}
+	quiet.buckets = slices.Clone(s.buckets)
+	for i := range quiet.buckets {
+		quiet.buckets[i].events = 0
+	}
+	return &quiet
+}
+
+// summarizeRows sums up some rows of a block.
+func (c *canvas) summarizeRows(b *Block, from, to int) *summary {
+	if from == to {
+		return &summary{span: model.NoTime()}
+	}
+	s := &summary{
+		span:     model.Span{First: b.keys[from], Last: b.keys[to-1]},
+		firstPID: b.pids[from], lastPID: b.successors[to-1], startsWithLoss: b.types[from] == lossIndex,
+	}
+	c.beginSummary(s)
+	c.drawRows(b, from, to)
+	c.pack(s)
+	return s
+}
+
+// summarizeParts sums up consecutive summaries and the stretches between them.
+func (c *canvas) summarizeParts(parts []*summary) *summary {
+	parts = slices.DeleteFunc(parts, func(part *summary) bool { return part.span.Empty() })
+	s := &summary{span: model.NoTime()}
+	if len(parts) == 0 {
+		return s
+	}
+	s.firstPID, s.startsWithLoss, s.lastPID = parts[0].firstPID, parts[0].startsWithLoss, parts[len(parts)-1].lastPID
+	for _, part := range parts {
+		s.span = s.span.Union(part.span)
+	}
+	c.beginSummary(s)
+	for _, part := range parts {
+		c.join(part)
+		c.drawSummary(part)
+	}
+	c.pack(s)
+	return s
+}
+
+func (c *canvas) beginSummary(s *summary) {
+	c.ownGrid.align(s.span, maxBuckets)
+	c.begin(&c.ownGrid, slices.Grow(c.pixels[:0], maxBuckets))
+	s.shift = c.ownGrid.shift
+}
+
+func (c *canvas) pack(s *summary) {
+	s.buckets = make([]bucket, len(c.pixels))
+	perUnit := 1 / s.busyUnit()
+	for i, p := range c.pixels {
+		// Rounding up keeps the shortest run from vanishing.
+		s.buckets[i] = bucket{events: p.Events, task: p.Task, busy: uint16(min(math.Ceil(p.Busy*perUnit), fullyBusy)), rank: p.rank}
+		if p.Lost {
+			s.buckets[i].rank |= lostBit
+		}
+	}
+}

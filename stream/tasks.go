@@ -1,0 +1,158 @@
+package stream
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// What ftrace calls the tasks that have no name of their own.
+const (
+	idleName    = "<idle>"
+	unknownName = "<...>"
+)
+
+// Tasks tells what each task was called at each time. Names change on exec and
+// rename and pids are reused, so it learns from events as they are decoded.
+type Tasks struct {
+	saved map[model.PID]string
+
+	mu      sync.RWMutex
+	learned map[model.PID][]namedSpan
+}
+
+// namedSpan is a time through which a task was seen under one name.
+type namedSpan struct {
+	model.Span
+	name string
+}
+
+// NewTasks returns a table that falls back on the given names for the tasks
+// that no event names.
+func NewTasks(saved map[model.PID]string) *Tasks {
+	return &Tasks{saved: saved, learned: map[model.PID][]namedSpan{}}
+}
+
+// Name returns what a task was called at time t, as far as is known yet. It is
+// text from the trace: see [model.Printable] before showing it.
+func (ts *Tasks) Name(pid model.PID, t model.Time) string { return ts.lookup(pid, t).name }
+
+// lookup returns a name with the span through which it holds.
+func (ts *Tasks) lookup(pid model.PID, t model.Time) namedSpan {
+	found := namedSpan{model.AllTime(), unknownName}
+	if pid == model.Idle {
+		found.name = idleName
+		return found
+	}
+	ts.mu.RLock()
+	defer ts.mu.RUnlock()
+	history := ts.learned[pid]
+	if len(history) == 0 {
+		if name, ok := ts.saved[pid]; ok {
+			found.name = name
+		}
+		return found
+	}
+	i := max(startedBy(history, t)-1, 0)
+	found.name = history[i].name
+	if i > 0 {
+		found.First = history[i].First
+	}
+	if i+1 < len(history) {
+		found.Last = history[i+1].First - 1
+	}
+	return found
+}
+
+func startedBy(history []namedSpan, t model.Time) int {
+	return sort.Search(len(history), func(i int) bool { return history[i].First > t })
+}
+
+func (ts *Tasks) learn(sightings []sighting) {
+	if len(sightings) == 0 {
+		return
+	}
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	for _, seen := range sightings {
+		history := ts.learned[seen.pid]
+		// Nearly every sighting only prolongs the latest name.
+		if n := len(history) - 1; n >= 0 && history[n].First <= seen.First && history[n].name == string(seen.name) {
+			history[n].Last = max(history[n].Last, seen.Last)
+			continue
+		}
+		ts.learned[seen.pid] = withSighting(history, seen)
+	}
+}
+
+// withSighting merges a sighting into a task's history. Blocks arrive in any
+// order, so it may fall inside a span of another name, which it then splits.
+func withSighting(history []namedSpan, seen sighting) []namedSpan {
+	at := startedBy(history, seen.First)
+	if at > 0 {
+		before := &history[at-1]
+		if before.name == string(seen.name) {
+			before.Last = max(before.Last, seen.Last)
+			return history
+		}
+		if last := before.Last; last > seen.Last {
+			before.Last = seen.First
+			history = slices.Insert(history, at, namedSpan{model.Span{First: last, Last: last}, before.name})
+		}
+	}
+	if at < len(history) && history[at].name == string(seen.name) {
+		history[at].Span = history[at].Union(seen.Span)
+		return history
+	}
+	return slices.Insert(history, at, namedSpan{seen.Span, string(seen.name)})
+}
+
+// sighting is a span of one block through which a task had one name.
+type sighting struct {
+	model.Span
+	pid  model.PID
+	name []byte
+}
+
+// nameLog gathers the sightings of one block, folding repeats together so that
+// the shared table is touched once a task and not once an event.
+type nameLog struct {
+	sightings []sighting
+	// latest holds, by the low bits of a pid, a guess at its latest sighting.
+	latest [1024]uint32
+}
+
+func (l *nameLog) add(t model.Time, pid model.PID, name []byte) {
+	guess := &l.latest[int(pid)&(len(l.latest)-1)]
+	if int(*guess) < len(l.sightings) {
+		if seen := &l.sightings[*guess]; seen.pid == pid && bytes.Equal(seen.name, name) {
+			seen.Last = t
+			return
+		}
+	}
+	*guess = uint32(len(l.sightings))
+	l.sightings = append(l.sightings, sighting{model.Span{First: t, Last: t}, pid, name})
+}
+
+func (l *nameLog) reset() {
+	l.sightings = l.sightings[:0]
+	clear(l.latest[:])
+}
+
+// nameCache spares one goroutine the table's lock while the table is at rest.
+type nameCache [256]struct {
+	tasks *Tasks
+	pid   model.PID
+	namedSpan
+}
+
+func (c *nameCache) name(tasks *Tasks, pid model.PID, t model.Time) string {
+	entry := &c[int(pid)&(len(c)-1)]
+	if entry.tasks != tasks || entry.pid != pid || !entry.Contains(t) {
+		entry.tasks, entry.pid, entry.namedSpan = tasks, pid, tasks.lookup(pid, t)
+	}
+	return entry.name
+}

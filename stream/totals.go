@@ -1,0 +1,118 @@
+package stream
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// Totals sums up what [View.Index] has reached so far.
+type Totals struct {
+	// Events does not count the losses.
+	Events int64
+	// Losses is the number of places where events were dropped, and Lost the
+	// number of events dropped at those of them that tell.
+	Losses, Lost int64
+	// Span runs from the first row to the last. It is empty if there is none.
+	Span model.Span
+	// Switches reports whether the stream records task switches. Without them,
+	// who ran between two events is inferred from the events' own tasks.
+	Switches bool
+}
+
+// TypeCount is the number of events of one type.
+type TypeCount struct {
+	Type   *model.EventType
+	Events int64
+}
+
+// tally keeps one stream's totals while it is indexed.
+type tally struct {
+	mu     sync.Mutex
+	totals Totals
+	// recorded is the span of all keys, of hidden rows too.
+	recorded model.Span
+	byType   []int64
+}
+
+func newTally(s *Stream) *tally {
+	return &tally{totals: Totals{Span: model.NoTime()}, recorded: model.NoTime(), byType: make([]int64, len(s.Types))}
+}
+
+func (t *tally) add(s *summary, counted *census) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.recorded = t.recorded.Union(s.span)
+	t.totals.Span = t.totals.Span.Union(s.contents.times)
+	t.totals.Switches = t.totals.Switches || s.contents.hasSwitch
+	t.totals.Events += int64(s.contents.rows) - counted.losses
+	t.totals.Losses += counted.losses
+	t.totals.Lost += counted.lost
+	for _, index := range counted.types {
+		t.byType[index] += int64(counted.counts[index])
+	}
+}
+
+func (t *tally) read() (totals Totals, recorded model.Span) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.totals, t.recorded
+}
+
+// Totals returns the totals over all the view's streams.
+func (v *View) Totals() Totals {
+	sum := Totals{Span: model.NoTime()}
+	for _, t := range v.tallies {
+		one, _ := t.read()
+		sum = Totals{
+			Events: sum.Events + one.Events, Losses: sum.Losses + one.Losses, Lost: sum.Lost + one.Lost,
+			Span: sum.Span.Union(one.Span), Switches: sum.Switches || one.Switches,
+		}
+	}
+	return sum
+}
+
+// Extent returns the times that the lanes cover so far: those of all that was
+// recorded, selected or not. It is empty if nothing was.
+func (v *View) Extent() model.Span {
+	extent := model.NoTime()
+	for _, t := range v.tallies {
+		_, recorded := t.read()
+		extent = extent.Union(recorded)
+	}
+	return extent
+}
+
+// StreamTotals returns the totals of one of the view's streams.
+func (v *View) StreamTotals(s *Stream) Totals {
+	i := slices.Index(v.streams, s)
+	if i < 0 {
+		return Totals{Span: model.NoTime()}
+	}
+	totals, _ := v.tallies[i].read()
+	return totals
+}
+
+// TypeCounts returns the event types that occur in one of the view's streams,
+// the most frequent first.
+func (v *View) TypeCounts(s *Stream) []TypeCount {
+	i := slices.Index(v.streams, s)
+	if i < 0 {
+		return nil
+	}
+	t := v.tallies[i]
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var counts []TypeCount
+	for index, events := range t.byType {
+		if events > 0 {
+			counts = append(counts, TypeCount{s.Types[index], events})
+		}
+	}
+	slices.SortStableFunc(counts, func(a, b TypeCount) int {
+		return cmp.Or(cmp.Compare(b.Events, a.Events), cmp.Compare(a.Type.Name, b.Type.Name))
+	})
+	return counts
+}
