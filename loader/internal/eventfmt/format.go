@@ -3,115 +3,149 @@ package eventfmt
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/field"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/printfmt"
 	"github.com/tracefin/tracefin/model"
 )
 
-// Format is one event's format. It implements [model.Decoder].
+// maxFields is many times what the largest event declares.
+const maxFields = 1 << 10
+
+// Layout says where a field lies in a payload. Its Int and Text methods are
+// fast and allocate nothing.
+type Layout = field.Layout
+
+// Format is one event's format. It implements [model.Decoder], and is safe for
+// concurrent use.
 type Format struct {
 	System, Name string
 	ID           int
 
 	kernel *Kernel
-	text   []byte
+	// body is the text after the ID, until the fields are parsed from it.
+	body []byte
 
-	once   sync.Once
-	all    map[string]Layout
-	own    []Layout
-	fields []model.Field
+	fieldsOnce sync.Once
+	// all has the common fields too; layouts and fields describe the others.
+	all     []field.Field
+	layouts []Layout
+	fields  []model.Field
+	flags   flagLayout
+	// printFormat is the text after "print fmt:".
+	printFormat []byte
+
+	textOnce sync.Once
+	text     func(dst, payload []byte) []byte
 }
 
-// Parse reads a format's name and ID. It keeps text for later.
+// Parse reads the name and ID of a format, as tracefs gives it. It keeps text,
+// and reads the rest when that is first needed.
 func (k *Kernel) Parse(system string, text []byte) (*Format, error) {
-	first, rest, _ := bytes.Cut(text, []byte("\n"))
-	second, _, _ := bytes.Cut(rest, []byte("\n"))
-	name, ok := bytes.CutPrefix(first, []byte("name:"))
-	id, err := strconv.Atoi(string(bytes.TrimSpace(bytes.TrimPrefix(second, []byte("ID:")))))
-	if !ok || err != nil {
-		return nil, errors.New("the format has no name or ID")
+	name, rest, ok := cutHeader(text, "name:")
+	if !ok || len(name) == 0 {
+		return nil, errors.New("an event format has no name")
 	}
-	return &Format{System: system, Name: string(bytes.TrimSpace(name)), ID: id, kernel: k, text: text}, nil
+	digits, rest, ok := cutHeader(rest, "ID:")
+	id, err := strconv.ParseUint(string(digits), 10, 31)
+	if !ok || err != nil {
+		return nil, fmt.Errorf("the format of event %.64q has no ID", name)
+	}
+	return &Format{System: system, Name: string(name), ID: int(id), kernel: k, body: rest}, nil
 }
 
-// Layout says where a field lies in a payload.
-type Layout struct {
-	Offset, Size int
-
-	signed, bigEndian, dynamic, text bool
+func cutHeader(text []byte, key string) (value, rest []byte, ok bool) {
+	line, rest, _ := bytes.Cut(bytes.TrimLeft(text, " \t\r\n"), []byte("\n"))
+	value, ok = bytes.CutPrefix(line, []byte(key))
+	return bytes.TrimSpace(value), rest, ok
 }
 
-func (f *Format) parse() {
-	f.all = map[string]Layout{}
-	for line := range bytes.Lines(f.text) {
-		rest, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte("field:"))
-		parts := bytes.Split(rest, []byte(";"))
-		if !ok || len(parts) < 4 {
+func (f *Format) parseFields() {
+	declarations, printFormat, _ := bytes.Cut(f.body, []byte("\nprint fmt:"))
+	f.body, f.printFormat = nil, printFormat
+	for line := range strings.Lines(string(declarations)) {
+		declared, ok := field.Parse(line, f.kernel.target.Machine)
+		if !ok || len(f.all) == maxFields {
 			continue
 		}
-		number := func(part []byte) int {
-			n, _ := strconv.ParseUint(string(part[bytes.IndexByte(part, ':')+1:]), 10, 24)
-			return int(n)
+		if f.System == ftraceSystem {
+			f.correctFtraceField(&declared)
 		}
-		name, _, _ := bytes.Cut(parts[0][bytes.LastIndexByte(parts[0], ' ')+1:], []byte("["))
-		layout := Layout{Offset: number(parts[1]), Size: number(parts[2]), signed: number(parts[3]) != 0, bigEndian: f.kernel.config.BigEndian,
-			dynamic: bytes.HasPrefix(rest, []byte("__data_loc")), text: bytes.Contains(parts[0], []byte("["))}
-		f.all[string(name)] = layout
-		if !bytes.HasPrefix(name, []byte("common_")) {
-			f.own, f.fields = append(f.own, layout), append(f.fields, model.Field{Name: string(name)})
+		f.all = append(f.all, declared)
+		if len(f.fields) > 0 || !strings.HasPrefix(declared.Name, "common_") {
+			f.layouts = append(f.layouts, declared.Layout)
+			f.fields = append(f.fields, model.Field{Name: declared.Name, Type: declared.Declared})
 		}
 	}
+	f.flags = f.newFlagLayout()
+}
+
+// find returns the layout of a field, or nil. The fields must have been parsed.
+func (f *Format) find(name string) *Layout {
+	for i := range f.all {
+		if f.all[i].Name == name {
+			return &f.all[i].Layout
+		}
+	}
+	return nil
 }
 
 // Layout finds a field by name, common fields included.
 func (f *Format) Layout(name string) (Layout, bool) {
-	f.once.Do(f.parse)
-	layout, ok := f.all[name]
-	return layout, ok
-}
-
-// Int returns the field as a number, or 0 if it lies outside the payload.
-func (l *Layout) Int(payload []byte) int64 {
-	if l.Offset+l.Size > len(payload) {
-		return 0
+	f.fieldsOnce.Do(f.parseFields)
+	if layout := f.find(name); layout != nil {
+		return *layout, true
 	}
-	element := model.Element{Kind: model.KindUint, Size: uint8(l.Size), BigEndian: l.bigEndian}
-	if l.signed {
-		element.Kind = model.KindInt
-	}
-	return model.ArrayValue(payload[l.Offset:l.Offset+l.Size], element).Index(0).Int()
-}
-
-// Text returns the field's bytes up to the first NUL.
-func (l *Layout) Text(payload []byte) []byte {
-	start, size := l.Offset, l.Size
-	if l.dynamic {
-		start, size = int(uint16(l.Int(payload))), int(uint16(l.Int(payload)>>16))
-	}
-	text, _, _ := bytes.Cut(payload[min(start, len(payload)):min(start+size, len(payload))], []byte{0})
-	return text
+	return Layout{}, false
 }
 
 // Fields implements [model.Decoder].
 func (f *Format) Fields() []model.Field {
-	f.once.Do(f.parse)
+	f.fieldsOnce.Do(f.parseFields)
 	return f.fields
 }
 
 // Value implements [model.Decoder].
-func (f *Format) Value(payload []byte, field int) model.Value {
-	f.once.Do(f.parse)
-	if f.own[field].text {
-		return model.TextValue(f.own[field].Text(payload))
+func (f *Format) Value(payload []byte, index int) model.Value {
+	f.fieldsOnce.Do(f.parseFields)
+	if index < 0 || index >= len(f.layouts) {
+		return model.Value{}
 	}
-	return model.IntValue(f.own[field].Int(payload))
-}
-
-// AppendText implements [model.Decoder].
-func (f *Format) AppendText(dst, payload []byte) []byte {
-	return model.AppendRawFields(dst, f, payload)
+	return f.layouts[index].Value(payload)
 }
 
 // AppendFlags implements [model.Decoder].
-func (f *Format) AppendFlags(dst, _ []byte) []byte { return dst }
+func (f *Format) AppendFlags(dst, payload []byte) []byte {
+	f.fieldsOnce.Do(f.parseFields)
+	return f.flags.append(dst, payload)
+}
+
+// AppendText implements [model.Decoder]. An event whose print format cannot be
+// evaluated shows its raw fields.
+func (f *Format) AppendText(dst, payload []byte) []byte {
+	f.textOnce.Do(f.compileText)
+	start := len(dst)
+	dst = f.text(dst, payload)
+	for len(dst) > start && dst[len(dst)-1] == '\n' {
+		dst = dst[:len(dst)-1]
+	}
+	return dst
+}
+
+func (f *Format) compileText() {
+	f.fieldsOnce.Do(f.parseFields)
+	if f.System == ftraceSystem {
+		if f.text = f.ftraceText(); f.text != nil {
+			return
+		}
+	}
+	if program, err := printfmt.Compile(string(f.printFormat), f.all, &f.kernel.target); err == nil {
+		f.text = program.Append
+		return
+	}
+	f.text = func(dst, payload []byte) []byte { return model.AppendRawFields(dst, f, payload) }
+}

@@ -1,0 +1,125 @@
+// Package printfmt turns an event's print format into a [Program] that makes
+// its text.
+//
+// Each argument is compiled to a tree of closures over the payload, with C's
+// types resolved and constants folded. A program changes no state as it runs,
+// so any number of goroutines may share one.
+package printfmt
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/cexpr"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/ctype"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/field"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/printf"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/symbols"
+)
+
+// maxText ends the text of a format that repeats a large field many times.
+const maxText = 1 << 20
+
+// Kernel is what a print format can refer to besides its record.
+type Kernel struct {
+	ctype.Machine
+	Symbols *symbols.Table
+	Strings *symbols.Strings
+}
+
+// Program makes the text of one event type.
+type Program struct {
+	steps []step
+	tail  string
+}
+
+// action is what a step does after its literal. The first three are most of
+// all conversions, and run without a closure.
+type action uint8
+
+const (
+	signedField action = iota
+	unsignedField
+	textField
+	callText
+)
+
+type step struct {
+	literal string
+	action  action
+	field   field.Layout
+	text    textFunc
+}
+
+// Compile compiles what follows "print fmt:" in a format with the given fields.
+func Compile(source string, fields []field.Field, kernel *Kernel) (*Program, error) {
+	format, arguments, err := split(source)
+	if err != nil {
+		return nil, err
+	}
+	pieces, tail, err := printf.Parse(format, kernel.Machine)
+	if err != nil {
+		return nil, err
+	}
+	c := compiler{kernel: kernel, fields: fields, arguments: arguments}
+	program := &Program{tail: tail}
+	for _, piece := range pieces {
+		next := c.conversion(piece.Spec)
+		next.literal = piece.Literal
+		program.steps = append(program.steps, next)
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	return program, nil
+}
+
+// split parts the format string from its arguments.
+func split(source string) (string, []*cexpr.Node, error) {
+	nodes, err := cexpr.ParseList(source)
+	if err == nil && len(nodes) > 0 && nodes[0].Kind == cexpr.String {
+		return nodes[0].Text, nodes[1:], nil
+	}
+	// The kernel does not escape the quotes within most format strings.
+	if rest, ok := strings.CutPrefix(strings.TrimSpace(source), `"`); ok {
+		const attempts = 8
+		end := 0
+		for range attempts {
+			distance := strings.Index(rest[end:], `",`)
+			if distance < 0 {
+				break
+			}
+			end += distance + len(`",`)
+			if nodes, err := cexpr.ParseList(rest[end:]); err == nil {
+				return rest[:end-len(`",`)], nodes, nil
+			}
+		}
+	}
+	if err == nil {
+		err = errors.New("the print format does not start with a string")
+	}
+	return "", nil, err
+}
+
+// Append appends the text of a payload. What lies outside it reads as zero or empty.
+func (p *Program) Append(dst, payload []byte) []byte {
+	start := len(dst)
+	for i := range p.steps {
+		s := &p.steps[i]
+		dst = append(dst, s.literal...)
+		switch s.action {
+		case signedField:
+			dst = printf.AppendSigned(dst, s.field.Int(payload))
+		case unsignedField:
+			dst = printf.AppendUnsigned(dst, uint64(s.field.Int(payload)))
+		case textField:
+			dst = append(dst, s.field.Text(payload)...)
+		case callText:
+			dst = s.text(dst, payload)
+		}
+		if len(dst)-start > maxText {
+			break
+		}
+	}
+	return append(dst, p.tail...)
+}

@@ -1,0 +1,160 @@
+// Package symbols gives meaning to kernel addresses, from the two tables that a
+// trace carries: kallsyms and the printk formats. Each is parsed on first use,
+// and both are safe for concurrent use.
+package symbols
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// cacheBits sizes the cache of recent searches. A trace of functions names a
+// few thousand addresses over and over.
+const cacheBits = 14
+
+// symbol holds no pointer, so the collector skips a table of some 200,000.
+type symbol struct {
+	address uint64
+	// The name is text[start:end].
+	start, end uint32
+}
+
+// Table is the kernel's symbols, those of its modules included.
+type Table struct {
+	source func() []byte
+
+	once    sync.Once
+	text    []byte
+	symbols []symbol
+	// floor is the highest value that is no address, though symbols may have it.
+	floor uint64
+	// recent holds twice a symbol's index, plus one if the search that found it
+	// was for the symbol's own address. A hit is checked, so stale ones do no harm.
+	recent []atomic.Uint32
+}
+
+// NewTable returns the table that source gives in the form of /proc/kallsyms.
+// Source is called at most once, and may be nil.
+func NewTable(source func() []byte) *Table { return &Table{source: source} }
+
+func (t *Table) load() {
+	if t.source != nil {
+		t.text = t.source()
+	}
+	t.text = t.text[:min(len(t.text), math.MaxInt32)]
+	t.recent = make([]atomic.Uint32, 1<<cacheBits)
+	const typicalLine = 40
+	t.symbols = make([]symbol, 0, len(t.text)/typicalLine)
+	at := 0
+	for line := range bytes.Lines(t.text) {
+		t.add(line, at)
+		at += len(line)
+	}
+	// Of several names for one address the first comes last, and so covers what follows.
+	slices.SortFunc(t.symbols, func(a, b symbol) int {
+		return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(b.start, a.start))
+	})
+}
+
+// add reads a line such as "ffffffffc0a01000 t name\t[module]" at text[at:].
+func (t *Table) add(line []byte, at int) {
+	address, digits := leadingHex(line)
+	start := digits + len(" t ")
+	if digits == 0 || start >= len(line) || line[digits] != ' ' || line[start-1] != ' ' {
+		return
+	}
+	end := start
+	for end < len(line) && line[end] > ' ' {
+		end++
+	}
+	// Absolute symbols are not places, and Arm marks code and data with "$x" and "$d".
+	if end == start || line[digits+1]|0x20 == 'a' || line[start] == '$' {
+		return
+	}
+	// On x86 the per-CPU variables lead the table, with offsets from 0 for addresses.
+	if len(t.symbols) > 0 && t.symbols[0].address == 0 && address < 1<<24 && string(line[start:end]) == "__per_cpu_end" {
+		t.floor = address
+	}
+	t.symbols = append(t.symbols, symbol{address, uint32(at + start), uint32(at + end)})
+}
+
+// leadingHex returns the hexadecimal number that text starts with, and its length.
+func leadingHex(text []byte) (n uint64, digits int) {
+	for i, b := range text {
+		switch {
+		case '0' <= b && b <= '9':
+			n = n<<4 | uint64(b-'0')
+		case 'a' <= b|0x20 && b|0x20 <= 'f':
+			n = n<<4 | uint64(b|0x20-'a'+10)
+		default:
+			return n, i
+		}
+	}
+	return n, len(text)
+}
+
+// Find returns the symbol that holds an address, and the offset into it.
+func (t *Table) Find(address uint64) (name []byte, offset uint64, ok bool) {
+	t.once.Do(t.load)
+	const golden = 0x9e3779b97f4a7c15
+	slot := &t.recent[address*golden>>(64-cacheBits)]
+	hint := slot.Load()
+	i := int(hint >> 1)
+	if !t.covers(i, address) || (t.symbols[i].address == address) != (hint&1 == 1) {
+		if i, ok = t.search(address); !ok {
+			return nil, 0, false
+		}
+		hint = uint32(i) << 1
+		if t.symbols[i].address == address {
+			hint++
+		}
+		slot.Store(hint)
+	}
+	found := t.symbols[i]
+	if found.address <= t.floor {
+		return nil, 0, false
+	}
+	return t.text[found.start:found.end], address - found.address, true
+}
+
+// covers reports whether symbol i holds the address. A symbol ends where the
+// next begins, so the last holds its own address alone.
+func (t *Table) covers(i int, address uint64) bool {
+	if i >= len(t.symbols) {
+		return false
+	}
+	start := t.symbols[i].address
+	return start == address || start < address && i+1 < len(t.symbols) && address < t.symbols[i+1].address
+}
+
+// search stops at the first symbol that fits. Among names for the very same
+// address, that is the one that trace-cmd shows.
+func (t *Table) search(address uint64) (int, bool) {
+	for low, high := 0, len(t.symbols); low < high; {
+		middle := (low + high) / 2
+		switch {
+		case t.covers(middle, address):
+			return middle, true
+		case address < t.symbols[middle].address:
+			high = middle
+		default:
+			low = middle + 1
+		}
+	}
+	return 0, false
+}
+
+// Address returns the address of the named symbol, or 0.
+func (t *Table) Address(name string) uint64 {
+	t.once.Do(t.load)
+	for _, s := range t.symbols {
+		if string(t.text[s.start:s.end]) == name {
+			return s.address
+		}
+	}
+	return 0
+}
