@@ -72,9 +72,7 @@ func (f *Format) parseFields() {
 		if !ok || len(f.all) == maxFields {
 			continue
 		}
-		if f.System == ftraceSystem {
-			f.correctFtraceField(&declared)
-		}
+		f.correct(&declared)
 		f.all = append(f.all, declared)
 		if len(f.fields) > 0 || !strings.HasPrefix(declared.Name, "common_") {
 			f.layouts = append(f.layouts, declared.Layout)

@@ -11,14 +11,21 @@ import (
 // so a few of their formats do not tell the whole record.
 const ftraceSystem = "ftrace"
 
-func (f *Format) isStack() bool { return f.Name == "kernel_stack" || f.Name == "user_stack" }
+func (f *Format) isStack() bool {
+	return f.System == ftraceSystem && (f.Name == "kernel_stack" || f.Name == "user_stack")
+}
 
-func (f *Format) correctFtraceField(declared *field.Field) {
+// correct mends the fields whose declarations mislead.
+func (f *Format) correct(declared *field.Field) {
+	word := f.kernel.target.Word()
 	switch {
 	case f.isStack() && declared.Name == "caller":
-		declared.Layout = declared.Layout.Rest(f.kernel.target.Word(), model.KindAddress)
-	case f.Name == "raw_data" && declared.Name == "buf":
+		declared.Layout = declared.Layout.Rest(word, model.KindAddress)
+	case f.System == ftraceSystem && f.Name == "raw_data" && declared.Name == "buf":
 		declared.Layout = declared.Layout.Rest(ctype.Type{Size: 1}, model.KindUint)
+	case f.System == "raw_syscalls" && declared.Name == "args":
+		// Some 3.x kernels declare every array as one and the same array of char.
+		declared.Layout = declared.Layout.Array(word, model.KindUint)
 	}
 }
 

@@ -228,10 +228,15 @@ func (p *parser) primary() *Node {
 func (p *parser) items(closer string) []*Node {
 	var list []*Node
 	for !p.done() && !p.peek(0).is(closer) {
-		// Compiler built-ins take types as arguments.
-		if isTypeKeyword(p.peek(0)) {
+		switch {
+		case isTypeKeyword(p.peek(0)):
+			// Compiler built-ins take types as arguments.
 			list = append(list, p.pointers(p.baseType()))
-		} else {
+		case p.accept("."):
+			member := p.next().text
+			p.expect("=")
+			list = append(list, newNode(Designated, member, p.assignment()))
+		default:
 			list = append(list, p.assignment())
 		}
 		if !p.accept(",") {

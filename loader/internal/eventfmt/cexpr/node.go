@@ -22,6 +22,7 @@ const (
 	Index                   // ; the array, the index
 	Call                    // the function; its arguments
 	List                    // ; the items between braces
+	Designated              // the member in ".member = value"; the value
 	Type                    // the words, then " *" for each pointer; the operand of typeof, if any
 	Assign                  // the operator, such as "=" or "|="; the target, the value
 	Block                   // ; the statements

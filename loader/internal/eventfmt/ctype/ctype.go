@@ -2,7 +2,10 @@
 // conversions, and how a machine stores them.
 package ctype
 
-import "strings"
+import (
+	"encoding/binary"
+	"strings"
+)
 
 // Type is an integer type. The zero Type stands for one of unknown width.
 //
@@ -70,6 +73,12 @@ func (m Machine) Word() Type { return Type{Size: m.LongSize} }
 func (m Machine) Load(data []byte, t Type) uint64 {
 	if len(data) < t.Size {
 		return 0
+	}
+	switch {
+	case t.Size == 8 && !m.BigEndian:
+		return binary.LittleEndian.Uint64(data)
+	case t.Size == 4 && !m.BigEndian:
+		return t.Wrap(uint64(binary.LittleEndian.Uint32(data)))
 	}
 	var n uint64
 	for i, b := range data[:t.Size] {

@@ -136,10 +136,19 @@ func (l *Layout) Locator(i uint64) (Layout, bool) {
 	return one, true
 }
 
-// Rest returns the field as an array that runs to the end of the record,
-// whatever its declaration says. Its elements have the given type and kind.
+// Array returns the field as an array of the given elements, whatever its
+// declaration says.
+func (l *Layout) Array(t ctype.Type, element model.Kind) Layout {
+	array := *l
+	array.Type, array.kind, array.element = t, model.KindArray, element
+	return array
+}
+
+// Rest is like [Layout.Array], for an array that runs to the end of the record.
 func (l *Layout) Rest(t ctype.Type, element model.Kind) Layout {
-	return Layout{Offset: l.Offset, Type: t, kind: model.KindArray, element: element, storage: trailing, bigEndian: l.bigEndian}
+	array := l.Array(t, element)
+	array.Size, array.storage = 0, trailing
+	return array
 }
 
 // CString returns data up to its first NUL, or all of it if it has none.

@@ -3,11 +3,17 @@ package printf
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 )
 
+// SmallLimit is the lowest number with more than eight digits.
+const SmallLimit = 100_000_000
+
 const (
+	// zeros is the character 0 in every byte.
+	zeros       = 0x3030303030303030
 	lowerDigits = "0123456789abcdef"
 	upperDigits = "0123456789ABCDEF"
 )
@@ -15,6 +21,12 @@ const (
 // AppendNumber carries out a conversion with one of the verbs "duxXoc".
 func (s *Spec) AppendNumber(dst []byte, n uint64) []byte {
 	n = s.Type.Wrap(n)
+	if s.plain && s.Verb == 'd' {
+		return AppendSigned(dst, int64(n))
+	}
+	if s.plain && s.Verb == 'u' {
+		return AppendUnsigned(dst, n)
+	}
 	start := len(dst)
 	if s.Verb == 'c' {
 		// A zero only ends the kernel's own buffer.
@@ -65,27 +77,30 @@ func AppendSigned(dst []byte, n int64) []byte {
 	return AppendUnsigned(dst, uint64(n))
 }
 
-// AppendUnsigned appends n in decimal. Most of a report is small numbers, so it
-// makes eight digits at once in one word, without strconv's loop and copy.
+// AppendUnsigned appends n in decimal.
 func AppendUnsigned(dst []byte, n uint64) []byte {
-	const group, zeros = 100_000_000, 0x3030303030303030
-	if n < 10 {
-		return append(dst, '0'+byte(n))
+	if n >= SmallLimit {
+		return binary.LittleEndian.AppendUint64(AppendUnsigned(dst, n/SmallLimit), spreadDigits(n%SmallLimit)|zeros)
 	}
-	if n >= group {
-		return binary.LittleEndian.AppendUint64(AppendUnsigned(dst, n/group), spreadDigits(n%group)|zeros)
-	}
-	digits := spreadDigits(n)
-	leading := bits.TrailingZeros64(digits) / 8
-	dst = binary.LittleEndian.AppendUint64(dst, (digits|zeros)>>(8*leading&63))
-	return dst[:len(dst)-leading]
+	digits, count := SmallDecimal(n)
+	return binary.LittleEndian.AppendUint64(dst, digits)[:len(dst)+count]
+}
+
+// SmallDecimal returns the digits of a number below [SmallLimit] as the first
+// bytes of a little-endian word, and their count. Most of a report is such
+// numbers, and this way takes no loop or copy.
+func SmallDecimal(n uint64) (digits uint64, count int) {
+	digits = spreadDigits(n)
+	leading := bits.TrailingZeros64(digits|1<<56) & 56
+	return (digits | zeros) >> leading, 8 - leading>>3
 }
 
 // spreadDigits puts the eight decimal digits of n into one byte each, the first
 // in the lowest. Each step halves every lane, dividing by a multiplication.
 func spreadDigits(n uint64) uint64 {
-	fours := n/10000 | n%10000<<32
-	high := fours * 10486 >> 20 & 0x0000007f0000007f
+	high := n * 109951163 >> 40
+	fours := high | (n-high*10000)<<32
+	high = fours * 10486 >> 20 & 0x0000007f0000007f
 	pairs := high | (fours-high*100)<<16
 	high = pairs * 103 >> 10 & 0x000f000f000f000f
 	return high | (pairs-high*10)<<8
@@ -97,10 +112,12 @@ func AppendHex(dst []byte, n uint64, least int) []byte { return appendHex(dst, n
 
 func appendHex(dst []byte, n uint64, least int, digits string) []byte {
 	count := max((bits.Len64(n|1)+3)/4, min(least, 16))
-	for shift := 4 * (count - 1); shift >= 0; shift -= 4 {
-		dst = append(dst, digits[n>>(shift&63)&15])
+	dst = slices.Grow(dst, count)
+	text := dst[len(dst) : len(dst)+count]
+	for i := len(text) - 1; i >= 0; i-- {
+		text[i], n = digits[n&15], n>>4
 	}
-	return dst
+	return dst[:len(dst)+count]
 }
 
 // AppendAddress appends n in hexadecimal after "0x".

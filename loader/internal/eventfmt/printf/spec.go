@@ -35,7 +35,7 @@ type Spec struct {
 	// Verb is one of "duxXocsp".
 	Verb byte
 
-	left, zero, plus, space, alternate bool
+	left, zero, plus, space, alternate, plain bool
 }
 
 // Piece is a conversion and the text before it.
@@ -82,6 +82,8 @@ func (s *Spec) parse(text string, machine ctype.Machine) (string, error) {
 	if rest, ok := strings.CutPrefix(text, "."); ok {
 		s.Precision, s.StarPrecision, text = parseCount(rest)
 	}
+
+	s.plain = flags == "" && s.Width == 0 && !s.StarWidth && s.Precision < 0
 
 	length, text := span(text, "hlLqjzZt")
 	switch length {
@@ -146,9 +148,7 @@ func (s *Spec) SetPrecision(argument uint64) {
 }
 
 // Plain reports whether the conversion has no flag, width or precision.
-func (s *Spec) Plain() bool {
-	return *s == Spec{Suffix: s.Suffix, Type: s.Type, Verb: s.Verb, Precision: -1}
-}
+func (s *Spec) Plain() bool { return s.plain }
 
 // Fit cuts and pads the string at dst[start:] as "%s" does.
 func (s *Spec) Fit(dst []byte, start int) []byte {

@@ -32,20 +32,19 @@ func (c *compiler) elementType(size *operand) ctype.Type {
 	return ctype.Type{Size: int(size.value)}
 }
 
-// array compiles __print_array.
+// array compiles __print_array, in trace-cmd's form: decimals between spaces.
 func (c *compiler) array(pointer, count, size *operand) *operand {
 	element, machine := c.elementType(size), c.kernel.Machine
 	elements := c.prefix(pointer, count, element.Size)
 	return &operand{text: func(dst, payload []byte) []byte {
 		data := elements(payload)
-		dst = append(dst, '{')
 		for at := 0; at < len(data); at += element.Size {
 			if at > 0 {
-				dst = append(dst, ',')
+				dst = append(dst, ' ')
 			}
-			dst = printf.AppendAddress(dst, machine.Load(data[at:], element))
+			dst = printf.AppendUnsigned(dst, machine.Load(data[at:], element))
 		}
-		return append(dst, '}')
+		return dst
 	}}
 }
 

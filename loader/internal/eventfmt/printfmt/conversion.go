@@ -4,8 +4,8 @@ import (
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/printf"
 )
 
-// formatFunc carries out a conversion. The spec comes by value, which keeps the
-// copy that a star changes on the stack.
+// formatFunc carries out a conversion with the spec that a payload's stars give.
+// The spec comes by value, which keeps it on the stack.
 type formatFunc func(dst, payload []byte, spec printf.Spec) []byte
 
 func (c *compiler) nextArgument() *operand {
@@ -17,8 +17,13 @@ func (c *compiler) nextArgument() *operand {
 	return c.expression(node)
 }
 
-// conversion compiles a conversion with the arguments that it takes.
-func (c *compiler) conversion(spec printf.Spec) step {
+// conversion compiles a conversion with the arguments that it takes, and
+// returns the last of those too.
+func (c *compiler) conversion(spec printf.Spec) (textFunc, *operand) {
+	if !spec.StarWidth && !spec.StarPrecision {
+		argument := c.nextArgument()
+		return c.fixedConversion(&spec, argument), argument
+	}
 	var width, precision numberFunc
 	if spec.StarWidth {
 		width = c.number(c.nextArgument()).number
@@ -27,13 +32,8 @@ func (c *compiler) conversion(spec printf.Spec) step {
 		precision = c.number(c.nextArgument()).number
 	}
 	argument := c.nextArgument()
-	if spec.Plain() {
-		if fast, ok := c.plainConversion(spec, argument); ok {
-			return fast
-		}
-	}
 	format := c.formatter(spec, argument)
-	return callStep(func(dst, payload []byte) []byte {
+	return func(dst, payload []byte) []byte {
 		current := spec
 		if width != nil {
 			current.SetWidth(width(payload))
@@ -42,25 +42,32 @@ func (c *compiler) conversion(spec printf.Spec) step {
 			current.SetPrecision(precision(payload))
 		}
 		return format(dst, payload, current)
-	})
+	}, argument
 }
 
-func callStep(text textFunc) step { return step{action: callText, text: text} }
-
-// plainConversion covers the common conversions that have no flag or width.
-func (c *compiler) plainConversion(spec printf.Spec, argument *operand) (step, bool) {
-	switch layout := argument.field; {
-	case spec.Verb == 's' && layout != nil && !layout.IsNumber():
-		return step{action: textField, field: *layout}, true
-	case spec.Verb == 's':
-		return callStep(c.text(argument)), true
-	case layout == nil || !layout.IsNumber() || !spec.Type.Keeps(layout.Type):
-	case spec.Verb == 'd':
-		return step{action: signedField, field: *layout}, true
-	case spec.Verb == 'u' && !layout.Type.Signed:
-		return step{action: unsignedField, field: *layout}, true
+// fixedConversion spares the common conversions the copy of their spec.
+func (c *compiler) fixedConversion(spec *printf.Spec, argument *operand) textFunc {
+	switch {
+	case spec.Verb == 's' && spec.Plain():
+		return c.text(argument)
+	case spec.Verb == 'p' && argument.memory == nil:
+		address, table := c.bits(argument).number, c.kernel.Symbols
+		return func(dst, payload []byte) []byte { return spec.AppendPointer(dst, address(payload), table) }
+	case spec.Verb == 's', spec.Verb == 'p':
+		format := c.formatter(*spec, argument)
+		return func(dst, payload []byte) []byte { return format(dst, payload, *spec) }
 	}
-	return step{}, false
+	number := c.printedNumber(spec.Verb, argument)
+	return func(dst, payload []byte) []byte { return spec.AppendNumber(dst, number(payload)) }
+}
+
+// printedNumber has an unsigned conversion show a negative number's own bits,
+// not as many as the conversion has.
+func (c *compiler) printedNumber(verb byte, argument *operand) numberFunc {
+	if verb == 'd' {
+		return c.number(argument).number
+	}
+	return c.bits(argument).number
 }
 
 func (c *compiler) formatter(spec printf.Spec, argument *operand) formatFunc {
@@ -75,11 +82,7 @@ func (c *compiler) formatter(spec printf.Spec, argument *operand) formatFunc {
 	case 'p':
 		return c.pointerFormatter(spec, argument)
 	}
-	number := c.number(argument).number
-	if spec.Verb != 'd' {
-		// A negative number shows the bits of its own width, not those of the conversion's.
-		number = c.bits(argument).number
-	}
+	number := c.printedNumber(spec.Verb, argument)
 	return func(dst, payload []byte, spec printf.Spec) []byte { return spec.AppendNumber(dst, number(payload)) }
 }
 

@@ -2,6 +2,7 @@ package printfmt
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,18 +19,28 @@ const (
 	symbolCost = 1 << 10
 )
 
+// unknownNames says what becomes of a name whose value is not in the format.
+type unknownNames uint8
+
+const (
+	unknownIsSymbol unknownNames = iota
+	unknownIsZero
+	unknownIsError
+)
+
 // compiler compiles the arguments of one format. After the first error it
 // yields zeros, so callers carry on without a check of their own.
 type compiler struct {
 	kernel    *Kernel
 	fields    []field.Field
 	arguments []*cexpr.Node
+	// inputs is the fields that the current conversion reads.
+	inputs []*field.Layout
 
 	scope
-	// exact makes a name of unknown value an error.
-	exact bool
-	spent int
-	err   error
+	unknownNames unknownNames
+	spent        int
+	err          error
 }
 
 func (c *compiler) fail(format string, details ...any) *operand {
@@ -86,10 +97,7 @@ func (c *compiler) dispatch(node *cexpr.Node) *operand {
 	case cexpr.Cast:
 		return c.cast(c.expression(node.Args[1]), c.typeOf(node.Args[0]))
 	case cexpr.Member:
-		if owner := node.Args[0]; owner.Kind == cexpr.Name && owner.Text == "REC" {
-			return c.field(node.Text)
-		}
-		return c.fail("the layout of the structure that holds %s is not known", node.Text)
+		return c.member(node.Args[0], node.Text)
 	case cexpr.Index:
 		return c.load(c.binary("+", c.expression(node.Args[0]), c.expression(node.Args[1])))
 	case cexpr.Call:
@@ -130,7 +138,10 @@ func (c *compiler) name(name string) *operand {
 	if n, ok := knownConstant(name); ok {
 		return constant(ctype.Int(), n)
 	}
-	if c.exact || !c.spend(symbolCost) {
+	if c.unknownNames == unknownIsZero {
+		return constant(ctype.Int(), 0)
+	}
+	if c.unknownNames == unknownIsError || !c.spend(symbolCost) {
 		return c.fail("the value of %s is not known", name)
 	}
 	// The address is right for _stext and for functions. A variable or an
@@ -140,10 +151,28 @@ func (c *compiler) name(name string) *operand {
 	return symbol
 }
 
+func (c *compiler) member(owner *cexpr.Node, name string) *operand {
+	if owner.Kind == cexpr.Name && owner.Text == "REC" {
+		return c.field(name)
+	}
+	// Before 4.10 a ktime_t is a union, made and opened at once: ((ktime_t){ .tv64 = x }).tv64.
+	if owner.Kind == cexpr.Cast && owner.Args[1].Kind == cexpr.List {
+		for _, item := range owner.Args[1].Args {
+			if item.Kind == cexpr.Designated && item.Text == name {
+				return c.expression(item.Args[0])
+			}
+		}
+	}
+	return c.fail("the layout of the structure that holds %s is not known", name)
+}
+
 func (c *compiler) field(name string) *operand {
 	for i := range c.fields {
-		if c.fields[i].Name == name {
-			return c.fieldOperand(&c.fields[i].Layout)
+		if layout := &c.fields[i].Layout; c.fields[i].Name == name {
+			if !slices.Contains(c.inputs, layout) {
+				c.inputs = append(c.inputs, layout)
+			}
+			return c.fieldOperand(layout)
 		}
 	}
 	return c.fail("there is no field %s", name)

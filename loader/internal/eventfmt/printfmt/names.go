@@ -17,9 +17,9 @@ type entry struct {
 
 // entries compiles a table up to the entry with no name. It leaves out those
 // whose value is not known, so that their numbers show.
-func (c *compiler) entries(table []*cexpr.Node) []entry {
-	defer func(exact bool) { c.exact = exact }(c.exact)
-	c.exact = true
+func (c *compiler) entries(table []*cexpr.Node, unknown unknownNames) []entry {
+	defer func(outer unknownNames) { c.unknownNames = outer }(c.unknownNames)
+	c.unknownNames = unknown
 	var list []entry
 	for _, node := range table {
 		if node.Kind != cexpr.List {
@@ -51,7 +51,8 @@ func (c *compiler) flags(x, separator *operand, table []*cexpr.Node) *operand {
 		return c.fail("the separator of flags is not constant")
 	}
 	var masks []namedValue
-	for _, e := range c.entries(table) {
+	// As in trace-cmd, the first "1 << ENUMERATOR" of unknown value names bit 0.
+	for _, e := range c.entries(table, unknownIsZero) {
 		if mask := c.bits(e.value).value; mask != 0 {
 			masks = append(masks, namedValue{mask, e.name})
 		}
@@ -79,7 +80,7 @@ func (c *compiler) symbolic(x *operand, table []*cexpr.Node) *operand {
 	// Comparing in the value's promoted width finds -1 whether or not either side is signed.
 	width := t.Promoted().Unsigned()
 	var names []namedValue
-	for _, e := range c.entries(table) {
+	for _, e := range c.entries(table, unknownIsError) {
 		n := e.value.value
 		if width.Wrap(n) == n || (ctype.Type{Size: width.Size, Signed: true}).Wrap(n) == n {
 			names = append(names, namedValue{width.Wrap(n), e.name})

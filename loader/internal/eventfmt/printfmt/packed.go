@@ -57,17 +57,21 @@ func (p *Printk) Append(dst []byte, address uint64, packed []byte) []byte {
 	args := arguments{machine: p.kernel.Machine, data: packed}
 	for i := range format.pieces {
 		piece := &format.pieces[i]
-		dst = p.appendConversion(append(dst, piece.Literal...), piece.Spec, &args)
+		dst = p.appendConversion(append(dst, piece.Literal...), &piece.Spec, &args)
 	}
 	return append(dst, format.tail...)
 }
 
-func (p *Printk) appendConversion(dst []byte, spec printf.Spec, args *arguments) []byte {
-	if spec.StarWidth {
-		spec.SetWidth(args.number(ctype.Int()))
-	}
-	if spec.StarPrecision {
-		spec.SetPrecision(args.number(ctype.Int()))
+func (p *Printk) appendConversion(dst []byte, spec *printf.Spec, args *arguments) []byte {
+	if spec.StarWidth || spec.StarPrecision {
+		current := *spec
+		if spec.StarWidth {
+			current.SetWidth(args.number(ctype.Int()))
+		}
+		if spec.StarPrecision {
+			current.SetPrecision(args.number(ctype.Int()))
+		}
+		spec = &current
 	}
 	switch {
 	case spec.Verb == 's':

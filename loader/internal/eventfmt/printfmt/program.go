@@ -17,9 +17,6 @@ import (
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/symbols"
 )
 
-// maxText ends the text of a format that repeats a large field many times.
-const maxText = 1 << 20
-
 // Kernel is what a print format can refer to besides its record.
 type Kernel struct {
 	ctype.Machine
@@ -30,25 +27,6 @@ type Kernel struct {
 // Program makes the text of one event type.
 type Program struct {
 	steps []step
-	tail  string
-}
-
-// action is what a step does after its literal. The first three are most of
-// all conversions, and run without a closure.
-type action uint8
-
-const (
-	signedField action = iota
-	unsignedField
-	textField
-	callText
-)
-
-type step struct {
-	literal string
-	action  action
-	field   field.Layout
-	text    textFunc
 }
 
 // Compile compiles what follows "print fmt:" in a format with the given fields.
@@ -62,16 +40,26 @@ func Compile(source string, fields []field.Field, kernel *Kernel) (*Program, err
 		return nil, err
 	}
 	c := compiler{kernel: kernel, fields: fields, arguments: arguments}
-	program := &Program{tail: tail}
+	program := &Program{}
 	for _, piece := range pieces {
-		next := c.conversion(piece.Spec)
-		next.literal = piece.Literal
-		program.steps = append(program.steps, next)
+		program.add(piece.Literal, c.step(piece.Spec))
 	}
 	if c.err != nil {
 		return nil, c.err
 	}
+	if tail != "" {
+		program.add(tail, step{action: literalOnly})
+	}
 	return program, nil
+}
+
+// add appends a step with the text that comes before it.
+func (p *Program) add(before string, next step) {
+	var short bool
+	if next.literal, short = newSnippet(before); !short {
+		p.steps = append(p.steps, step{text: literal(before).text})
+	}
+	p.steps = append(p.steps, next)
 }
 
 // split parts the format string from its arguments.
@@ -99,27 +87,4 @@ func split(source string) (string, []*cexpr.Node, error) {
 		err = errors.New("the print format does not start with a string")
 	}
 	return "", nil, err
-}
-
-// Append appends the text of a payload. What lies outside it reads as zero or empty.
-func (p *Program) Append(dst, payload []byte) []byte {
-	start := len(dst)
-	for i := range p.steps {
-		s := &p.steps[i]
-		dst = append(dst, s.literal...)
-		switch s.action {
-		case signedField:
-			dst = printf.AppendSigned(dst, s.field.Int(payload))
-		case unsignedField:
-			dst = printf.AppendUnsigned(dst, uint64(s.field.Int(payload)))
-		case textField:
-			dst = append(dst, s.field.Text(payload)...)
-		case callText:
-			dst = s.text(dst, payload)
-		}
-		if len(dst)-start > maxText {
-			break
-		}
-	}
-	return append(dst, p.tail...)
 }
