@@ -22,7 +22,7 @@ func AppendPrintable(dst, text []byte) []byte {
 			dst = append(dst, `\n`...)
 		case r == '\t':
 			dst = append(dst, `\t`...)
-		case r == utf8.RuneError && size == 1, unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+		case r == utf8.RuneError && size == 1, IsControl(r):
 			const hex = "0123456789abcdef"
 			for _, b := range text[:size] {
 				dst = append(dst, '\\', 'x', hex[b>>4], hex[b&15])
@@ -36,6 +36,15 @@ func AppendPrintable(dst, text []byte) []byte {
 
 // Printable returns text as [AppendPrintable] appends it.
 func Printable(text string) string { return string(AppendPrintable(nil, []byte(text))) }
+
+// IsControl reports whether a character can move the cursor, break a line or
+// reorder the text around it.
+func IsControl(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// IsPlain reports whether text is all printable ASCII, and so needs no escapes.
+func IsPlain(text []byte) bool { return plainPrefix(text) == len(text) }
 
 // plainPrefix returns how many leading bytes are printable ASCII. Every byte
 // of a report passes through here, so it tests eight at a time.

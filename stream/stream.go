@@ -62,3 +62,17 @@ const MaxTypes = int(lossIndex)
 
 // lossIndex marks the rows that are losses.
 const lossIndex TypeIndex = 1<<16 - 1
+
+// UnitOf returns the unit for times that the streams share: ticks if all those
+// with events count ticks, and otherwise nanoseconds.
+func UnitOf(streams []*Stream) model.Unit {
+	unit := model.Nanoseconds
+	for _, s := range streams {
+		if len(s.CPUs) > 0 {
+			if unit = s.Unit; unit == model.Nanoseconds {
+				break
+			}
+		}
+	}
+	return unit
+}

@@ -1,0 +1,127 @@
+// Package cli is tracefin's command line: the subcommands, which need no
+// display, and the choice between them and the window.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracefin/tracefin/app/internal/budget"
+	"github.com/tracefin/tracefin/model"
+)
+
+// The exit statuses.
+const (
+	exitDone    = 0
+	exitFailed  = 1
+	exitUsage   = 2
+	exitDamaged = 3
+)
+
+// Program is what a run of tracefin has to work with.
+type Program struct {
+	Stdout, Stderr io.Writer
+	// Window shows the window until it is closed. It is nil in a build without one.
+	Window func(WindowRequest) error
+}
+
+// WindowRequest is what the command line asks of the window.
+type WindowRequest struct {
+	Files []string
+	// Memory is the budget in bytes, or 0 for the user's setting.
+	Memory int64
+}
+
+// failure is an error met while doing the work. Any other is one of usage.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// usageError is a wrong argument that shows only once the files are open.
+type usageError struct{ error }
+
+var errDamaged = errors.New("only the intact part of the input was read")
+
+// Run carries out a command line, without the program's name, and returns the
+// exit status.
+func (p Program) Run(ctx context.Context, args []string) int {
+	root := (&session{Program: p}).rootCommand()
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	p.warn(err.Error())
+	switch {
+	case errors.Is(err, errDamaged):
+		return exitDamaged
+	case errors.As(err, &failure{}):
+		return exitFailed
+	default:
+		p.warn(fmt.Sprintf("see '%s --help'", command.CommandPath()))
+		return exitUsage
+	}
+}
+
+func (p Program) warn(message string) {
+	// There is nowhere left to report a failure to write to stderr.
+	_, _ = fmt.Fprintln(p.Stderr, "tracefin:", model.Printable(message))
+}
+
+// session is one run of the program.
+type session struct {
+	Program
+	memory budget.Bytes
+}
+
+func (s *session) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tracefin [FILE...]",
+		Short: "A viewer for Linux kernel traces",
+		Long: "tracefin shows trace.dat files in a window. Its subcommands need no display.\n" +
+			"Several files are merged by time.",
+		Example: examples("tracefin trace.dat", "tracefin info trace.dat", "tracefin report --event 'irq_*' --cpu 0-3 trace.dat"),
+		Args:    cobra.ArbitraryArgs,
+		RunE: work(func(_ context.Context, files []string) error {
+			if s.Window == nil {
+				return usageError{errors.New("this build has no window: use info, report or render")}
+			}
+			return s.Window(WindowRequest{Files: files, Memory: int64(s.memory)})
+		}),
+		SilenceErrors: true, SilenceUsage: true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.PersistentFlags().Func("memory", "memory budget, a `SIZE` such as 512M or 2G (default a quarter of RAM)", func(text string) (err error) {
+		s.memory, err = budget.Parse(text)
+		return err
+	})
+	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand())
+	return root
+}
+
+// work marks a command's errors as failures, unless they are of usage.
+func work(run func(ctx context.Context, files []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, files []string) error {
+		err := run(command.Context(), files)
+		if err == nil || errors.As(err, &usageError{}) {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+func needFiles(_ *cobra.Command, files []string) error {
+	if len(files) == 0 {
+		return errors.New("name at least one trace file")
+	}
+	return nil
+}
+
+func examples(lines ...string) string { return "  " + strings.Join(lines, "\n  ") }

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tracefin/tracefin/app/internal/describe"
+	"github.com/tracefin/tracefin/loader"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// withView opens the files for use, and afterwards names whatever damage was met.
+func (s *session) withView(ctx context.Context, files []string, use func(*stream.View) error) (err error) {
+	options := s.memory.Apply()
+	trace, err := loader.Open(ctx, files...)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, trace.Close()) }()
+	view := stream.NewView(trace.Streams(), options)
+	if err := use(view); err != nil {
+		return err
+	}
+	damage := slices.Concat(trace.Damage(), view.Damage())
+	for _, fault := range damage {
+		s.warn(fault.Error())
+	}
+	if len(damage) > 0 {
+		return errDamaged
+	}
+	return nil
+}
+
+func (s *session) warnOfClocks(view *stream.View) {
+	if warning := describe.ClockWarning(view.Streams()); warning != "" {
+		s.warn(warning)
+	}
+}
+
+// index indexes a view, showing how far it is.
+func (s *session) index(ctx context.Context, view *stream.View) error {
+	progress := s.startProgress("indexing")
+	defer progress.finish()
+	done := make(chan error)
+	go func() { done <- view.Index(ctx) }()
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-ticker.C:
+			progress.set(view.Progress())
+		}
+	}
+}
+
+func (s *session) write(data []byte) error {
+	_, err := s.Write(data)
+	return err
+}
+
+// Write writes to standard output, and says so in an error.
+func (s *session) Write(data []byte) (int, error) {
+	n, err := s.Stdout.Write(data)
+	if err != nil {
+		return n, fmt.Errorf("cannot write the output: %w", err)
+	}
+	return n, nil
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// selectFlags are the flags that pick events.
+type selectFlags struct {
+	model.Selection
+	// from and to can be read only once the clock's unit is known.
+	from, to string
+}
+
+func (f *selectFlags) register(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	flags.StringVar(&f.from, "from", "", "leave out events before this `TIME`, in seconds as printed")
+	flags.StringVar(&f.to, "to", "", "leave out events after this `TIME`")
+	flags.StringArrayVar(&f.Streams, "stream", nil, "only the stream of this `NAME`; may be repeated")
+	flags.Func("cpu", "only the CPUs in a `LIST` such as 0,2-3", func(list string) (err error) {
+		f.CPUs, err = appendList(f.CPUs, list)
+		return err
+	})
+	flags.Func("pid", "only while a task in this `LIST` was running", func(list string) (err error) {
+		f.PIDs, err = appendList(f.PIDs, list)
+		return err
+	})
+	flags.Func("event", "only events whose name or system:name matches a `GLOB`; may be repeated", func(patterns string) error {
+		for pattern := range strings.SplitSeq(patterns, ",") {
+			if _, err := path.Match(pattern, ""); err != nil {
+				return err
+			}
+			f.Events = append(f.Events, pattern)
+		}
+		return nil
+	})
+	flags.StringVar(&f.Text, "grep", "", "only events whose text contains this `TEXT`")
+}
+
+// appendList reads numbers and ranges, such as "0,2-3".
+func appendList[Number int | model.PID](numbers []Number, list string) ([]Number, error) {
+	const most = 1 << 22 // No kernel has more pids.
+	for item := range strings.SplitSeq(list, ",") {
+		from, to, isRange := strings.Cut(strings.TrimSpace(item), "-")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.ParseUint(from, 10, 31)
+		last, lastErr := strconv.ParseUint(to, 10, 31)
+		if firstErr != nil || lastErr != nil || last < first {
+			return nil, fmt.Errorf("%q is not a number or a range such as 2-3", item)
+		}
+		if uint64(len(numbers))+last-first > most {
+			return nil, fmt.Errorf("the list has more than %d numbers", most)
+		}
+		for n := first; n <= last; n++ {
+			numbers = append(numbers, Number(n))
+		}
+	}
+	return numbers, nil
+}
+
+// narrow applies the flags to a view. It leaves their span in f.Span.
+func (s *session) narrow(view *stream.View, f *selectFlags) (*stream.View, error) {
+	streams, err := f.chooseStreams(view.Streams())
+	if err != nil {
+		return nil, usageError{err}
+	}
+	if err := f.parseSpan(stream.UnitOf(streams)); err != nil {
+		return nil, usageError{err}
+	}
+	for _, pattern := range f.Events {
+		matches := func(t *model.EventType) bool { return t.Matches(pattern) }
+		hasType := func(s *stream.Stream) bool { return slices.ContainsFunc(s.Types, matches) }
+		if !slices.ContainsFunc(streams, hasType) && !matches(model.Loss(0, 0, 0).Type) {
+			s.warn(fmt.Sprintf("no event type matches %q", pattern))
+		}
+	}
+	narrow := view.Select(f.Selection)
+	s.warnOfClocks(narrow)
+	return narrow, nil
+}
+
+// chooseStreams lets a bare NAME stand for FILE:NAME in every file.
+func (f *selectFlags) chooseStreams(all []*stream.Stream) (chosen []*stream.Stream, err error) {
+	if len(f.Streams) == 0 {
+		return all, nil
+	}
+	for _, name := range slices.Clone(f.Streams) {
+		var names []string
+		before := len(chosen)
+		for _, s := range all {
+			if names = append(names, s.Name); s.Name == name || s.Name == s.File+":"+name {
+				chosen, f.Streams = append(chosen, s), append(f.Streams, s.Name)
+			}
+		}
+		if len(chosen) == before {
+			return nil, fmt.Errorf("there is no stream %q, only %s", name, strings.Join(names, ", "))
+		}
+	}
+	return chosen, nil
+}
+
+func (f *selectFlags) parseSpan(unit model.Unit) (err error) {
+	span := model.AllTime()
+	if f.from != "" {
+		if span.First, err = unit.Parse(f.from); err != nil {
+			return fmt.Errorf("--from: %w", err)
+		}
+	}
+	if f.to != "" {
+		if span.Last, err = unit.Parse(f.to); err != nil {
+			return fmt.Errorf("--to: %w", err)
+		}
+	}
+	if span.Empty() {
+		return fmt.Errorf("--from %s is after --to %s", f.from, f.to)
+	}
+	f.Span = &span
+	return nil
+}

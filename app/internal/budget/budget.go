@@ -1,0 +1,74 @@
+// Package budget turns the user's memory budget into limits.
+package budget
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"runtime/debug"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/pbnjay/memory"
+
+	"github.com/tracefin/tracefin/stream"
+)
+
+// Bytes is a memory budget. Zero stands for the default, a quarter of RAM.
+type Bytes int64
+
+// smallest is what the program needs before it has decoded anything.
+const smallest Bytes = 32 << 20
+
+var sizeText = regexp.MustCompile(`(?i)^([\d.]+) ?(?:([kmgt])i?)?b?$`)
+
+// Parse reads a size such as 512M or 2G. The units are powers of 1024.
+func Parse(text string) (Bytes, error) {
+	match := sizeText.FindStringSubmatch(strings.TrimSpace(text))
+	if match != nil && match[2] != "" {
+		match[2] += "i"
+	}
+	if match != nil {
+		if size, err := humanize.ParseBytes(match[1] + match[2]); err == nil && size <= math.MaxInt64 {
+			if Bytes(size) < smallest {
+				return 0, fmt.Errorf("%q is less than the smallest budget, %s", text, smallest)
+			}
+			return Bytes(size), nil
+		}
+	}
+	return 0, fmt.Errorf("%q is not a size such as 512M or 2G", text)
+}
+
+// String returns the size as [Parse] reads it, or "" for the default.
+func (b Bytes) String() string {
+	switch {
+	case b == 0:
+		return ""
+	case b%(1<<30) == 0:
+		return fmt.Sprintf("%dG", b>>30)
+	default:
+		return fmt.Sprintf("%dM", b>>20)
+	}
+}
+
+// OrDefault returns b, or the default if b is zero.
+func (b Bytes) OrDefault() Bytes {
+	if b != 0 {
+		return b
+	}
+	const ifUnknown = 1 << 30
+	if total := memory.TotalMemory(); total > 0 {
+		// A 32-bit process cannot address a quarter of a large machine's memory.
+		return max(Bytes(min(total/4, math.MaxInt/2))>>20<<20, smallest)
+	}
+	return ifUnknown
+}
+
+// Apply holds the process to the budget, and returns the options for a view.
+// The view gets half: the collector needs room to work in, and the window and
+// the decoders take their share.
+func (b Bytes) Apply() stream.Options {
+	total := int64(b.OrDefault())
+	debug.SetMemoryLimit(total / 8 * 7)
+	return stream.Options{Memory: total / 2}
+}

@@ -1,0 +1,105 @@
+// Package describe puts a trace's totals and a stream's facts into words, for
+// both the window and `tracefin info`.
+package describe
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// Count returns a number and its noun, such as "1,204 events".
+func Count(n int64, noun string) string {
+	return humanize.Comma(n) + " " + english.PluralWord(int(min(n, 2)), noun, "")
+}
+
+// View sums up a view in one line.
+func View(view *stream.View) string {
+	totals := view.Totals()
+	parts := []string{Count(totals.Events, "event"), Count(int64(len(view.Streams())), "stream")}
+	if totals.Events == 0 {
+		parts[0] = "no events"
+	}
+	if totals.Losses > 0 {
+		parts = append(parts, losses(totals))
+	}
+	return strings.Join(parts, " · ")
+}
+
+func losses(totals stream.Totals) string {
+	if totals.Lost == 0 {
+		return "events lost in " + Count(totals.Losses, "place")
+	}
+	return humanize.Comma(totals.Lost) + " lost in " + Count(totals.Losses, "place")
+}
+
+// Type returns an event type's full name, such as "sched:sched_switch".
+func Type(eventType *model.EventType) string {
+	return strings.TrimPrefix(eventType.System+":"+eventType.Name, ":")
+}
+
+// Stream lists a stream's totals and details. The values are not yet printable.
+func Stream(view *stream.View, s *stream.Stream) []stream.Detail {
+	totals := view.StreamTotals(s)
+	facts := []stream.Detail{{Name: "events", Value: "none"}}
+	add := func(name, value string) { facts = append(facts, stream.Detail{Name: name, Value: value}) }
+	if totals.Events > 0 {
+		facts[0].Value = humanize.Comma(totals.Events)
+	}
+	if totals.Losses > 0 {
+		add("losses", losses(totals))
+	}
+	if span := totals.Span; !span.Empty() {
+		add("time", fmt.Sprintf("%s to %s", s.Unit.Format(span.First), s.Unit.Format(span.Last)))
+		add("duration", s.Unit.FormatDuration(span.Last-span.First))
+	}
+	if s.Unit == model.Ticks {
+		add("clock", cmp.Or(s.Clock, "unnamed")+" (counts ticks, not time)")
+	} else if s.Clock != "" {
+		add("clock", s.Clock)
+	}
+	if len(s.CPUs) > 0 {
+		add("CPUs", cpuList(s.CPUs))
+	}
+	return append(facts, s.Details...)
+}
+
+// cpuList writes CPUs as the kernel does, such as "0-3,8".
+func cpuList(cpus []stream.CPU) string {
+	var runs []string
+	for first := 0; first < len(cpus); {
+		last := first
+		for last+1 < len(cpus) && cpus[last+1].Number == cpus[last].Number+1 {
+			last++
+		}
+		run := strconv.Itoa(cpus[first].Number)
+		if last > first {
+			run += "-" + strconv.Itoa(cpus[last].Number)
+		}
+		runs, first = append(runs, run), last+1
+	}
+	return strings.Join(runs, ",")
+}
+
+// ClockWarning returns a sentence if the streams that have events are on
+// different clocks, and "" if not.
+func ClockWarning(streams []*stream.Stream) string {
+	var clocks []string
+	for _, s := range streams {
+		if len(s.CPUs) > 0 && s.Clock != "" && !slices.Contains(clocks, model.Printable(s.Clock)) {
+			clocks = append(clocks, model.Printable(s.Clock))
+		}
+	}
+	if len(clocks) < 2 {
+		return ""
+	}
+	return fmt.Sprintf("streams are on different clocks (%s), so their times may not line up", strings.Join(clocks, ", "))
+}

@@ -1,0 +1,87 @@
+package report
+
+import (
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// appendJSON is written out because encoding/json would cost several times the
+// decoding of the event, and cannot keep the fields in their order.
+func (o Options) appendJSON(dst []byte, row *stream.Row) []byte {
+	dst = strconv.AppendInt(append(dst, `{"ts":`...), int64(row.Time), 10)
+	dst = appendJSONString(append(dst, `,"stream":`...), row.Stream.Name)
+	dst = strconv.AppendInt(append(dst, `,"cpu":`...), int64(row.CPU), 10)
+	dst = strconv.AppendInt(append(dst, `,"pid":`...), int64(row.PID), 10)
+	dst = appendJSONString(append(dst, `,"comm":`...), row.Comm)
+	dst = appendJSONString(append(dst, `,"system":`...), row.Type.System)
+	dst = appendJSONString(append(dst, `,"event":`...), row.Type.Name)
+	dst = appendJSONString(append(dst, `,"flags":`...), row.Type.Decoder.AppendFlags(nil, row.Payload))
+	dst = append(dst, `,"fields":{`...)
+	first := len(dst)
+	for i, field := range row.Type.Decoder.Fields() {
+		value := row.Type.Decoder.Value(row.Payload, i)
+		if value.Kind() == model.KindNone {
+			continue
+		}
+		if len(dst) > first {
+			dst = append(dst, ',')
+		}
+		dst = appendJSONValue(append(appendJSONString(dst, field.Name), ':'), value)
+	}
+	dst = append(dst, `},"info":`...)
+	dst = rewrite(o.appendInfo(dst, row), len(dst), appendJSONString[[]byte])
+	return append(dst, "}\n"...)
+}
+
+func appendJSONValue(dst []byte, value model.Value) []byte {
+	switch value.Kind() {
+	case model.KindInt:
+		return strconv.AppendInt(dst, value.Int(), 10)
+	case model.KindUint, model.KindAddress:
+		return strconv.AppendUint(dst, value.Uint(), 10)
+	case model.KindArray:
+		dst = append(dst, '[')
+		for i := range value.Len() {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			dst = appendJSONValue(dst, value.Index(i))
+		}
+		return append(dst, ']')
+	default:
+		return appendJSONString(dst, value.Bytes())
+	}
+}
+
+// appendJSONString escapes every character that is not safe on a terminal, and
+// replaces invalid UTF-8 with U+FFFD.
+func appendJSONString[Text string | []byte](dst []byte, text Text) []byte {
+	dst = append(dst, '"')
+	for i := 0; i < len(text); {
+		start := i
+		for i < len(text) && text[i] >= ' ' && text[i] <= '~' && text[i] != '"' && text[i] != '\\' {
+			i++
+		}
+		if dst = append(dst, text[start:i]...); i == len(text) {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(string(text[i:min(i+utf8.UTFMax, len(text))]))
+		i += size
+		switch {
+		case r == '"' || r == '\\':
+			dst = append(dst, '\\', byte(r))
+		case r == '\n':
+			dst = append(dst, `\n`...)
+		case model.IsControl(r) && utf16.RuneLen(r) == 1:
+			const hex = "0123456789abcdef"
+			dst = append(dst, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
+		default:
+			dst = utf8.AppendRune(dst, r)
+		}
+	}
+	return append(dst, '"')
+}

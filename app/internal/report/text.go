@@ -1,0 +1,113 @@
+package report
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// The widths of trace-cmd's columns.
+const (
+	commWidth    = 16
+	pidWidth     = 5
+	secondsWidth = 5
+	ticksWidth   = 12
+	eventWidth   = 22
+)
+
+const spaces = "                                "
+
+// textFormat lays rows out as `trace-cmd report` does.
+type textFormat struct {
+	Options
+	// prefixes holds each stream's column. It is empty if only top has events.
+	prefixes map[*stream.Stream]string
+	decimals int
+}
+
+func newTextFormat(options Options, streams []*stream.Stream) *textFormat {
+	f := &textFormat{Options: options, prefixes: map[*stream.Stream]string{}, decimals: 6}
+	if options.Nanoseconds {
+		f.decimals = 9
+	}
+	width := 0
+	for _, s := range streams {
+		if s.Name != "top" && len(s.CPUs) > 0 {
+			f.prefixes[s] = model.Printable(s.Name) + ": "
+			width = max(width, utf8.RuneCountInString(f.prefixes[s]))
+		}
+	}
+	if width > 0 {
+		for _, s := range streams {
+			f.prefixes[s] = strings.Repeat(" ", width-utf8.RuneCountInString(f.prefixes[s])) + f.prefixes[s]
+		}
+	}
+	return f
+}
+
+func (f *textFormat) appendRow(dst []byte, row *stream.Row) []byte {
+	if len(f.prefixes) > 0 {
+		dst = append(dst, f.prefixes[row.Stream]...)
+	}
+	if row.IsLoss() {
+		return appendLoss(dst, row)
+	}
+	dst = printableFrom(append(pad(dst, commWidth-len(row.Comm)), row.Comm...), len(dst))
+
+	dst = append(dst, '-')
+	start := len(dst)
+	dst = strconv.AppendInt(dst, int64(row.PID), 10)
+	dst = append(pad(dst, start+pidWidth-len(dst)), " ["...)
+	for place := 100; place > max(row.CPU, 1); place /= 10 {
+		dst = append(dst, '0')
+	}
+	dst = append(strconv.AppendInt(dst, int64(row.CPU), 10), "] "...)
+
+	var buffer [32]byte
+	time, width := row.Stream.Unit.Append(buffer[:0], row.Time, f.decimals), secondsWidth+1+f.decimals
+	if row.Stream.Unit == model.Ticks {
+		width = ticksWidth
+	}
+	dst = append(append(pad(dst, width-len(time)), time...), ": "...)
+
+	start = len(dst)
+	dst = pad(append(append(dst, row.Type.Name...), ": "...), eventWidth-len(row.Type.Name)-2)
+	dst = f.appendInfo(dst, row)
+	if !model.IsPlain(dst[start:]) {
+		dst = rewrite(dst, start, appendPrintableLines)
+	}
+	return append(dst, '\n')
+}
+
+func appendLoss(dst []byte, row *stream.Row) []byte {
+	dst = append(strconv.AppendInt(append(dst, "CPU:"...), int64(row.CPU), 10), " ["...)
+	if count := row.Field("count"); count.Kind() != model.KindNone {
+		dst = append(count.Append(dst), ' ')
+	}
+	return append(dst, "EVENTS DROPPED]\n"...)
+}
+
+func pad(dst []byte, n int) []byte { return append(dst, spaces[:min(max(n, 0), len(spaces))]...) }
+
+func printableFrom(dst []byte, start int) []byte {
+	if model.IsPlain(dst[start:]) {
+		return dst
+	}
+	return rewrite(dst, start, model.AppendPrintable)
+}
+
+// appendPrintableLines keeps the newlines and tabs that lay out a stack or a
+// message, and escapes the rest.
+func appendPrintableLines(dst, text []byte) []byte {
+	for {
+		end := bytes.IndexAny(text, "\n\t")
+		if end < 0 {
+			return model.AppendPrintable(dst, text)
+		}
+		dst, text = append(model.AppendPrintable(dst, text[:end]), text[end]), text[end+1:]
+	}
+}

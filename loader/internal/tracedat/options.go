@@ -1,0 +1,77 @@
+package tracedat
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// optionID names an option, and the section that it points to.
+type optionID uint16
+
+const (
+	optionDone          optionID = 0
+	optionDate          optionID = 1
+	optionBuffer        optionID = 3
+	optionTraceClock    optionID = 4
+	optionUname         optionID = 5
+	optionOffset        optionID = 7
+	optionCPUCount      optionID = 8
+	optionVersion       optionID = 9
+	optionTimeShift     optionID = 12
+	optionTSC2Nsec      optionID = 14
+	optionStrings       optionID = 15
+	optionHeaderInfo    optionID = 16
+	optionFtraceFormats optionID = 17
+	optionEventFormats  optionID = 18
+	optionKallsyms      optionID = 19
+	optionPrintk        optionID = 20
+	optionCmdlines      optionID = 21
+	optionBufferText    optionID = 22
+)
+
+// readCommonOption reads an option that means the same in both versions. One
+// that is unknown, or has a known id and another shape, is skipped: vendors
+// have used ids that were later given out.
+func (f *File) readCommonOption(id optionID, data []byte) {
+	text, _, _ := strings.Cut(string(data), "\x00")
+	text = strings.TrimSpace(text)
+	switch id {
+	case optionUname:
+		f.Uname = text
+	case optionVersion:
+		f.Recorder = text
+	case optionDate:
+		f.clocks.offset += 1000 * parseOffset(text)
+	case optionOffset:
+		f.clocks.offset += parseOffset(text)
+	case optionTSC2Nsec:
+		if d := f.decoderOf(data, "TSC2NSEC"); len(data) == 16 {
+			f.clocks.multiplier, f.clocks.shift = d.uint32(), d.uint32()
+		}
+	case optionTimeShift:
+		f.clocks.readTimeShift(f.decoderOf(data, "TIME_SHIFT"))
+	}
+}
+
+// parseOffset reads a number in any of C's bases. A negative one may be written
+// as its unsigned twin.
+func parseOffset(text string) model.Time {
+	if n, err := strconv.ParseInt(text, 0, 64); err == nil {
+		return model.Time(n)
+	}
+	if n, err := strconv.ParseUint(text, 0, 64); err == nil {
+		return model.Time(n)
+	}
+	return 0
+}
+
+// chosenClock returns the bracketed name in the text of trace_clock.
+func chosenClock(list string) string {
+	_, rest, _ := strings.Cut(list, "[")
+	if name, _, closed := strings.Cut(rest, "]"); closed {
+		return name
+	}
+	return ""
+}
