@@ -51,6 +51,9 @@ func (f *Format) newFlagLayout() flagLayout {
 		l.unsupportedFlag, l.lazyFlag = 0x02, 0x80
 	case !l.realTime && v.before(6, 6):
 		l.unsupportedFlag, l.bhOffFlag = 0x02, 0x80
+	case l.realTime:
+		// With no bit left, the lazy flag takes that of preemptReschedFlag.
+		l.unsupportedFlag, l.lazyFlag, l.bhOffFlag = 0x02, 0x20, 0x80
 	default:
 		l.lazyFlag, l.bhOffFlag = 0x02, 0x80
 	}

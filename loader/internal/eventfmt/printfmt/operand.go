@@ -120,7 +120,7 @@ func (c *compiler) text(x *operand) textFunc {
 		return x.text
 	case x.constant && x.value == 0, x.literal != "":
 		return literal(x.literal).text
-	case x.field != nil && x.field.IsNumber() && x.field.Size < c.kernel.LongSize:
+	case x.field != nil && x.field.IsNumber() && x.field.Size == 1:
 		return func(dst, payload []byte) []byte { return append(dst, x.field.Text(payload)...) }
 	case x.memory != nil:
 		return func(dst, payload []byte) []byte { return append(dst, field.CString(x.memory(payload))...) }
