@@ -1,0 +1,33 @@
+#!/bin/bash
+# Record everything again under QEMU, into DIR, then replace testdata/ and assets/sample.dat.
+# usage: all.sh DIR [big]     "big" also records DIR/big/big-10m.dat, which stays out of the repository.
+set -euo pipefail
+out=$(realpath -m "${1:?usage: all.sh DIR [big]}")
+build=$out/build
+cd "$(dirname "$(realpath "$0")")"
+PATH=$PATH:/usr/sbin:/sbin
+
+mkdir -p "$build"
+gcc -w -O1 -fno-omit-frame-pointer -static -pthread load.c -o "$build/load"
+./module.sh "$build/module"
+truncate -s 8M "$build/ext4.img"
+mkfs.ext4 -q -F "$build/ext4.img"
+
+record() { # RECIPE FOLDER [GUEST OPTION]...
+	local recipe=$1 dir=$out/$2; shift 2
+	rm -f "$dir/FAILED"
+	./guest --timeout 900 --file lib.sh --bin "$build/load" "$@" "$recipe.sh" "$dir"
+	[[ ! -f $dir/FAILED ]] || { cat "$dir/FAILED" >&2; exit 1; }
+}
+rt=(--bin hackbench --bin cyclictest)
+disk=(--mem 1024 --file "$build/ext4.img" --module loop --module crc32c_generic --module ext4)
+
+record core core --cpus 4 "${rt[@]}"
+record sample core --cpus 4 "${rt[@]}"
+for recipe in latency latency-long rt; do record $recipe latency --kernel rt "${rt[@]}"; done
+record features features "${disk[@]}" --file "$build/module/printk_demo.ko"
+record features features-6.12 --kernel 6.12 --suite trixie "${disk[@]}"
+record new new --kernel 6.12 --suite trixie
+for kernel in s390x armhf ppc64el arm64; do record foreign foreign --kernel $kernel --mem 1024; done
+[[ ${2-} != big ]] || record big big --cpus 8 --mem 3000 "${rt[@]}"
+./pack.sh "$out"

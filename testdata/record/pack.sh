@@ -1,0 +1,28 @@
+#!/bin/bash
+# Copy recordings into testdata/ and assets/, and write their expected output.
+# usage: pack.sh DIR     (DIR as all.sh fills it)
+set -euo pipefail
+from=$(realpath "$1")
+cd "$(dirname "$(realpath "$0")")/.."
+mkdir -p expected
+squeeze() { zstd -q -f -15 -o "$1"; }
+
+for file in "$from"/{core,latency,features,foreign,new,features-6.12}/*.dat; do
+	[[ -f $file ]] || continue
+	name=$(basename "$file" .dat) readable=$file
+	[[ $file == */features-6.12/* ]] && name+=-6.12
+	case $name in
+	sample) cp "$file" ../assets/sample.dat; continue ;;
+	sched-full-* | function-6.12 | user-stacks-6.12) continue ;;
+	*-zlib) readable=${file%.dat}.plain ;; # trace-cmd 3.1.6 has no zlib, so it reads an uncompressed twin.
+	esac
+	if [[ $name == *-v[67] ]]; then squeeze "$name.dat.zst" <"$file"; else cp "$file" "$name.dat"; fi
+	if [[ $name == latency-* ]]; then
+		# trace-cmd prints the stored text between a "cpus=" line and a newline of its own.
+		trace-cmd report "$file" | tail -n +2 | head -c -1 | squeeze "expected/$name.latency.zst"
+	else
+		trace-cmd report -t -N "$readable" | squeeze "expected/$name.report.zst"
+	fi
+	[[ ! -f ${file%.dat}.kernel.txt ]] || squeeze "expected/$name.kernel.zst" <"${file%.dat}.kernel.txt"
+done
+chmod 644 ./*.dat ./*.zst expected/*
