@@ -2,13 +2,9 @@
 package main
 
 import (
-	"context"
 	"os"
 
-	"github.com/tracefin/tracefin/app/cli"
+	"github.com/tracefin/tracefin/app"
 )
 
-func main() {
-	program := cli.Program{Stdout: os.Stdout, Stderr: os.Stderr}
-	os.Exit(program.Run(context.Background(), os.Args[1:]))
-}
+func main() { os.Exit(app.Main()) }

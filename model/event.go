@@ -31,6 +31,14 @@ type EventType struct {
 	Decoder Decoder
 }
 
+// FullName returns the system and the name, such as "sched:sched_switch".
+func (t *EventType) FullName() string {
+	if t.System == "" {
+		return t.Name
+	}
+	return t.System + ":" + t.Name
+}
+
 // Field describes one field of an event type.
 type Field struct {
 	Name string

@@ -83,7 +83,41 @@ func (b *Block) reset(names *nameLog) {
 	}
 }
 
-// makeKeys completes a block that a source has filled.
+// complete works out the rest of a block that a source has filled.
+func (b *Block) complete() {
+	b.makeKeys()
+	if b.hasSwitch {
+		b.settleSwitches()
+	}
+}
+
+// settleSwitches accounts for rows that trail a switch. The kernel records the
+// switch before making it, so its stack, or the functions that carry it out,
+// still bear the old task; the new one takes over after them.
+func (b *Block) settleSwitches() {
+	pids, successors := b.pids, b.successors[:len(b.pids)]
+	// endOfRun skips the rows of one task that are not switches.
+	endOfRun := func(row int, pid model.PID) int {
+		for row < len(pids) && pids[row] == pid && successors[row] == pid {
+			row++
+		}
+		return row
+	}
+	// The block's first rows may trail a switch in the block before.
+	if end := endOfRun(0, pids[0]); end > 0 && end < len(pids) && pids[0] != model.NoPID {
+		successors[end-1] = pids[end]
+	}
+	for row := 0; row+1 < len(pids); row++ {
+		old, next := pids[row], successors[row]
+		if pids[row+1] == next {
+			continue
+		}
+		if end := endOfRun(row+1, old); end > row+1 && (end == len(pids) || pids[end] == next) {
+			successors[row], successors[end-1], row = old, next, end-1
+		}
+	}
+}
+
 func (b *Block) makeKeys() {
 	b.keys = slices.Grow(b.keys[:0], b.len())[:b.len()]
 	latest := minKey

@@ -133,7 +133,7 @@ func (v *View) decode(lane *track, block int, s *scratch, names naming) *Block {
 	if err := lane.source.Decode(block, b); err != nil {
 		v.damage.add(lane.Lane, err)
 	}
-	b.makeKeys()
+	b.complete()
 	if lane.matcher != nil {
 		s.text = lane.matcher.hide(b, lane.Stream, s.text)
 	}

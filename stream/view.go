@@ -111,6 +111,13 @@ func (v *View) Lanes() []Lane {
 	return lanes
 }
 
+// Release drops the index and the decoded blocks, for a caller that cannot be
+// rid of every reference to the view. Afterwards the view has no lanes. Nothing
+// else may be using it, or a view selected from it.
+func (v *View) Release() {
+	v.tracks, v.unselected, v.cache, v.schedule = nil, nil, newCache(0), newSchedule(nil)
+}
+
 // span returns the times that the selections allow.
 func (v *View) span() model.Span { return selectedSpan(v.selections) }
 

@@ -7,14 +7,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tracefin/tracefin/app/internal/budget"
 	"github.com/tracefin/tracefin/app/internal/describe"
+	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/stream"
 )
 
 // withView opens the files for use, and afterwards names whatever damage was met.
 func (s *session) withView(ctx context.Context, files []string, use func(*stream.View) error) (err error) {
-	options := s.memory.Apply()
+	options := s.budget().Apply()
 	trace, err := loader.Open(ctx, files...)
 	if err != nil {
 		return err
@@ -32,6 +34,18 @@ func (s *session) withView(ctx context.Context, files []string, use func(*stream
 		return errDamaged
 	}
 	return nil
+}
+
+// budget returns the flag's value, or else the user's setting.
+func (s *session) budget() budget.Bytes {
+	if s.memory != 0 {
+		return s.memory
+	}
+	saved, err := settings.UserFile().Load()
+	if err != nil {
+		s.warn(err.Error())
+	}
+	return saved.Memory
 }
 
 func (s *session) warnOfClocks(view *stream.View) {

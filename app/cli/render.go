@@ -1,5 +1,117 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"strconv"
+	"strings"
 
-func (s *session) renderCommand() *cobra.Command { return &cobra.Command{Use: "render"} }
+	"github.com/spf13/cobra"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/picture"
+)
+
+// The limits on a picture's sides, in pixels.
+const (
+	minSide = 64
+	maxSide = 16384
+)
+
+// renderFlags are render's own flags.
+type renderFlags struct {
+	output string
+	// size has no height unless the user gave one.
+	size image.Point
+	dark bool
+}
+
+func (s *session) renderCommand() *cobra.Command {
+	var selection selectFlags
+	options := renderFlags{size: image.Pt(1600, 0)}
+	command := &cobra.Command{
+		Use:   "render [flags] -o OUT.png FILE...",
+		Short: "Draw the timeline into a PNG",
+		Long: "Draw the timeline into a PNG. --stream and --cpu choose the lanes, and --from and --to the times.\n" +
+			"The other flags choose which events get ticks: the bars always show who was running.",
+		Example: examples("tracefin render -o trace.png trace.dat",
+			"tracefin render --from 102.5 --to 102.6 --size 1920x600 -o close.png trace.dat"),
+		Args:    needFiles,
+		PreRunE: func(_ *cobra.Command, files []string) error { return checkOutput(options.output, files) },
+		RunE: work(func(ctx context.Context, files []string) error {
+			return s.withView(ctx, files, func(all *stream.View) error {
+				view, err := s.narrow(all, &selection)
+				if err != nil {
+					return err
+				}
+				if err := s.index(ctx, view); err != nil {
+					return err
+				}
+				return s.render(ctx, view, *selection.Span, options)
+			})
+		}),
+	}
+	flags := command.Flags()
+	selection.register(flags)
+	flags.StringVarP(&options.output, "output", "o", "", "write the picture to this `FILE`, or to standard output for -")
+	flags.Func("size", "the picture's size, as `WxH` (default 1600 wide, and as high as the lanes need)", func(text string) (err error) {
+		options.size, err = parseSize(text)
+		return err
+	})
+	flags.BoolVar(&options.dark, "dark", false, "use the dark colours")
+	return command
+}
+
+func parseSize(text string) (image.Point, error) {
+	w, h, _ := strings.Cut(strings.ToLower(text), "x")
+	width, widthErr := strconv.Atoi(w)
+	height, heightErr := strconv.Atoi(h)
+	if widthErr != nil || heightErr != nil {
+		return image.Point{}, errors.New("it is not a size such as 1920x1080")
+	}
+	if min(width, height) < minSide || max(width, height) > maxSide {
+		return image.Point{}, fmt.Errorf("each side must be from %d to %d", minSide, maxSide)
+	}
+	return image.Pt(width, height), nil
+}
+
+func (s *session) render(ctx context.Context, view *stream.View, span model.Span, flags renderFlags) error {
+	options := picture.Options{Span: shownSpan(span, view.Extent()), Dark: flags.dark}
+	size := flags.size
+	if size.Y == 0 {
+		const ruler, header, lane, least = 26, 22, 46, 120
+		size.Y = min(max(ruler+header*len(view.Streams())+lane*len(view.Lanes()), least), maxSide)
+	}
+	img := image.NewRGBA(image.Rectangle{Max: size})
+	if result := picture.NewPainter().Draw(ctx, img, view, options); result.Height > size.Y {
+		s.warn(fmt.Sprintf("some lanes do not fit: they need a height of %d", result.Height))
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	var encoded bytes.Buffer
+	if err := png.Encode(&encoded, img); err != nil {
+		return err
+	}
+	return s.writeOutput(flags.output, encoded.Bytes())
+}
+
+// shownSpan fills the open ends of the span asked for from the trace's extent.
+// It returns nil for the whole trace.
+func shownSpan(asked, extent model.Span) *model.Span {
+	if asked == model.AllTime() || extent.Empty() {
+		return nil
+	}
+	if asked.First == model.MinTime {
+		asked.First = min(extent.First, asked.Last)
+	}
+	if asked.Last == model.MaxTime {
+		asked.Last = max(extent.Last, asked.First)
+	}
+	return &asked
+}

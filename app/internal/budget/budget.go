@@ -2,6 +2,7 @@
 package budget
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"regexp"
@@ -71,4 +72,15 @@ func (b Bytes) Apply() stream.Options {
 	total := int64(b.OrDefault())
 	debug.SetMemoryLimit(total / 8 * 7)
 	return stream.Options{Memory: total / 2}
+}
+
+// MarshalText writes the size as users type it.
+func (b Bytes) MarshalText() ([]byte, error) { return []byte(b.String()), nil }
+
+// UnmarshalText reads a size, or "" for the default.
+func (b *Bytes) UnmarshalText(text []byte) (err error) {
+	if *b = 0; len(bytes.TrimSpace(text)) > 0 {
+		*b, err = Parse(string(text))
+	}
+	return err
 }

@@ -41,11 +41,6 @@ func losses(totals stream.Totals) string {
 	return humanize.Comma(totals.Lost) + " lost in " + Count(totals.Losses, "place")
 }
 
-// Type returns an event type's full name, such as "sched:sched_switch".
-func Type(eventType *model.EventType) string {
-	return strings.TrimPrefix(eventType.System+":"+eventType.Name, ":")
-}
-
 // Stream lists a stream's totals and details. The values are not yet printable.
 func Stream(view *stream.View, s *stream.Stream) []stream.Detail {
 	totals := view.StreamTotals(s)

@@ -32,7 +32,7 @@ func InfoText(view *stream.View) ([]byte, error) {
 		}
 		for _, count := range counts {
 			width := len(humanize.Comma(counts[0].Events))
-			fmt.Fprintf(&text, "    %*s  %s\n", width, humanize.Comma(count.Events), model.Printable(describe.Type(count.Type)))
+			fmt.Fprintf(&text, "    %*s  %s\n", width, humanize.Comma(count.Events), model.Printable(count.Type.FullName()))
 		}
 	}
 	if _, err := table.Write([]byte(text.String())); err != nil {
@@ -81,7 +81,7 @@ func InfoJSON(view *stream.View) ([]byte, error) {
 			one.CPUs = append(one.CPUs, cpu.Number)
 		}
 		for _, count := range view.TypeCounts(s) {
-			one.Counts[describe.Type(count.Type)] += count.Events
+			one.Counts[count.Type.FullName()] += count.Events
 		}
 		for _, detail := range s.Details {
 			one.Details[detail.Name] = detail.Value

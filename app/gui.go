@@ -1,0 +1,43 @@
+//go:build !nogui
+
+package app
+
+import (
+	"errors"
+	"os"
+	"runtime"
+
+	"fyne.io/fyne/v2"
+	fyneapp "fyne.io/fyne/v2/app"
+
+	"github.com/tracefin/tracefin/app/cli"
+	"github.com/tracefin/tracefin/app/internal/budget"
+	"github.com/tracefin/tracefin/app/internal/settings"
+	"github.com/tracefin/tracefin/app/internal/window"
+)
+
+// metadata repeats FyneApp.toml, which a plain `go build` does not read.
+func metadata() fyne.AppMetadata {
+	return fyne.AppMetadata{
+		ID: "io.github.tracefin.tracefin", Name: "tracefin", Version: "0.1.0", Build: 1,
+		Icon: window.Icon(), Migrations: map[string]bool{"fyneDo": true},
+	}
+}
+
+func windowRunner() func(cli.WindowRequest) error { return runWindow }
+
+func runWindow(request cli.WindowRequest) error {
+	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
+		return errors.New("there is no display to open a window on; info, report and render need none")
+	}
+	fyneapp.SetMetadata(metadata())
+	application := fyneapp.NewWithID(metadata().ID)
+	main := window.New(application, window.Config{Settings: settings.UserFile(), Memory: budget.Bytes(request.Memory), Post: fyne.Do})
+	if len(request.Files) > 0 {
+		main.Open(request.Files...)
+	}
+	main.Show()
+	application.Run()
+	main.Shutdown()
+	return nil
+}

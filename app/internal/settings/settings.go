@@ -1,0 +1,105 @@
+// Package settings keeps the user's choices between runs.
+package settings
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/tracefin/tracefin/app/internal/budget"
+)
+
+// version is that of the file's format.
+const version = 1
+
+const maxRecent = 8
+
+// Theme is the choice of colours.
+type Theme string
+
+// The themes.
+const (
+	System Theme = ""
+	Light  Theme = "light"
+	Dark   Theme = "dark"
+)
+
+// Settings is the contents of the settings file.
+type Settings struct {
+	Version int          `json:"version"`
+	Memory  budget.Bytes `json:"memory,omitempty"`
+	Theme   Theme        `json:"theme,omitempty"`
+	// Recent holds absolute paths, the latest first.
+	Recent []string `json:"recent,omitempty"`
+}
+
+// AddRecent moves a file to the top of the recent ones.
+func (s *Settings) AddRecent(path string) {
+	s.RemoveRecent(path)
+	s.Recent = slices.Insert(s.Recent[:min(len(s.Recent), maxRecent-1)], 0, path)
+}
+
+// RemoveRecent forgets a file.
+func (s *Settings) RemoveRecent(path string) {
+	s.Recent = slices.DeleteFunc(slices.Clone(s.Recent), func(known string) bool { return known == path })
+}
+
+// File is the path of a settings file. The empty one holds the defaults and
+// keeps nothing.
+type File string
+
+// UserFile returns the current user's settings file.
+func UserFile() File {
+	folder, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return File(filepath.Join(folder, "tracefin", "settings.json"))
+}
+
+// Load returns the defaults if there is no file, and beside any error.
+func (f File) Load() (Settings, error) {
+	data, err := os.ReadFile(string(f))
+	if errors.Is(err, fs.ErrNotExist) {
+		return Settings{Version: version}, nil
+	}
+	loaded := Settings{Version: version}
+	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); err == nil && len(data) > 0 {
+		err = json.Unmarshal(data, &loaded)
+	}
+	if err == nil && loaded.Version > version {
+		err = fmt.Errorf("it has version %d, and this tracefin knows only %d", loaded.Version, version)
+	}
+	if err != nil {
+		return Settings{Version: version}, fmt.Errorf("the settings in %s are ignored: %w", f, err)
+	}
+	return loaded, nil
+}
+
+// Change applies a change to what the file holds now, which another window may
+// have written. A file that cannot be read is left as it is.
+func (f File) Change(change func(*Settings)) error {
+	current, err := f.Load()
+	if err != nil || f == "" {
+		return err
+	}
+	change(&current)
+	data, err := json.MarshalIndent(current, "", "  ")
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(string(f)), 0o700)
+	}
+	if err == nil {
+		err = maybe.WriteFile(string(f), append(data, '\n'), 0o600)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save the settings: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,13 @@
+//go:build !linux
+
+package window
+
+import (
+	"errors"
+
+	"fyne.io/fyne/v2"
+)
+
+func portalParent(fyne.Window) string { return "" }
+
+func chooseWithPortal(_, _ string) ([]string, error) { return nil, errors.ErrUnsupported }

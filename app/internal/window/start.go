@@ -1,0 +1,59 @@
+package window
+
+import (
+	"path/filepath"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/tracefin/tracefin/assets"
+	"github.com/tracefin/tracefin/model"
+)
+
+// Icon returns the application's icon.
+func Icon() fyne.Resource { return fyne.NewStaticResource("tracefin.svg", assets.Icon()) }
+
+// startPage is what shows while no trace is open.
+func (w *Window) startPage() fyne.CanvasObject {
+	icon := canvas.NewImageFromResource(Icon())
+	icon.FillMode = canvas.ImageFillContain
+	icon.SetMinSize(fyne.NewSize(520, 88))
+	centred := func(label *widget.Label) *widget.Label {
+		label.Alignment = fyne.TextAlignCenter
+		return label
+	}
+	open := widget.NewButtonWithIcon("Open a trace…", theme.FolderOpenIcon(), w.chooseFile)
+	open.Importance = widget.HighImportance
+	page := container.NewVBox(
+		icon,
+		centred(&widget.Label{Text: programName, TextStyle: fyne.TextStyle{Bold: true}, SizeName: theme.SizeNameHeadingText}),
+		centred(widget.NewLabel("Open a trace.dat from trace-cmd, or drop one on this window.")),
+		container.NewCenter(container.NewHBox(open, widget.NewButtonWithIcon("Open the sample", theme.MediaPlayIcon(), w.openSample))),
+	)
+	if len(w.settings.Recent) > 0 {
+		page.Add(widget.NewLabel(""))
+		page.Add(widget.NewLabelWithStyle("Recent files", fyne.TextAlignLeading, fyne.TextStyle{Bold: true}))
+		page.Add(widget.NewSeparator())
+	}
+	for _, path := range w.settings.Recent {
+		button := widget.NewButtonWithIcon(recentLabel(path), theme.FileIcon(), func() { w.Open(path) })
+		button.Alignment, button.Importance = widget.ButtonAlignLeading, widget.LowImportance
+		page.Add(button)
+	}
+	return container.NewVScroll(container.NewCenter(page))
+}
+
+// recentLabel puts a file's name first, and keeps the end of a long folder.
+func recentLabel(path string) string {
+	tail := func(text string) string {
+		const longest = 44
+		if runes := []rune(model.Printable(text)); len(runes) > longest {
+			return "…" + string(runes[len(runes)-longest:])
+		}
+		return model.Printable(text)
+	}
+	return tail(filepath.Base(path)) + "  —  " + tail(filepath.Dir(path))
+}

@@ -1,0 +1,88 @@
+package widgets
+
+import (
+	"context"
+	"image/color"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+
+	"github.com/tracefin/tracefin/widgets/internal/painter"
+)
+
+// hover shows what lies under the pointer, or hides the card.
+func (t *timeline) hover() {
+	var (
+		band  painter.Band
+		found bool
+	)
+	frame := t.frame
+	if t.pointer != nil && frame != nil && t.surface.pixel(*t.pointer).In(frame.Plot) {
+		band, found = frame.BandAt(t.surface.pixel(*t.pointer).Y)
+	}
+	onLane := found && band.Lane >= 0
+	if setVisible(t.pointerLine, onLane); !onLane {
+		t.probing.Cancel()
+		setVisible(t.card.content, false)
+		return
+	}
+	pointer, x := *t.pointer, t.surface.pixel(*t.pointer).X
+	shade := frame.Palette.Muted
+	t.pointerLine.FillColor = color.NRGBA{R: shade.R, G: shade.G, B: shade.B, A: 0x80}
+	place(t.pointerLine, t.surface.points(x), 0, 1, t.Size().Height)
+	t.pointerLine.Refresh()
+	t.probing.Start(func(ctx context.Context, show func(func())) {
+		lines := frame.Describe(ctx, band, x)
+		show(func() {
+			if ctx.Err() == nil {
+				t.card.show(lines, pointer, t.surface.raster.Size(), frame.Palette)
+			}
+		})
+	})
+}
+
+// hoverCard is a tooltip. The toolkit has none, and a pop-up would swallow the
+// pointer's events.
+type hoverCard struct {
+	content *fyne.Container
+	ground  *canvas.Rectangle
+	lines   []*canvas.Text
+}
+
+func newHoverCard() *hoverCard {
+	c := &hoverCard{ground: &canvas.Rectangle{StrokeWidth: 1, CornerRadius: 4}}
+	c.content = container.NewWithoutLayout(c.ground)
+	c.content.Hide()
+	return c
+}
+
+// show puts the card beside the pointer and inside the bounds, its first line
+// in bold.
+func (c *hoverCard) show(lines []string, pointer fyne.Position, bounds fyne.Size, palette painter.Palette) {
+	const margin, lineHeight, textSize, gap = 7, 17, 12, 14
+	for len(c.lines) < len(lines) {
+		line := &canvas.Text{TextSize: textSize, TextStyle: fyne.TextStyle{Bold: len(c.lines) == 0}}
+		c.lines = append(c.lines, line)
+		c.content.Add(line)
+	}
+	size := fyne.NewSize(0, float32(2*margin+len(lines)*lineHeight))
+	for i, line := range c.lines {
+		if line.Text, line.Color = "", palette.Text; i < len(lines) {
+			line.Text = lines[i]
+		}
+		size.Width = max(size.Width, line.MinSize().Width+2*margin)
+		place(line, margin, float32(margin+i*lineHeight), line.MinSize().Width, lineHeight)
+	}
+	c.ground.FillColor, c.ground.StrokeColor = palette.Header, palette.Muted
+	c.ground.Resize(size)
+	beside := func(pointer, length, bound float32) float32 {
+		if pointer+gap+length <= bound {
+			return pointer + gap
+		}
+		return max(pointer-gap-length, 0)
+	}
+	place(c.content, beside(pointer.X, size.Width, bounds.Width), beside(pointer.Y, size.Height, bounds.Height), size.Width, size.Height)
+	c.content.Show()
+	c.content.Refresh()
+}

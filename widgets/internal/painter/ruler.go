@@ -1,0 +1,80 @@
+package painter
+
+import (
+	"image"
+	"strings"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// ruler paints the times above the plot, and the length in sight above the
+// lanes' names.
+func (p *Painter) ruler(img *image.RGBA, f *Frame) {
+	bottom, hair := f.Plot.Min.Y, p.px(1)
+	fill(img, image.Rect(0, 0, f.Plot.Max.X, bottom), f.Palette.Background)
+	fill(img, image.Rect(0, bottom-hair, f.Plot.Max.X, bottom), f.Palette.Line)
+	if f.View.Extent().Empty() {
+		return
+	}
+	unit, span := stream.UnitOf(f.View.Streams()), f.Grid.Span()
+	p.small.draw(img, image.Rect(p.px(8), 0, f.Plot.Min.X-hair, bottom), unit.FormatDuration(f.Viewport.Length), f.Palette.Text)
+
+	step, parts := p.rulerStep(f, unit)
+	minor := max(step/parts, 1)
+	for t := span.First / minor * minor; t <= span.Last; t += minor {
+		if t < span.First {
+			continue
+		}
+		x := f.X(t)
+		if t%step != 0 {
+			fill(img, image.Rect(x, bottom-p.px(5), x+hair, bottom), f.Palette.Line)
+			continue
+		}
+		f.lines = append(f.lines, x)
+		fill(img, image.Rect(x, p.px(6), x+hair, bottom), f.Palette.Muted)
+		box := image.Rect(x+p.px(4), 0, f.Plot.Max.X, bottom-p.px(3))
+		if label := rulerLabel(unit, t, step); p.small.width(label) <= box.Dx() {
+			p.small.draw(img, box, label, f.Palette.Muted)
+		}
+	}
+}
+
+// rulerStep returns the shortest round step whose labels do not touch, and the
+// number of parts that minor marks cut it into.
+func (p *Painter) rulerStep(f *Frame, unit model.Unit) (step, parts model.Time) {
+	span := f.Grid.Span()
+	for power := model.Time(1); ; power *= 10 {
+		for _, round := range [...]struct{ digit, parts model.Time }{{1, 5}, {2, 4}, {5, 5}} {
+			step = round.digit * power
+			needed := p.px(36) + max(p.small.width(rulerLabel(unit, span.First, step)), p.small.width(rulerLabel(unit, span.Last, step)))
+			if step >= 1e18 || float64(step)/float64(f.Viewport.Length)*float64(f.Plot.Dx()) >= float64(needed) {
+				return step, round.parts
+			}
+		}
+	}
+}
+
+// rulerLabel prints a time with just the decimals that a step needs.
+func rulerLabel(unit model.Unit, t, step model.Time) string {
+	if unit == model.Ticks {
+		return unit.Format(t)
+	}
+	decimals := 9
+	for ; step%10 == 0 && decimals > 0; step /= 10 {
+		decimals--
+	}
+	return groupDecimals(string(unit.Append(nil, t, decimals))) + " s"
+}
+
+// groupDecimals sets milliseconds, microseconds and nanoseconds apart.
+func groupDecimals(seconds string) string {
+	point := strings.IndexByte(seconds, '.')
+	for at := point + 4; point >= 0 && at < len(seconds); at += 4 {
+		seconds = seconds[:at] + " " + seconds[at:]
+	}
+	return seconds
+}
+
+// FormatTime prints a time in full, as the ruler and the list do.
+func FormatTime(unit model.Unit, t model.Time) string { return groupDecimals(unit.Format(t)) }

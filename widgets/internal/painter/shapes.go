@@ -1,0 +1,52 @@
+package painter
+
+import (
+	"image"
+	"image/color"
+)
+
+// fill paints a rectangle, clipped to the image.
+func fill(img *image.RGBA, r image.Rectangle, c color.RGBA) {
+	if r = r.Intersect(img.Rect); r.Empty() {
+		return
+	}
+	first := rowOf(img, r, r.Min.Y)
+	setPixel(first, 0, c)
+	for filled := 4; filled < len(first); filled *= 2 {
+		copy(first[filled:], first[:filled])
+	}
+	for y := r.Min.Y + 1; y < r.Max.Y; y++ {
+		copy(rowOf(img, r, y), first)
+	}
+}
+
+// rowOf returns the bytes of one line of r, which must lie within the image.
+func rowOf(img *image.RGBA, r image.Rectangle, y int) []byte {
+	return img.Pix[img.PixOffset(r.Min.X, y):][:4*r.Dx()]
+}
+
+func setPixel(row []byte, x int, c color.RGBA) {
+	p := row[4*x : 4*x+4 : 4*x+4]
+	p[0], p[1], p[2], p[3] = c.R, c.G, c.B, c.A
+}
+
+// hatch paints diagonal stripes, which tell a state apart without its colour.
+func hatch(img *image.RGBA, r image.Rectangle, stripe, ground color.RGBA, thickness int) {
+	fill(img, r, ground)
+	r = r.Intersect(img.Rect)
+	period := 7 * thickness
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		row := rowOf(img, r, y)
+		for start := -((r.Min.X + y) % period); start < r.Dx(); start += period {
+			for x := max(start, 0); x < min(start+thickness, r.Dx()); x++ {
+				setPixel(row, x, stripe)
+			}
+		}
+	}
+}
+
+// clip returns the part of an image within r, sharing its pixels.
+func clip(img *image.RGBA, r image.Rectangle) *image.RGBA {
+	part, _ := img.SubImage(r).(*image.RGBA)
+	return part
+}

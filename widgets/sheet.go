@@ -1,0 +1,124 @@
+package widgets
+
+import (
+	"image/color"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// section is a title over some named facts and a paragraph. Any may be empty.
+type section struct {
+	title string
+	facts []stream.Detail
+	text  string
+}
+
+// sheet is a scrolling page of sections, whose values can be selected and copied.
+type sheet struct {
+	content fyne.CanvasObject
+	page    *fyne.Container
+	// sections are kept and filled again: stepping through events would otherwise
+	// make and lay out dozens of widgets for each.
+	sections []*sectionView
+}
+
+type sectionView struct {
+	box         *fyne.Container
+	title, text *widget.Label
+	form        *fyne.Container
+	// cells holds a name and a value for each fact there has been room for.
+	cells []*widget.Label
+}
+
+func newSheet() *sheet {
+	s := &sheet{page: container.New(layout.NewCustomPaddedVBoxLayout(8))}
+	margins := container.New(layout.NewCustomPaddedLayout(4, 4, 8, 12), s.page)
+	s.content = container.NewThemeOverride(container.NewVScroll(margins), denseTheme{})
+	return s
+}
+
+func (s *sheet) set(sections []section) {
+	for len(s.sections) < len(sections) {
+		view := &sectionView{title: widget.NewLabel(""), text: newValueLabel(), form: container.New(layout.NewFormLayout())}
+		view.title.TextStyle.Bold, view.title.Truncation = true, fyne.TextTruncateEllipsis
+		view.box = container.NewVBox(view.title, view.form, view.text)
+		s.sections = append(s.sections, view)
+	}
+	s.page.Objects = s.page.Objects[:0]
+	for i, one := range sections {
+		s.sections[i].set(one)
+		s.page.Objects = append(s.page.Objects, s.sections[i].box)
+	}
+	s.content.Refresh()
+	// A wrapped label knows its height only once it has been given its width.
+	s.page.Refresh()
+}
+
+func (v *sectionView) set(one section) {
+	v.title.Text, v.title.Hidden = model.Printable(one.title), one.title == ""
+	v.text.Text, v.text.Hidden = printableLines(one.text), one.text == ""
+	for len(v.cells) < 2*len(one.facts) {
+		v.cells = append(v.cells, &widget.Label{Importance: widget.LowImportance}, newValueLabel())
+	}
+	v.form.Objects, v.form.Hidden = v.form.Objects[:0], len(one.facts) == 0
+	for i, fact := range one.facts {
+		const longestName = 24
+		v.cells[2*i].Text, v.cells[2*i+1].Text = model.Printable(shorten(fact.Name, longestName))+"   ", printableLines(fact.Value)
+		v.form.Objects = append(v.form.Objects, v.cells[2*i], v.cells[2*i+1])
+	}
+}
+
+func newValueLabel() *widget.Label {
+	return &widget.Label{Wrapping: fyne.TextWrapWord, Selectable: true}
+}
+
+func shorten(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
+
+// printableLines keeps a text's lines. It is cut where wrapping would stall the window.
+func printableLines(text string) string {
+	const longest = 6000
+	lines := strings.Split(shorten(text, longest), "\n")
+	for i, line := range lines {
+		lines[i] = model.Printable(strings.ReplaceAll(line, "\t", " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// denseTheme is the current theme with rows as close as the event list's.
+type denseTheme struct{}
+
+func appTheme() fyne.Theme { return fyne.CurrentApp().Settings().Theme() }
+
+func (denseTheme) Font(style fyne.TextStyle) fyne.Resource    { return appTheme().Font(style) }
+func (denseTheme) Icon(name fyne.ThemeIconName) fyne.Resource { return appTheme().Icon(name) }
+
+func (denseTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
+	if name == theme.ColorNameDisabled {
+		return themePalette().Muted
+	}
+	return appTheme().Color(name, variant)
+}
+
+func (denseTheme) Size(name fyne.ThemeSizeName) float32 {
+	switch name {
+	case theme.SizeNamePadding:
+		return 0
+	case theme.SizeNameInnerPadding, theme.SizeNameLineSpacing:
+		return 1
+	default:
+		return appTheme().Size(name)
+	}
+}
