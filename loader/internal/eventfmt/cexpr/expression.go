@@ -162,7 +162,7 @@ func (p *parser) unary() *Node {
 	defer p.ascend(p.descend())
 	first := p.peek(0)
 	switch {
-	case first.kind == markToken && len(first.text) == 1 && strings.Contains("+-~!*&", first.text):
+	case first.kind == markToken && len(first.text) == 1 && strings.ContainsAny(first.text, "+-~!*&"):
 		p.next()
 		return newNode(Unary, first.text, p.unary())
 	case p.accept("sizeof"):

@@ -18,7 +18,7 @@ func (s *Spec) extension() byte {
 // Dereferences reports whether a "%p" shows what its pointer points to, rather
 // than the pointer.
 func (s *Spec) Dereferences() bool {
-	return s.Suffix != "" && (!strings.Contains("SsFfxKe", s.Suffix[:1]) || strings.HasPrefix(s.Suffix, "fw"))
+	return s.Suffix != "" && (!strings.ContainsAny(s.Suffix[:1], "SsFfxKe") || strings.HasPrefix(s.Suffix, "fw"))
 }
 
 // AppendPointer carries out a "%p" of which only the address is known.
@@ -55,7 +55,7 @@ func AppendSymbol(dst []byte, address uint64, table *symbols.Table) []byte {
 func (s *Spec) ShowsMemory() bool {
 	switch s.extension() {
 	case 'I', 'i':
-		return len(s.Suffix) > 1 && strings.Contains("46S", s.Suffix[1:2])
+		return len(s.Suffix) > 1 && strings.ContainsAny(s.Suffix[1:2], "46S")
 	case 'M', 'm', 'U', 'h', 'b', 'a':
 		return true
 	}
