@@ -25,9 +25,13 @@ disk=(--mem 1024 --file "$build/ext4.img" --module loop --module crc32c_generic 
 record core core --cpus 4 "${rt[@]}"
 record sample core --cpus 4 "${rt[@]}"
 for recipe in latency latency-long rt; do record $recipe latency --kernel rt "${rt[@]}"; done
-record features features "${disk[@]}" --file "$build/module/printk_demo.ko"
-record features features-6.12 --kernel 6.12 --suite trixie "${disk[@]}"
+record features features --mem 1024 --file "$build/module/printk_demo.ko"
+record events features "${disk[@]}"
+for recipe in features events; do record $recipe features-6.12 --kernel 6.12 --suite trixie "${disk[@]}"; done
 record new new --kernel 6.12 --suite trixie
-for kernel in s390x armhf ppc64el arm64; do record foreign foreign --kernel $kernel --mem 1024; done
-[[ ${2-} != big ]] || record big big --cpus 8 --mem 3000 "${rt[@]}"
+for kernel in s390x armhf ppc64el; do record foreign foreign --kernel $kernel --mem 1024; done
+if [[ ${2-} == big ]]; then
+	record big big --cpus 8 --mem 3000 "${rt[@]}"
+	trace-cmd convert -i "$out/big/big-10m-v6.dat" -o "$out/big/big-10m.dat" --file-version 7 --compression zstd
+fi
 ./pack.sh "$out"
