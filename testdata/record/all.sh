@@ -29,7 +29,7 @@ record features features --mem 1024 --file "$build/module/printk_demo.ko"
 record events features "${disk[@]}"
 for recipe in features events; do record $recipe features-6.12 --kernel 6.12 --suite trixie "${disk[@]}"; done
 record new new --kernel 6.12 --suite trixie
-for kernel in s390x armhf ppc64el; do record foreign foreign --kernel $kernel --mem 1024; done
+for kernel in s390x armhf ppc64el arm64; do record foreign foreign --kernel $kernel --mem 1024; done
 if [[ ${2-} == big ]]; then
 	record big big --cpus 8 --mem 3000 "${rt[@]}"
 	trace-cmd convert -i "$out/big/big-10m-v6.dat" -o "$out/big/big-10m.dat" --file-version 7 --compression zstd
