@@ -19,7 +19,7 @@ func unexpectedToken(found filtersyntax.Token, wanted string) error {
 		return filterErrorAt(found, "expected %s", wanted)
 	case found.Kind == filtersyntax.Unclosed:
 		return filterErrorAt(found, "this quote is never closed")
-	case found.Kind == filtersyntax.Stray && strings.Contains(filtersyntax.CurlyQuotes, found.Text):
+	case found.Kind == filtersyntax.Stray && strings.ContainsAny(found.Text, filtersyntax.CurlyQuotes):
 		return filterErrorAt(found, `%s is a curly quote; use a straight one (")`, found.Text)
 	default:
 		return filterErrorAt(found, "expected %s, not %q", wanted, found.Text)
