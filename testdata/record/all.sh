@@ -16,7 +16,9 @@ mkfs.ext4 -q -F "$build/ext4.img"
 record() { # RECIPE FOLDER [GUEST OPTION]...
 	local recipe=$1 dir=$out/$2; shift 2
 	rm -f "$dir/FAILED"
-	./guest --timeout 900 --file lib.sh --bin "$build/load" "$@" "$recipe.sh" "$dir"
+	echo "== $recipe $* (${SECONDS}s)"
+	# Not the hash-ptr option: with that off, Linux 6.1 on x86 and s390 drops each event's first %s.
+	./guest --timeout 900 --append no_hash_pointers --file lib.sh --bin "$build/load" "$@" "$recipe.sh" "$dir"
 	[[ ! -f $dir/FAILED ]] || { cat "$dir/FAILED" >&2; exit 1; }
 }
 rt=(--bin hackbench --bin cyclictest)
@@ -24,12 +26,13 @@ disk=(--mem 1024 --file "$build/ext4.img" --module loop --module crc32c_generic 
 
 record core core --cpus 4 "${rt[@]}"
 record sample core --cpus 4 "${rt[@]}"
-for recipe in latency latency-long rt; do record $recipe latency --kernel rt "${rt[@]}"; done
 record features features --mem 1024 --file "$build/module/printk_demo.ko"
 record events features "${disk[@]}"
-for recipe in features events; do record $recipe features-6.12 --kernel 6.12 --suite trixie "${disk[@]}"; done
 record new new --kernel 6.12 --suite trixie
+record rt latency --kernel rt "${rt[@]}"
 for kernel in s390x armhf ppc64el arm64; do record foreign foreign --kernel $kernel --mem 1024; done
+for recipe in features events; do record $recipe features-6.12 --kernel 6.12 --suite trixie "${disk[@]}"; done
+for recipe in latency latency-long; do record $recipe latency --kernel rt "${rt[@]}"; done
 if [[ ${2-} == big ]]; then
 	record big big --cpus 8 --mem 3000 "${rt[@]}"
 	trace-cmd convert -i "$out/big/big-10m-v6.dat" -o "$out/big/big-10m.dat" --file-version 7 --compression zstd

@@ -47,12 +47,11 @@ formats() {
 	done
 }
 
-# both NAME SYSTEMS [OPTION]...: stop, then save the buffer twice: as the kernel's own text, with pointers
-# unhashed, in NAME.kernel.txt, and as NAME.dat with the formats of SYSTEMS and the symbols it needs.
+# both NAME SYSTEMS [OPTION]...: stop, then save the buffer twice: as the kernel's own text in
+# NAME.kernel.txt, and as NAME.dat with the formats of SYSTEMS and the symbols it needs.
 both() {
 	local name=$1 systems=$2; shift 2
 	stop
-	echo 0 >$T/options/hash-ptr
 	cat $T/trace >$name.kernel.txt
 	symbols used $name.kernel.txt
 	formats $systems
