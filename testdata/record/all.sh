@@ -14,11 +14,14 @@ truncate -s 8M "$build/ext4.img"
 mkfs.ext4 -q -F "$build/ext4.img"
 
 record() { # RECIPE FOLDER [GUEST OPTION]...
-	local recipe=$1 dir=$out/$2; shift 2
-	rm -f "$dir/FAILED"
+	local recipe=$1 dir=$out/$2 tries=3 status; shift 2
 	echo "== $recipe $* (${SECONDS}s)"
-	# Not the hash-ptr option: with that off, Linux 6.1 on x86 and s390 drops each event's first %s.
-	./guest --timeout 900 --append no_hash_pointers --file lib.sh --bin "$build/load" "$@" "$recipe.sh" "$dir"
+	# Pointers are unhashed at boot: with the hash-ptr option off, Linux 6.1 on x86 and s390 drops each event's first %s.
+	until rm -f "$dir/FAILED"; ./guest --timeout 900 --append no_hash_pointers --file lib.sh --bin "$build/load" "$@" "$recipe.sh" "$dir"; do
+		status=$?
+		# An emulated kernel now and then dies on an int3 while it patches its own code.
+		((status == 125 && --tries > 0)) || exit $status
+	done
 	[[ ! -f $dir/FAILED ]] || { cat "$dir/FAILED" >&2; exit 1; }
 }
 rt=(--bin hackbench --bin cyclictest)
