@@ -1,6 +1,6 @@
 package model
 
-import "path"
+import "github.com/tracefin/tracefin/internal/filtersyntax"
 
 // Selection picks events. An event must pass every part that is set, so the
 // zero Selection picks them all.
@@ -16,15 +16,14 @@ type Selection struct {
 	Events []string
 	// Text must occur in the event's text.
 	Text string
+	// Filter must pass the event. One that names the running task needs an
+	// indexed view to select from, since names are learned by indexing.
+	Filter *Filter
 }
 
-// Matches reports whether a shell pattern matches the type's name, or its
-// system and name joined by ":" or "/". A malformed pattern matches nothing.
+// Matches reports whether a pattern, as after a filter's ~, matches the type's
+// name, or its system and name joined by ":" or "/".
 func (t *EventType) Matches(pattern string) bool {
-	for _, name := range []string{t.Name, t.System + ":" + t.Name, t.System + "/" + t.Name} {
-		if matched, err := path.Match(pattern, name); matched && err == nil {
-			return true
-		}
-	}
-	return false
+	return filtersyntax.Glob(pattern, t.Name) || filtersyntax.Glob(pattern, t.FullName()) ||
+		filtersyntax.Glob(pattern, t.System+"/"+t.Name)
 }

@@ -20,6 +20,20 @@ const (
 	MaxTime Time = math.MaxInt64
 )
 
+// Add returns t+d, held at the ends of time, which stay where they are.
+func (t Time) Add(d Time) Time {
+	switch sum := t + d; {
+	case t == MaxTime || t == MinTime:
+		return t
+	case d > 0 && sum < t:
+		return MaxTime
+	case d < 0 && sum > t:
+		return MinTime
+	default:
+		return sum
+	}
+}
+
 // Span is the times from First to Last, both included.
 type Span struct {
 	First, Last Time
@@ -39,6 +53,9 @@ func (s Span) Contains(t Time) bool { return s.First <= t && t <= s.Last }
 
 // Overlaps reports whether s and other share a time.
 func (s Span) Overlaps(other Span) bool { return max(s.First, other.First) <= min(s.Last, other.Last) }
+
+// Shift returns s, later by d.
+func (s Span) Shift(d Time) Span { return Span{s.First.Add(d), s.Last.Add(d)} }
 
 // Union returns the smallest span that contains s and other.
 func (s Span) Union(other Span) Span { return Span{min(s.First, other.First), max(s.Last, other.Last)} }

@@ -7,10 +7,11 @@ import (
 )
 
 // Keys stay within these bounds, whatever times a damaged file holds, so that
-// the distance between any two fits in a Time.
+// sums of keys, offsets and distances fit in a Time. Counted in nanoseconds
+// since 1970 they end in the year 2079.
 const (
-	minKey model.Time = -1 << 61
-	maxKey model.Time = 1<<62 + 1<<60
+	minKey model.Time = -1 << 59
+	maxKey model.Time = 3 << 60
 )
 
 // Block is a run of one CPU's events, held as columns that are free of
@@ -31,6 +32,9 @@ type Block struct {
 	payloads   []extent
 	// hidden marks the rows that a selection leaves out. Empty means none.
 	hidden []bool
+	// origins holds each row's position before the hidden ones were dropped.
+	// Empty means that none were.
+	origins []int32
 
 	hasSwitch bool
 	names     *nameLog
@@ -76,10 +80,10 @@ func (b *Block) Name(t model.Time, pid model.PID, name []byte) {
 
 func (b *Block) len() int { return len(b.times) }
 
-func (b *Block) reset(names *nameLog) {
+func (b *Block) reset() {
 	*b = Block{
 		Data: b.Data[:0], times: b.times[:0], keys: b.keys[:0], types: b.types[:0], pids: b.pids[:0],
-		successors: b.successors[:0], payloads: b.payloads[:0], hidden: b.hidden[:0], names: names,
+		successors: b.successors[:0], payloads: b.payloads[:0], hidden: b.hidden[:0], origins: b.origins[:0],
 	}
 }
 
@@ -155,6 +159,7 @@ func (b *Block) dropHidden() {
 		if !hidden {
 			b.times[n], b.keys[n], b.types[n] = b.times[i], b.keys[i], b.types[i]
 			b.pids[n], b.payloads[n] = b.pids[i], b.payloads[i]
+			b.origins = append(b.origins, int32(i))
 			n++
 		}
 	}
@@ -162,11 +167,18 @@ func (b *Block) dropHidden() {
 	b.successors, b.hidden = b.successors[:0], b.hidden[:0]
 }
 
+func (b *Block) origin(row int) int {
+	if len(b.origins) == 0 {
+		return row
+	}
+	return int(b.origins[row])
+}
+
 // cloneRows copies what [Block.event] needs.
 func (b *Block) cloneRows() *Block {
 	return &Block{
 		Data: slices.Clone(b.Data), times: slices.Clone(b.times), keys: slices.Clone(b.keys),
-		types: slices.Clone(b.types), pids: slices.Clone(b.pids), payloads: slices.Clone(b.payloads),
+		types: slices.Clone(b.types), pids: slices.Clone(b.pids), payloads: slices.Clone(b.payloads), origins: slices.Clone(b.origins),
 	}
 }
 
@@ -180,7 +192,7 @@ func (b *Block) cloneActivity() *Block {
 
 func (b *Block) footprint() int64 {
 	return int64(cap(b.Data) + 8*(cap(b.times)+cap(b.keys)+cap(b.payloads)) +
-		4*(cap(b.pids)+cap(b.successors)) + 2*cap(b.types) + cap(b.hidden))
+		4*(cap(b.origins)+cap(b.pids)+cap(b.successors)) + 2*cap(b.types) + cap(b.hidden))
 }
 
 func (b *Block) payload(row int) []byte {
@@ -193,7 +205,7 @@ func (b *Block) lossCount(row int) uint64 {
 	return uint64(b.payloads[row].offset)<<32 | uint64(b.payloads[row].size)
 }
 
-func (b *Block) event(row int, lane *track) model.Event {
+func (b *Block) event(row int, lane Lane) model.Event {
 	if b.types[row] == lossIndex {
 		return model.Loss(b.times[row], lane.CPU, b.lossCount(row))
 	}

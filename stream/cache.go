@@ -3,6 +3,7 @@ package stream
 import (
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
@@ -21,7 +22,7 @@ const (
 )
 
 type cacheKey struct {
-	lane  *track
+	track uint64
 	block int
 	kind  entryKind
 }
@@ -39,6 +40,7 @@ type cache struct {
 	entries *simplelru.LRU[cacheKey, cacheEntry]
 	// room is the budget less the summaries, and used what the entries take.
 	room, used int64
+	lastID     atomic.Uint64
 }
 
 func newCache(memory int64) *cache {
@@ -50,6 +52,8 @@ func newCache(memory int64) *cache {
 	c.entries, _ = simplelru.NewLRU(math.MaxInt32, func(_ cacheKey, dropped cacheEntry) { c.used -= dropped.size })
 	return c
 }
+
+func (c *cache) newID() uint64 { return c.lastID.Add(1) }
 
 func (c *cache) get(key cacheKey) (cacheEntry, bool) {
 	c.mu.Lock()
@@ -66,7 +70,7 @@ func (c *cache) put(key cacheKey, entry cacheEntry) {
 	c.trim()
 }
 
-// reserve takes bytes that are never given back out of the budget.
+// reserve takes bytes out of the budget, or for a negative number gives them back.
 func (c *cache) reserve(bytes int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

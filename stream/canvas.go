@@ -44,6 +44,7 @@ type canvas struct {
 	grid   *Grid
 	span   model.Span
 	pixels []Pixel
+	drawn  drawnTasks
 
 	// previous is the end of what was drawn last: the next piece is joined to it.
 	previous joint
@@ -62,6 +63,9 @@ type joint struct {
 	// already running.
 	anyone bool
 }
+
+// leadsTo reports whether a task ran from the joint up to a row of its own.
+func (j joint) leadsTo(pid model.PID) bool { return j.anyone || j.pid == pid }
 
 func (c *canvas) begin(grid *Grid, pixels []Pixel) {
 	c.grid, c.span, c.pixels = grid, grid.Span(), pixels[:grid.Columns()]
@@ -82,7 +86,7 @@ func (c *canvas) columnsOf(first, last model.Time) (from, to int) {
 
 // run draws a task running from start up to end.
 func (c *canvas) run(pid model.PID, start, end model.Time) {
-	if pid == model.NoPID || start >= end {
+	if !c.drawn.includes(pid) || start >= end {
 		return
 	}
 	rank := rankOf(pid, end-start)
@@ -99,7 +103,7 @@ func (c *canvas) run(pid model.PID, start, end model.Time) {
 }
 
 func (c *canvas) markLost(first, last model.Time) {
-	for x, to := c.columnsOf(min(first, last), last); x < to; x++ {
+	for x, to := c.columnsOf(min(first, last), last); x < to && !c.drawn.limited; x++ {
 		c.pixels[x].Lost = true
 	}
 }
@@ -118,7 +122,7 @@ func (c *canvas) join(s *summary) {
 		c.markPending(from.time, s.span.First)
 	case s.startsWithLoss:
 		c.markLost(from.time, s.span.First)
-	case from.anyone || from.pid == s.firstPID:
+	case from.leadsTo(s.firstPID):
 		c.run(s.firstPID, from.time, s.span.First)
 	}
 	c.previous, c.skipped = joint{time: s.span.Last, pid: s.lastPID, valid: true}, false
@@ -148,7 +152,7 @@ func (c *canvas) drawRows(b *Block, from, to int) {
 			pixel.Events++
 		}
 		pid := pids[i]
-		if before == key || successors[i-1] != pid || pid == model.NoPID {
+		if before == key || successors[i-1] != pid || !c.drawn.includes(pid) {
 			continue
 		}
 		if !inside || before < column.First {

@@ -15,7 +15,8 @@ type contents struct {
 	times model.Span
 	rows  int
 	types []TypeIndex
-	pids  []model.PID
+	// pids holds the tasks that are running at a row, or get the CPU by it.
+	pids []model.PID
 	// manyTasks is set, and pids is empty, where there are too many to list.
 	manyTasks bool
 	// hasSwitch tells of the whole block, hidden rows too.
@@ -43,10 +44,8 @@ func (c *census) take(b *Block, typeCount int) *contents {
 		}
 		found.rows++
 		found.times.First, found.times.Last = min(found.times.First, b.times[i]), max(found.times.Last, b.times[i])
-		if pid := b.pids[i]; c.recent[pid&511] != pid {
-			c.recent[pid&511] = pid
-			c.pids = append(c.pids, pid)
-		}
+		c.list(b.pids[i])
+		c.list(b.successors[i])
 		if index == lossIndex {
 			c.losses++
 			c.lost += int64(b.lossCount(i))
@@ -65,6 +64,12 @@ func (c *census) take(b *Block, typeCount int) *contents {
 		found.pids = slices.Clone(c.pids)
 	}
 	return found
+}
+
+func (c *census) list(pid model.PID) {
+	if recent := &c.recent[pid&511]; *recent != pid {
+		*recent, c.pids = pid, append(c.pids, pid)
+	}
 }
 
 func (c *census) reset(typeCount int) {

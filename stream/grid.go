@@ -2,6 +2,7 @@ package stream
 
 import (
 	"math/bits"
+	"sync"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -17,15 +18,19 @@ type Grid struct {
 	shift uint8
 	// columns gives the column of each step of 1<<shift from the first edge.
 	columns []int32
+
+	start, length model.Time
+	// shifted holds the same grid in the own times of streams that are moved.
+	shifted sync.Map
 }
 
 // NewGrid divides the times from start up to start+length into at most the
 // given number of columns: fewer if the span has fewer nanoseconds.
 func NewGrid(start, length model.Time, columns int) *Grid {
-	start = min(max(start, 2*minKey), maxKey)
+	start = min(max(start, 2*minKey-2*MaxShift), maxKey+MaxShift)
 	length = max(min(length, model.MaxTime-max(start, 0)-1<<60), 1)
 	count := uint64(min(model.Time(max(columns, 1)), length))
-	g := &Grid{edges: make([]model.Time, count+1), shift: uint8(bits.Len64(uint64(length)/count) - 1)}
+	g := &Grid{start: start, length: length, edges: make([]model.Time, count+1), shift: uint8(bits.Len64(uint64(length)/count) - 1)}
 	for x := range count + 1 {
 		high, low := bits.Mul64(uint64(length), x)
 		offset, _ := bits.Div64(high, low, count)
@@ -33,6 +38,20 @@ func NewGrid(start, length model.Time, columns int) *Grid {
 	}
 	g.mapColumns()
 	return g
+}
+
+// before returns the grid with the same columns for times that are earlier by
+// an offset. Its edges are rounded anew, so they are within a column of g's.
+func (g *Grid) before(offset model.Time) *Grid {
+	if offset == 0 {
+		return g
+	}
+	cached, ok := g.shifted.Load(offset)
+	if !ok {
+		cached, _ = g.shifted.LoadOrStore(offset, NewGrid(g.start.Add(-offset), g.length, g.Columns()))
+	}
+	moved, _ := cached.(*Grid)
+	return moved
 }
 
 // align makes g the finest grid of equal power-of-two columns that covers a

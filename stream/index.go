@@ -25,41 +25,54 @@ func (v *View) Index(ctx context.Context) error {
 			if !ok {
 				return
 			}
-			v.schedule.finish(next, v.indexBlock(next.lane, next.block, s))
+			next.lane.indexBlock(next.block, s)
 		}
 	}
-	within := v.span()
+	plan := &schedule{lanes: v.lanes}
 	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() { work(func() (job, bool) { return v.schedule.claim(within) }) })
+		workers.Go(func() { work(plan.claim) })
 	}
 	// The last blocks tell the trace's extent. Finding them can mean hopping
 	// through the whole file, so they get a goroutine of their own.
-	if within.Last == model.MaxTime {
-		workers.Go(func() { work(v.schedule.claimLast) })
-	}
+	workers.Go(func() { work(plan.claimLast) })
 	workers.Wait()
+	for _, lane := range v.lanes {
+		lane.awaitClaimed()
+	}
 	return ctx.Err()
 }
 
 // Focus tells [View.Index] which times to read first.
-func (v *View) Focus(span model.Span) { v.schedule.setFocus(span) }
+func (v *View) Focus(span model.Span) {
+	for _, lane := range v.lanes {
+		lane.setFocus(span.Shift(-lane.offset))
+	}
+}
 
 // Progress returns the share of the blocks that are indexed, from 0 to 1.
-func (v *View) Progress() float64 { return v.schedule.progress() }
-
-// indexBlock publishes a block's summary, and returns the span of its keys.
-func (v *View) indexBlock(lane *track, block int, s *scratch) model.Span {
-	var made *summary
-	if known := lane.ruledOut(block); known != nil {
-		s.census.reset(0)
-		made = known.withoutEvents()
-	} else {
-		b := v.decode(lane, block, s, withNames)
-		lane.Stream.Tasks.learn(s.names.sightings)
-		made = s.canvas.summarizeRows(b, 0, b.len())
-		made.contents = s.census.take(b, len(lane.Stream.Types))
+func (v *View) Progress() float64 {
+	var done, total int64
+	for _, p := range v.parts {
+		done, total = done+p.done.Load(), total+p.total
 	}
-	lane.totals.add(made, &s.census)
-	v.cache.reserve(lane.publish(block, made, &s.canvas))
-	return made.span
+	if total == 0 {
+		return 1
+	}
+	return float64(done) / float64(total)
+}
+
+func (t *track) indexBlock(block int, s *scratch) {
+	s.canvas.drawn = t.index.drawn
+	made := t.inherit(block)
+	if made != nil {
+		s.census.reset(0)
+	} else {
+		b := t.decode(block, s, withNames)
+		t.Stream.Tasks.learn(s.names.sightings)
+		made = s.canvas.summarizeRows(b, 0, b.len())
+		made.contents = s.census.take(b, len(t.Stream.Types))
+	}
+	t.index.tally.add(made, &s.census)
+	t.index.reserve(t.forest.put(block, made, &s.canvas))
+	t.finish(block, made.span)
 }

@@ -4,10 +4,11 @@ import "github.com/tracefin/tracefin/model"
 
 // cursor is the next row of one lane.
 type cursor struct {
-	key   model.Time
-	lane  int
-	block *Block
-	row   int
+	// key is in the view's time: the block's own plus offset.
+	key, offset model.Time
+	lane        int
+	block       *Block
+	row         int
 }
 
 func (c *cursor) before(other *cursor) bool {
@@ -23,8 +24,8 @@ type merger struct {
 }
 
 // add starts a lane at a row of a block.
-func (m *merger) add(lane int, block *Block, row int) {
-	m.cursors = append(m.cursors, cursor{block.keys[row], lane, block, row})
+func (m *merger) add(lane int, offset model.Time, block *Block, row int) {
+	m.cursors = append(m.cursors, cursor{block.keys[row] + offset, offset, lane, block, row})
 	for i := len(m.cursors) - 1; i > 0 && m.cursors[i].before(&m.cursors[(i-1)/2]); i = (i - 1) / 2 {
 		m.cursors[i], m.cursors[(i-1)/2] = m.cursors[(i-1)/2], m.cursors[i]
 	}
@@ -45,7 +46,7 @@ func (m *merger) advance() {
 		moved.block, moved.row = m.nextBlock(moved.lane), 0
 	}
 	if moved.block != nil {
-		moved.key = moved.block.keys[moved.row]
+		moved.key = moved.block.keys[moved.row] + moved.offset
 	} else {
 		last := len(m.cursors) - 1
 		if moved, m.cursors = m.cursors[last], m.cursors[:last]; last == 0 {

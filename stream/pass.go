@@ -14,81 +14,83 @@ type Progress func(done float64)
 
 // blockRange is the blocks of a lane from one up to another.
 type blockRange struct {
-	lane     *track
+	lane     placedTrack
 	from, to int
 }
 
-// rangesIn returns each lane's blocks that may hold times in the view's span.
-func (v *View) rangesIn(ctx context.Context, lanes []*track) (ranges []blockRange, blocks int) {
-	ranges = make([]blockRange, len(lanes))
-	span := v.span()
-	inParallel(ctx, len(lanes), func(i int) { ranges[i] = v.rangeIn(lanes[i], span) })
-	for _, r := range ranges {
-		blocks += r.to - r.from
-	}
-	return ranges, blocks
+// rangesIn returns each lane's blocks that may hold rows within a span.
+func rangesIn(ctx context.Context, lanes []placedTrack, span model.Span) []blockRange {
+	ranges := make([]blockRange, len(lanes))
+	inParallel(ctx, len(lanes), func(i int) {
+		own, allowed := span.Shift(-lanes[i].offset), lanes[i].index.span()
+		ranges[i].lane = lanes[i]
+		ranges[i].from, ranges[i].to = lanes[i].rangeIn(model.Span{First: max(own.First, allowed.First), Last: min(own.Last, allowed.Last)})
+	})
+	return ranges
 }
 
 // rangeIn bisects a lane. A block with no events tells nothing, and widens the
 // range. So does one more block on each side, for a clock that stepped back.
-func (v *View) rangeIn(lane *track, span model.Span) blockRange {
+func (t *track) rangeIn(span model.Span) (from, to int) {
 	s := borrowScratch()
 	defer s.release()
-	plain := &track{Lane: lane.Lane, source: lane.source}
 	keysOf := func(block int) model.Span {
-		if known := lane.known(block); known != nil {
+		if known := t.known(block); known != nil {
 			return known.span
 		}
-		return v.decode(plain, block, s, withoutNames).keySpan()
+		return t.read(block, s, withoutNames).keySpan()
 	}
-	found := blockRange{lane, 0, lane.blocks}
-	if span.First > model.MinTime {
-		first := sort.Search(lane.blocks, func(block int) bool {
+	if to = t.blocks; span.First > model.MinTime {
+		first := sort.Search(t.blocks, func(block int) bool {
 			keys := keysOf(block)
 			return keys.Empty() || keys.Last >= span.First
 		})
-		found.from = max(first-1, 0)
+		from = max(first-1, 0)
 	}
 	if span.Last < model.MaxTime {
-		length := sort.Search(lane.blocks-found.from, func(i int) bool {
-			keys := keysOf(found.from + i)
+		length := sort.Search(t.blocks-from, func(i int) bool {
+			keys := keysOf(from + i)
 			return !keys.Empty() && keys.First > span.Last
 		})
-		found.to = min(found.from+length+1, lane.blocks)
+		to = min(from+length+1, t.blocks)
 	}
-	return found
+	return from, to
+}
+
+// eachBlock visits the blocks of some ranges on all cores, in no order.
+func eachBlock(ctx context.Context, ranges []blockRange, progress Progress, visit func(lane *track, block int, s *scratch)) {
+	starts := make([]int, len(ranges)+1)
+	for i, r := range ranges {
+		starts[i+1] = starts[i] + r.to - r.from
+	}
+	blocks := starts[len(ranges)]
+	var done atomic.Int64
+	inParallel(ctx, blocks, func(i int) {
+		s := borrowScratch()
+		defer s.release()
+		lane := sort.SearchInts(starts, i+1) - 1
+		visit(ranges[lane].lane.track, ranges[lane].from+i-starts[lane], s)
+		if progress != nil {
+			progress(float64(done.Add(1)) / float64(blocks))
+		}
+	})
 }
 
 // Count returns the number of the view's events, losses aside. It passes over
 // them once on all cores, and needs no index. progress may be nil.
 func (v *View) Count(ctx context.Context, progress Progress) (int64, error) {
-	ranges, blocks := v.rangesIn(ctx, v.tracks)
-	starts := make([]int, len(ranges)+1)
-	for i, r := range ranges {
-		starts[i+1] = starts[i] + r.to - r.from
-	}
-	var events, done atomic.Int64
-	inParallel(ctx, blocks, func(i int) {
-		lane := sort.SearchInts(starts, i+1) - 1
-		events.Add(v.countBlock(ranges[lane].lane, ranges[lane].from+i-starts[lane]))
-		if progress != nil {
-			progress(float64(done.Add(1)) / float64(blocks))
+	var total atomic.Int64
+	eachBlock(ctx, rangesIn(ctx, v.lanes, model.AllTime()), progress, func(lane *track, block int, s *scratch) {
+		if lane.ruledOut(block) != nil {
+			return
 		}
+		b, events := lane.decode(block, s, withoutNames), int64(0)
+		for i, index := range b.types {
+			if index != lossIndex && b.shows(i) {
+				events++
+			}
+		}
+		total.Add(events)
 	})
-	return events.Load(), ctx.Err()
-}
-
-func (v *View) countBlock(lane *track, block int) (events int64) {
-	if lane.ruledOut(block) != nil {
-		return 0
-	}
-	s := borrowScratch()
-	defer s.release()
-	b := v.decode(lane, block, s, withoutNames)
-	for i, index := range b.types {
-		if index != lossIndex && b.shows(i) {
-			events++
-		}
-	}
-	return events
+	return total.Load(), ctx.Err()
 }

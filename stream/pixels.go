@@ -24,10 +24,10 @@ type closeUp struct {
 // those that are not at hand from their summaries, and returns false: so a
 // short deadline gives a coarser picture in time for the frame.
 func (v *View) Pixels(ctx context.Context, lane int, grid *Grid, pixels []Pixel) (exact bool) {
-	t := v.tracks[lane]
-	totals, recorded := t.totals.read()
-	var c canvas
-	c.begin(grid, pixels)
+	t := v.lanes[lane]
+	totals, recorded := t.index.tally.read()
+	c := canvas{drawn: t.index.drawn}
+	c.begin(grid.before(t.offset), pixels)
 	c.previous = joint{time: recorded.First, pid: model.NoPID, valid: true, anyone: totals.Switches}
 	exact = true
 	t.forest.walk(c.resolves, func(s *summary, block int) {
@@ -36,7 +36,7 @@ func (v *View) Pixels(ctx context.Context, lane int, grid *Grid, pixels []Pixel)
 		} else if block < 0 {
 			c.join(s)
 			c.drawSummary(s)
-		} else if near := v.closeUp(ctx, t, block); near != nil {
+		} else if near := t.closeUp(ctx, block); near != nil {
 			c.drawCloseUp(near)
 		} else {
 			c.join(s)
@@ -64,9 +64,9 @@ func (c *canvas) drawCloseUp(near *closeUp) {
 }
 
 // closeUp returns nil if the block is not at hand and there is no time to decode it.
-func (v *View) closeUp(ctx context.Context, lane *track, block int) *closeUp {
-	key := cacheKey{lane, block, closeUpEntry}
-	if entry, ok := v.cache.get(key); ok {
+func (t *track) closeUp(ctx context.Context, block int) *closeUp {
+	key := cacheKey{t.id, block, closeUpEntry}
+	if entry, ok := t.index.cache.get(key); ok {
 		return entry.closeUp
 	}
 	// With every core busy, a context's own timer can fire a frame late.
@@ -75,13 +75,14 @@ func (v *View) closeUp(ctx context.Context, lane *track, block int) *closeUp {
 	}
 	s := borrowScratch()
 	defer s.release()
-	b := v.decode(lane, block, s, withoutNames)
+	b := t.decode(block, s, withoutNames)
+	s.canvas.drawn = t.index.drawn
 	near := &closeUp{rows: b.cloneActivity(), forest: newForest((b.len() + closeUpRows - 1) / closeUpRows)}
 	size := near.rows.footprint()
 	for from := 0; from < b.len(); from += closeUpRows {
 		leaf := s.canvas.summarizeRows(b, from, min(from+closeUpRows, b.len()))
 		size += near.forest.put(from/closeUpRows, leaf, &s.canvas)
 	}
-	v.cache.put(key, cacheEntry{closeUp: near, size: size})
+	t.index.cache.put(key, cacheEntry{closeUp: near, size: size})
 	return near
 }

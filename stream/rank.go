@@ -14,11 +14,11 @@ import (
 // block counts, plus a search in the one block of each lane that spans that
 // time; so the time of a row is found by searching for the right sum.
 type ranker struct {
-	view  *View
 	lanes []rankedLane
 }
 
 type rankedLane struct {
+	placedTrack
 	numbering
 	// held is the block used last, which a search keeps coming back to.
 	held      *Block
@@ -26,9 +26,9 @@ type rankedLane struct {
 }
 
 func (v *View) newRanker() *ranker {
-	r := &ranker{view: v, lanes: make([]rankedLane, len(v.tracks))}
-	for i, lane := range v.tracks {
-		r.lanes[i] = rankedLane{numbering: lane.numbering(), heldIndex: -1}
+	r := &ranker{lanes: make([]rankedLane, len(v.lanes))}
+	for i, lane := range v.lanes {
+		r.lanes[i] = rankedLane{placedTrack: lane, numbering: lane.snapshot(), heldIndex: -1}
 	}
 	return r
 }
@@ -44,24 +44,33 @@ func (n numbering) blockOfKey(t model.Time) int {
 	return block
 }
 
-func (r *ranker) rowCount() (rows int64) {
-	// No block that is still to come can hold a key below the horizon.
+// horizon returns the key below which no block still to come has a row.
+func (r *ranker) horizon() model.Time {
 	horizon := model.MaxTime
-	for i, lane := range r.lanes {
-		if len(lane.ends) < r.view.tracks[i].blocks {
-			horizon = min(horizon, lane.floor(len(lane.ends)))
+	for i := range r.lanes {
+		if lane := &r.lanes[i]; len(lane.ends) < lane.blocks {
+			horizon = min(horizon, lane.floor(len(lane.ends))+lane.offset)
 		}
 	}
-	for _, lane := range r.lanes {
-		rows += lane.rowsBefore(lane.blockOfKey(horizon))
+	return horizon
+}
+
+func (r *ranker) rowCount() (rows int64) {
+	horizon := r.horizon()
+	for i := range r.lanes {
+		lane := &r.lanes[i]
+		rows += lane.rowsBefore(lane.blockOfKey(horizon.Add(-lane.offset)))
 	}
 	return rows
 }
 
+// isFinal reports whether a count of the rows before some point can no longer change.
+func (r *ranker) isFinal(rows int64) bool { return r.horizon() == model.MaxTime || rows < r.rowCount() }
+
 func (r *ranker) block(lane, block int) *Block {
 	at := &r.lanes[lane]
 	if at.heldIndex != block {
-		at.held, at.heldIndex = r.view.rowsOf(r.view.tracks[lane], block), block
+		at.held, at.heldIndex = at.rowsOf(block), block
 	}
 	return at.held
 }
@@ -80,17 +89,19 @@ func (r *ranker) load(blocks []int) {
 // rowsBefore returns, for each lane, the number of rows with keys below t.
 func (r *ranker) rowsBefore(t model.Time) []int64 {
 	rows, spanning := make([]int64, len(r.lanes)), make([]int, len(r.lanes))
-	for i, lane := range r.lanes {
+	for i := range r.lanes {
+		lane := &r.lanes[i]
+		t := t.Add(-lane.offset)
 		block := lane.blockOfKey(t)
 		rows[i], spanning[i] = lane.rowsBefore(block), len(lane.ends)
-		if block < len(lane.ends) && lane.ends[block] > rows[i] && r.view.tracks[i].forest.leaf(block).span.First < t {
+		if block < len(lane.ends) && lane.ends[block] > rows[i] && lane.forest.leaf(block).span.First < t {
 			spanning[i] = block
 		}
 	}
 	r.load(spanning)
 	for i, block := range spanning {
 		if lane := &r.lanes[i]; block < len(lane.ends) {
-			within, _ := slices.BinarySearch(lane.held.keys, t)
+			within, _ := slices.BinarySearch(lane.held.keys, t.Add(-lane.offset))
 			rows[i] = min(rows[i]+int64(within), lane.ends[block])
 		}
 	}
@@ -99,14 +110,16 @@ func (r *ranker) rowsBefore(t model.Time) []int64 {
 
 // estimate guesses the number of rows below t without decoding a block.
 func (r *ranker) estimate(t model.Time) (rows float64) {
-	for i, lane := range r.lanes {
+	for i := range r.lanes {
+		lane := &r.lanes[i]
+		t := t.Add(-lane.offset)
 		block := lane.blockOfKey(t)
 		before := lane.rowsBefore(block)
 		rows += float64(before)
 		if block == len(lane.ends) {
 			continue
 		}
-		if span := r.view.tracks[i].forest.leaf(block).span; span.First < t {
+		if span := lane.forest.leaf(block).span; span.First < t {
 			rows += float64(lane.ends[block]-before) * float64(t-span.First) / float64(span.Last-span.First+1)
 		}
 	}
@@ -116,16 +129,17 @@ func (r *ranker) estimate(t model.Time) (rows float64) {
 // seek returns, for each lane, the number of its rows that come before a row
 // of the view.
 func (r *ranker) seek(row int64) []int64 {
+	const earliest, latest = minKey - MaxShift, maxKey + MaxShift
 	reached := func(t model.Time) bool { return sum(r.rowsBefore(t)) > row }
 	// Widening a bracket around a good guess stays within the blocks that hold
 	// the answer, where bisecting the whole trace would decode dozens more.
-	guess := lastBefore(minKey, maxKey+1, func(t model.Time) bool { return r.estimate(t) > float64(row) })
+	guess := lastBefore(earliest, latest+1, func(t model.Time) bool { return r.estimate(t) > float64(row) })
 	low, high := guess, guess+1
-	for step := model.Time(64); low > minKey && reached(low); step = min(2*step, 1<<60) {
-		low, high = max(low-step, minKey), low
+	for step := model.Time(64); low > earliest && reached(low); step = min(2*step, 1<<60) {
+		low, high = max(low-step, earliest), low
 	}
-	for step := model.Time(64); high <= maxKey && !reached(high); step = min(2*step, 1<<60) {
-		low, high = high, min(high+step, maxKey+1)
+	for step := model.Time(64); high <= latest && !reached(high); step = min(2*step, 1<<60) {
+		low, high = high, min(high+step, latest+1)
 	}
 	key := lastBefore(low, high, reached)
 

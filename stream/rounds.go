@@ -43,16 +43,15 @@ type feed struct {
 
 // rounds merges a view's rows in one pass, holding few blocks at a time.
 type rounds struct {
-	view        *View
 	feeds       []feed
 	done, total int
 }
 
 func (v *View) newRounds(ctx context.Context) *rounds {
-	ranges, blocks := v.rangesIn(ctx, slices.Concat(v.tracks, v.unselected))
-	r := &rounds{view: v, total: blocks}
-	for _, blocks := range ranges {
+	r := &rounds{}
+	for _, blocks := range rangesIn(ctx, slices.Concat(v.lanes, v.unselected), model.AllTime()) {
 		r.feeds = append(r.feeds, feed{blockRange: blocks, reached: minKey, pace: maxKey - minKey})
+		r.total += blocks.to - blocks.from
 	}
 	return r
 }
@@ -69,7 +68,7 @@ func (r *rounds) next(ctx context.Context, into *round) {
 			return
 		}
 		decoded[i] = borrowScratch()
-		b := r.view.decode(jobs[i].lane, jobs[i].block, decoded[i], withNames)
+		b := jobs[i].lane.decode(jobs[i].block, decoded[i], withNames)
 		keys[i] = b.keySpan()
 		b.dropHidden()
 	})
@@ -96,7 +95,7 @@ func (r *rounds) next(ctx context.Context, into *round) {
 func (r *rounds) plan() (lanes []int, jobs []job) {
 	expected := make([]model.Time, len(r.feeds))
 	for i := range r.feeds {
-		expected[i] = r.feeds[i].reached
+		expected[i] = r.feeds[i].reached + r.feeds[i].lane.offset
 	}
 	for len(jobs) < roundBlocks {
 		lagging := -1
@@ -109,9 +108,9 @@ func (r *rounds) plan() (lanes []int, jobs []job) {
 			break
 		}
 		f := &r.feeds[lagging]
-		lanes, jobs = append(lanes, lagging), append(jobs, job{f.lane, f.from})
+		lanes, jobs = append(lanes, lagging), append(jobs, job{f.lane.track, f.from})
 		f.from++
-		expected[lagging] += min(f.pace, maxKey-expected[lagging])
+		expected[lagging] = expected[lagging].Add(f.pace)
 	}
 	return lanes, jobs
 }
@@ -129,11 +128,11 @@ func (r *rounds) merge(into *round) {
 	horizon := cursor{key: model.MaxTime}
 	for i := range r.feeds {
 		f := &r.feeds[i]
-		if next := (cursor{key: f.reached, lane: i}); f.from < f.to && next.before(&horizon) {
+		if next := (cursor{key: f.reached + f.lane.offset, lane: i}); f.from < f.to && next.before(&horizon) {
 			horizon = next
 		}
 		if len(f.queue) > 0 {
-			m.add(i, &f.queue[0].block, f.row)
+			m.add(i, f.lane.offset, &f.queue[0].block, f.row)
 		}
 	}
 	for at := m.first(); at != nil && !horizon.before(at); at = m.first() {

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -10,20 +11,26 @@ import (
 type Row struct {
 	model.Event
 	Stream *Stream
-	// Lane is a position in [View.Lanes].
-	Lane int
 	// Comm is what the running task was called then.
 	Comm string
 
-	// block and index place the row in its lane.
-	block, index int
+	// block and origin place the row in its lane, and key in the stream's order,
+	// in any view.
+	block, origin int
+	key           model.Time
 }
 
-func (t *track) row(b *Block, block, index int) Row {
-	row := Row{Event: b.event(index, t), Stream: t.Stream, Lane: t.position, block: block, index: index}
+// Same reports whether two rows, which may come from different views, are one.
+func (r *Row) Same(other *Row) bool {
+	return r.Stream == other.Stream && r.CPU == other.CPU && r.block == other.block && r.origin == other.origin
+}
+
+func (t placedTrack) row(b *Block, block, index int) Row {
+	row := Row{Event: b.event(index, t.Lane), Stream: t.Stream, block: block, origin: b.origin(index), key: b.keys[index]}
 	if !row.IsLoss() {
 		row.Comm = t.Stream.Tasks.Name(row.PID, row.Time)
 	}
+	row.Time += t.offset
 	return row
 }
 
@@ -60,43 +67,58 @@ func (v *View) Rows(first int64, n int) []Row {
 		if at := &r.lanes[lane]; blocks[lane] < len(at.ends) {
 			// A file that changed since it was indexed can come back short.
 			if b, index := r.block(lane, blocks[lane]), int(start-at.rowsBefore(blocks[lane])); index < b.len() {
-				m.add(lane, b, index)
+				m.add(lane, at.offset, b, index)
 			}
 		}
 	}
 	rows := make([]Row, 0, n)
 	for at := m.first(); at != nil && len(rows) < n; at = m.first() {
-		rows = append(rows, v.tracks[at.lane].row(at.block, blocks[at.lane], at.row))
+		rows = append(rows, v.lanes[at.lane].row(at.block, blocks[at.lane], at.row))
 		m.advance()
 	}
 	return rows
 }
 
-// RowNumber returns the number of one of this view's rows. It reports false
-// while the blocks before the row are not all indexed.
+// RowNumber returns the number of the view's rows that come before a row from
+// this view or a related one: its own number, if the view shows it. It reports
+// false while the blocks before the row are not all indexed.
 func (v *View) RowNumber(row Row) (int64, bool) {
+	lane := slices.IndexFunc(v.lanes, func(t placedTrack) bool { return t.Lane == Lane{row.Stream, row.CPU} })
+	if lane < 0 {
+		return v.RowAt(row.Time)
+	}
 	r := v.newRanker()
-	if row.Lane >= len(r.lanes) || row.block >= len(r.lanes[row.Lane].ends) {
+	at := &r.lanes[lane]
+	if row.block >= len(at.ends) {
 		return 0, false
 	}
-	b := r.block(row.Lane, row.block)
-	if row.index >= b.len() {
-		return 0, false
+	number := at.rowsBefore(row.block)
+	if at.ends[row.block] > number {
+		b := r.block(lane, row.block)
+		number += int64(sort.Search(b.len(), func(i int) bool { return b.origin(i) >= row.origin }))
 	}
-	key := b.keys[row.index]
-	number := sum(r.rowsBefore(key + 1)[:row.Lane]) + sum(r.rowsBefore(key)[row.Lane+1:]) +
-		r.lanes[row.Lane].rowsBefore(row.block) + int64(row.index)
-	return number, number < r.rowCount()
+	key := max(row.key, at.floor(row.block)) + at.offset
+	number += sum(r.rowsBefore(key + 1)[:lane]) + sum(r.rowsBefore(key)[lane+1:])
+	return number, r.isFinal(number)
+}
+
+// RowAt returns the number of the rows before time t, which is that of the
+// first one from t on. It reports false while they are not all indexed.
+func (v *View) RowAt(t model.Time) (int64, bool) {
+	r := v.newRanker()
+	number := sum(r.rowsBefore(t))
+	return number, r.isFinal(number)
 }
 
 // Nearest returns the row of a lane that is closest to time t. It reports false
 // if none is indexed.
 func (v *View) Nearest(lane int, t model.Time) (nearest Row, found bool) {
-	track := v.tracks[lane]
+	track := v.lanes[lane]
+	own := t.Add(-track.offset)
 	distance := func(row Row) uint64 { return uint64(max(row.Time, t) - min(row.Time, t)) }
-	for _, block := range track.blocksAround(t) {
-		b := v.rowsOf(track, block)
-		next, _ := slices.BinarySearch(b.keys, t)
+	for _, block := range track.blocksAround(own) {
+		b := track.rowsOf(block)
+		next, _ := slices.BinarySearch(b.keys, own)
 		for index := max(next-1, 0); index < min(next+1, b.len()); index++ {
 			if row := track.row(b, block, index); !found || distance(row) < distance(nearest) {
 				nearest, found = row, true
@@ -141,20 +163,20 @@ func (t *track) blocksAround(time model.Time) []int {
 }
 
 // rowsOf returns the rows that the view shows of one block.
-func (v *View) rowsOf(lane *track, block int) *Block {
-	key := cacheKey{lane, block, rowsEntry}
-	if entry, ok := v.cache.get(key); ok {
+func (t *track) rowsOf(block int) *Block {
+	key := cacheKey{t.id, block, rowsEntry}
+	if entry, ok := t.index.cache.get(key); ok {
 		return entry.rows
 	}
 	s := borrowScratch()
 	defer s.release()
-	b := v.decode(lane, block, s, withoutNames)
+	b := t.decode(block, s, withoutNames)
 	b.dropHidden()
 	b = b.cloneRows()
 	// Until the blocks before it are indexed, a block's keys are not final.
-	if numbered := lane.numbering(); block <= len(numbered.ends) {
+	if numbered := t.snapshot(); block <= len(numbered.ends) {
 		b.raiseKeys(numbered.floor(block))
-		v.cache.put(key, cacheEntry{rows: b, size: b.footprint()})
+		t.index.cache.put(key, cacheEntry{rows: b, size: b.footprint()})
 	}
 	return b
 }

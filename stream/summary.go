@@ -59,15 +59,23 @@ func (s *summary) footprint() int64 {
 	return int64(size)
 }
 
+// blank returns a block's summary for a view that draws nothing of it.
+func (s *summary) blank() *summary {
+	empty := *s
+	empty.contents = &contents{times: model.NoTime(), hasSwitch: s.contents.hasSwitch}
+	empty.buckets, empty.shift = nil, 0
+	return &empty
+}
+
 // withoutEvents returns a block's summary for a view that hides all its rows.
 func (s *summary) withoutEvents() *summary {
-	quiet := *s
-	quiet.contents = &contents{times: model.NoTime(), hasSwitch: s.contents.hasSwitch}
+	quiet := s.blank()
+	quiet.shift = s.shift
 	quiet.buckets = slices.Clone(s.buckets)
 	for i := range quiet.buckets {
 		quiet.buckets[i].events = 0
 	}
-	return &quiet
+	return quiet
 }
 
 // summarizeRows sums up some rows of a block.
@@ -112,6 +120,11 @@ func (c *canvas) beginSummary(s *summary) {
 }
 
 func (c *canvas) pack(s *summary) {
+	// Most of a search's or a task's summaries are blank, and those fit any grid.
+	if !slices.ContainsFunc(c.pixels, func(p Pixel) bool { return p != Pixel{Task: model.NoPID} }) {
+		s.shift = 0
+		return
+	}
 	s.buckets = make([]bucket, len(c.pixels))
 	perUnit := 1 / s.busyUnit()
 	for i, p := range c.pixels {

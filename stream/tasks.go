@@ -2,6 +2,7 @@ package stream
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"sort"
 	"sync"
@@ -22,6 +23,7 @@ type Tasks struct {
 
 	mu      sync.RWMutex
 	learned map[model.PID][]namedSpan
+	highest model.PID
 }
 
 // namedSpan is a time through which a task was seen under one name.
@@ -33,12 +35,32 @@ type namedSpan struct {
 // NewTasks returns a table that falls back on the given names for the tasks
 // that no event names.
 func NewTasks(saved map[model.PID]string) *Tasks {
-	return &Tasks{saved: saved, learned: map[model.PID][]namedSpan{}}
+	ts := &Tasks{saved: saved, learned: map[model.PID][]namedSpan{}}
+	for pid := range saved {
+		ts.highest = max(ts.highest, pid)
+	}
+	return ts
 }
 
 // Name returns what a task was called at time t, as far as is known yet. It is
 // text from the trace: see [model.Printable] before showing it.
 func (ts *Tasks) Name(pid model.PID, t model.Time) string { return ts.lookup(pid, t).name }
+
+// PIDs returns the tasks that have a name, in ascending order.
+func (ts *Tasks) PIDs() []model.PID {
+	ts.mu.RLock()
+	defer ts.mu.RUnlock()
+	pids := slices.AppendSeq(slices.Collect(maps.Keys(ts.saved)), maps.Keys(ts.learned))
+	slices.Sort(pids)
+	return slices.Compact(pids)
+}
+
+// Highest returns the last of [Tasks.PIDs], or 0.
+func (ts *Tasks) Highest() model.PID {
+	ts.mu.RLock()
+	defer ts.mu.RUnlock()
+	return ts.highest
+}
 
 // lookup returns a name with the span through which it holds.
 func (ts *Tasks) lookup(pid model.PID, t model.Time) namedSpan {
@@ -84,7 +106,7 @@ func (ts *Tasks) learn(sightings []sighting) {
 			history[n].Last = max(history[n].Last, seen.Last)
 			continue
 		}
-		ts.learned[seen.pid] = withSighting(history, seen)
+		ts.learned[seen.pid], ts.highest = withSighting(history, seen), max(ts.highest, seen.pid)
 	}
 }
 
@@ -135,11 +157,6 @@ func (l *nameLog) add(t model.Time, pid model.PID, name []byte) {
 	}
 	*guess = uint32(len(l.sightings))
 	l.sightings = append(l.sightings, sighting{model.Span{First: t, Last: t}, pid, name})
-}
-
-func (l *nameLog) reset() {
-	l.sightings = l.sightings[:0]
-	clear(l.latest[:])
 }
 
 // nameCache spares one goroutine the table's lock while the table is at rest.

@@ -2,6 +2,8 @@ package stream
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"slices"
 	"sync"
 
@@ -34,11 +36,11 @@ type tally struct {
 	totals Totals
 	// recorded is the span of all keys, of hidden rows too.
 	recorded model.Span
-	byType   []int64
+	byType   map[TypeIndex]int64
 }
 
-func newTally(s *Stream) *tally {
-	return &tally{totals: Totals{Span: model.NoTime()}, recorded: model.NoTime(), byType: make([]int64, len(s.Types))}
+func newTally() *tally {
+	return &tally{totals: Totals{Span: model.NoTime()}, recorded: model.NoTime(), byType: map[TypeIndex]int64{}}
 }
 
 func (t *tally) add(s *summary, counted *census) {
@@ -64,8 +66,8 @@ func (t *tally) read() (totals Totals, recorded model.Span) {
 // Totals returns the totals over all the view's streams.
 func (v *View) Totals() Totals {
 	sum := Totals{Span: model.NoTime()}
-	for _, t := range v.tallies {
-		one, _ := t.read()
+	for _, p := range v.parts {
+		one := p.totals()
 		sum = Totals{
 			Events: sum.Events + one.Events, Losses: sum.Losses + one.Losses, Lost: sum.Lost + one.Lost,
 			Span: sum.Span.Union(one.Span), Switches: sum.Switches || one.Switches,
@@ -78,41 +80,46 @@ func (v *View) Totals() Totals {
 // recorded, selected or not. It is empty if nothing was.
 func (v *View) Extent() model.Span {
 	extent := model.NoTime()
-	for _, t := range v.tallies {
-		_, recorded := t.read()
-		extent = extent.Union(recorded)
+	for _, p := range v.parts {
+		_, recorded := p.tally.read()
+		extent = extent.Union(recorded.Shift(p.offset))
 	}
 	return extent
 }
 
+func (p part) totals() Totals {
+	totals, _ := p.tally.read()
+	totals.Span = totals.Span.Shift(p.offset)
+	return totals
+}
+
 // StreamTotals returns the totals of one of the view's streams.
 func (v *View) StreamTotals(s *Stream) Totals {
-	i := slices.Index(v.streams, s)
-	if i < 0 {
-		return Totals{Span: model.NoTime()}
+	if p, found := v.partOf(s); found {
+		return p.totals()
 	}
-	totals, _ := v.tallies[i].read()
-	return totals
+	return Totals{Span: model.NoTime()}
 }
 
 // TypeCounts returns the event types that occur in one of the view's streams,
 // the most frequent first.
 func (v *View) TypeCounts(s *Stream) []TypeCount {
-	i := slices.Index(v.streams, s)
-	if i < 0 {
+	p, found := v.partOf(s)
+	if !found {
 		return nil
 	}
-	t := v.tallies[i]
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	p.tally.mu.Lock()
+	defer p.tally.mu.Unlock()
+	return typeCounts(s, maps.All(p.tally.byType))
+}
+
+func typeCounts(s *Stream, byType iter.Seq2[TypeIndex, int64]) []TypeCount {
 	var counts []TypeCount
-	for index, events := range t.byType {
-		if events > 0 {
-			counts = append(counts, TypeCount{s.Types[index], events})
-		}
+	for index, events := range byType {
+		counts = append(counts, TypeCount{s.Types[index], events})
 	}
-	slices.SortStableFunc(counts, func(a, b TypeCount) int {
-		return cmp.Or(cmp.Compare(b.Events, a.Events), cmp.Compare(a.Type.Name, b.Type.Name))
+	slices.SortFunc(counts, func(a, b TypeCount) int {
+		return cmp.Or(cmp.Compare(b.Events, a.Events), cmp.Compare(a.Type.Name, b.Type.Name), cmp.Compare(a.Type.System, b.Type.System))
 	})
 	return counts
 }

@@ -1,27 +1,31 @@
 package stream
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/tracefin/tracefin/model"
 )
 
-// track is what a view knows of one lane.
+// track is one lane's part of a [streamIndex].
 type track struct {
 	Lane
-	position int
-	source   Source
-	blocks   int
-	totals   *tally
-	// parent is the same lane in the view that this one was selected from.
+	index *streamIndex
+	// id names the track in the cache, which must not keep it alive.
+	id     uint64
+	source Source
+	blocks int
+	// parent is the same lane in the index that this one narrows.
 	parent *track
-	// matcher is nil if every row is shown.
-	matcher *matcher
-
 	forest *forest
 
 	mu       sync.Mutex
 	numbered numbering
+	gaps     []gap
+	focus    model.Span
+	// claimed counts the blocks being indexed, and idle signals that there are none.
+	claimed int
+	idle    sync.Cond
 }
 
 // numbering gives row numbers to the blocks indexed without a gap from the
@@ -48,23 +52,15 @@ func (n numbering) floor(block int) model.Time {
 	return n.lasts[block-1]
 }
 
-func newTrack(lane Lane, source Source, totals *tally) *track {
-	blocks := source.Blocks()
-	return &track{Lane: lane, source: source, blocks: blocks, totals: totals, forest: newForest(blocks)}
-}
-
-func (t *track) numbering() numbering {
+func (t *track) snapshot() numbering {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.numbered
 }
 
-// publish makes a block's summary visible, and returns the bytes that the
-// index grew by.
-func (t *track) publish(block int, s *summary, scratch *canvas) int64 {
-	grown := t.forest.put(block, s, scratch)
-	t.mu.Lock()
-	defer t.mu.Unlock()
+// extendNumbering takes in the blocks that now follow the numbered ones. The
+// caller holds the lock.
+func (t *track) extendNumbering() {
 	for n := &t.numbered; len(n.ends) < t.blocks; {
 		next := len(n.ends)
 		leaf := t.forest.leaf(next)
@@ -75,11 +71,10 @@ func (t *track) publish(block int, s *summary, scratch *canvas) int64 {
 		n.ends = append(n.ends, rows+int64(leaf.contents.rows))
 		n.lasts = append(n.lasts, max(floor, leaf.span.Last))
 	}
-	return grown
 }
 
-// known returns a block's summary from this view or one it was selected from,
-// or nil if none has indexed the block.
+// known returns a block's summary from this index or the nearest one that it
+// narrows, or nil if none has reached the block.
 func (t *track) known(block int) *summary {
 	for ; t != nil; t = t.parent {
 		if s := t.forest.leaf(block); s != nil {
@@ -91,8 +86,31 @@ func (t *track) known(block int) *summary {
 
 // ruledOut returns a block's summary if it shows that no row can match.
 func (t *track) ruledOut(block int) *summary {
-	if s := t.known(block); s != nil && t.matcher != nil && !t.matcher.couldMatch(s.contents) {
+	if s := t.known(block); s != nil && t.index.matcher != nil && !t.index.matcher.couldMatch(t.Lane, s.contents) {
 		return s
+	}
+	return nil
+}
+
+// inherit returns a block's summary if it can be had without decoding.
+func (t *track) inherit(block int) *summary {
+	known, drawn := t.ruledOut(block), t.index.drawn
+	switch {
+	case known == nil:
+		return nil
+	case !drawn.limited:
+		return known.withoutEvents()
+	case drawn.only == model.NoPID:
+		return known.blank()
+	}
+	// A task can have run in a block though its events are hidden, so ask the
+	// index that hides none.
+	root := t
+	for root.parent != nil {
+		root = root.parent
+	}
+	if whole := root.forest.leaf(block); whole != nil && !whole.contents.manyTasks && !slices.Contains(whole.contents.pids, drawn.only) {
+		return whole.blank()
 	}
 	return nil
 }
@@ -101,7 +119,7 @@ func (t *track) ruledOut(block int) *summary {
 type scratch struct {
 	block  Block
 	names  nameLog
-	text   []byte
+	sieve  sieve
 	canvas canvas
 	census census
 }
@@ -123,19 +141,28 @@ const (
 	withoutNames naming = false
 )
 
-// decode fills the scratch block and marks the rows that the view leaves out.
-func (v *View) decode(lane *track, block int, s *scratch, names naming) *Block {
+// read fills the scratch block with all the rows of a block.
+func (t *track) read(block int, s *scratch, names naming) *Block {
 	b := &s.block
-	if b.reset(nil); names {
-		s.names.reset()
+	b.reset()
+	s.names.sightings = s.names.sightings[:0]
+	// Whoever indexed the block has learned its names already.
+	if names == withNames && t.known(block) == nil {
+		clear(s.names.latest[:])
 		b.names = &s.names
 	}
-	if err := lane.source.Decode(block, b); err != nil {
-		v.damage.add(lane.Lane, err)
+	if err := t.source.Decode(block, b); err != nil {
+		t.index.damage.add(t.Lane, err)
 	}
 	b.complete()
-	if lane.matcher != nil {
-		s.text = lane.matcher.hide(b, lane.Stream, s.text)
+	return b
+}
+
+// decode is read, and marks the rows that the index leaves out.
+func (t *track) decode(block int, s *scratch, names naming) *Block {
+	b := t.read(block, s, names)
+	if m := t.index.matcher; m != nil {
+		s.sieve.hide(m, b, t.Lane)
 	}
 	return b
 }

@@ -1,29 +1,35 @@
 package stream
 
 import (
-	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/tracefin/tracefin/model"
 )
 
-// View is some streams merged by time, less what a selection leaves out. Rows
+// View is some streams merged by time, less what selections leave out. Rows
 // are ordered by time, then stream, then CPU; those of one CPU always keep
-// their recorded order. A View is safe for concurrent use.
+// their recorded order.
+//
+// A View is safe for concurrent use. The methods that return a new one decode
+// nothing, and all such views share one memory budget.
 type View struct {
-	streams []*Stream
-	tallies []*tally
-	tracks  []*track
-	// selections must all pass an event. A narrowed view inherits its parent's.
-	selections []model.Selection
+	parts []part
+	lanes []placedTrack
 	// unselected are the lanes of other streams that can still tell the names of
 	// the selected lanes' tasks.
-	unselected []*track
+	unselected []placedTrack
+	cache      *cache
+}
 
-	cache    *cache
-	damage   *damage
-	schedule *schedule
+// part is one stream's index, as a view places it in time.
+type part struct {
+	*streamIndex
+	offset model.Time
+}
+
+type placedTrack struct {
+	*track
+	offset model.Time
 }
 
 // Options configures a view. The zero value is valid.
@@ -40,47 +46,99 @@ type Lane struct {
 	CPU    int
 }
 
-// NewView returns a view of all the events of the streams. It decodes nothing.
+// NewView returns a view of all the events of the streams.
 func NewView(streams []*Stream, options Options) *View {
-	v := &View{cache: newCache(options.Memory), damage: &damage{}}
+	return (&View{cache: newCache(options.Memory)}).With(streams)
+}
+
+// With returns a view of v's streams and some more.
+func (v *View) With(streams []*Stream) *View {
+	parts := slices.Clone(v.parts)
 	for _, s := range streams {
-		totals := v.addStream(s)
-		for _, cpu := range s.CPUs {
-			v.addTrack(newTrack(Lane{s, cpu.Number}, cpu.Source, totals))
+		parts = append(parts, part{streamIndex: newStreamIndex(s, v.cache)})
+	}
+	return v.of(parts)
+}
+
+// Only returns a view of one of v's streams, which shares v's index.
+func (v *View) Only(s *Stream) *View {
+	return v.of(slices.DeleteFunc(slices.Clone(v.parts), func(p part) bool { return p.stream != s }))
+}
+
+// Merge returns a view of v's streams and then those of other views, which
+// must all be different ones. It shares their indexes.
+func (v *View) Merge(others ...*View) *View {
+	parts := slices.Clone(v.parts)
+	for _, other := range others {
+		parts = append(parts, other.parts...)
+	}
+	return v.of(parts)
+}
+
+// MaxShift is the furthest that a stream can be moved in time: 73 years.
+const MaxShift model.Time = 1 << 61
+
+// Shift returns a view whose times are later than v's by an offset. It shares
+// v's index: moving a clock changes a sum, not the data.
+func (v *View) Shift(offset model.Time) *View {
+	parts := slices.Clone(v.parts)
+	for i := range parts {
+		parts[i].offset = min(max(parts[i].offset.Add(offset), -MaxShift), MaxShift)
+	}
+	return v.of(parts)
+}
+
+func (v *View) of(parts []part) *View {
+	made := &View{parts: parts, cache: v.cache}
+	for _, p := range parts {
+		for _, lane := range p.tracks {
+			made.lanes = append(made.lanes, placedTrack{lane, p.offset})
 		}
 	}
-	v.schedule = newSchedule(v.tracks)
-	return v
+	return made
 }
 
 // Select returns a view of those of v's events that a selection picks. Losses
-// are kept unless it asks for tasks, text or other events. The new view shares
-// v's memory budget, and never decodes a block that v's index shows to hold no
-// match. Its lanes still show who was running, whichever events are left out.
+// are kept unless it asks for tasks, text or other events. The new view has an
+// index of its own, and never decodes a block that v's shows to hold no match.
+// Its lanes still show who was running, whichever events are left out.
 func (v *View) Select(selection model.Selection) *View {
-	narrow := &View{cache: v.cache, damage: v.damage, selections: append(slices.Clone(v.selections), selection)}
-	totals, matchers := map[*Stream]*tally{}, map[*Stream]*matcher{}
-	named := map[*Tasks]bool{}
-	for _, s := range v.streams {
-		if allows(selection.Streams, s.Name) {
-			totals[s], matchers[s], named[s.Tasks] = narrow.addStream(s), newMatcher(s, narrow.selections), true
+	var parts []part
+	for _, p := range v.parts {
+		if allows(selection.Streams, p.stream.Name) {
+			parts = append(parts, p.narrowed(selection, p.matcher, p.drawn))
 		}
 	}
-	for _, parent := range slices.Concat(v.tracks, v.unselected) {
-		if !allows(selection.CPUs, parent.CPU) || !named[parent.Stream.Tasks] {
-			continue
-		}
-		lane := newTrack(parent.Lane, parent.source, totals[parent.Stream])
-		lane.parent, lane.matcher = parent, matchers[parent.Stream]
-		if lane.totals != nil {
-			narrow.addTrack(lane)
-		} else {
-			lane.matcher = &matcher{span: model.NoTime()}
-			narrow.unselected = append(narrow.unselected, lane)
+	narrow := v.of(parts)
+	for _, p := range v.parts {
+		sharesTasks := slices.ContainsFunc(parts, func(chosen part) bool { return chosen.stream.Tasks == p.stream.Tasks })
+		if sharesTasks && !allows(selection.Streams, p.stream.Name) {
+			silent := p.narrowed(selection, p.matcher.finding(&search{match: func([]byte) bool { return false }}), p.drawn)
+			narrow.unselected = append(narrow.unselected, v.of([]part{silent}).lanes...)
 		}
 	}
-	narrow.schedule = newSchedule(narrow.tracks)
 	return narrow
+}
+
+// Follow returns a view of one task: its events and the switches to it, on
+// lanes that show where it ran and nobody else.
+func (v *View) Follow(pid model.PID) *View {
+	parts := make([]part, len(v.parts))
+	for i, p := range v.parts {
+		parts[i] = p.narrowed(model.Selection{}, p.matcher.following(pid), drawnTasks{limited: true, only: pid})
+	}
+	return v.of(parts)
+}
+
+// Find returns a view of the rows whose text, as a formatter makes it, is a
+// match. Both functions are called from several goroutines at once. Its lanes
+// show those rows alone.
+func (v *View) Find(text Formatter, match func(text []byte) bool) *View {
+	parts := make([]part, len(v.parts))
+	for i, p := range v.parts {
+		parts[i] = p.narrowed(model.Selection{}, p.matcher.finding(&search{text, match, p.offset}), drawnTasks{limited: true, only: model.NoPID})
+	}
+	return v.of(parts)
 }
 
 // allows reports whether one part of a selection passes a value.
@@ -88,71 +146,33 @@ func allows[T comparable](chosen []T, value T) bool {
 	return len(chosen) == 0 || slices.Contains(chosen, value)
 }
 
-func (v *View) addStream(s *Stream) *tally {
-	totals := newTally(s)
-	v.streams, v.tallies = append(v.streams, s), append(v.tallies, totals)
-	return totals
-}
-
-func (v *View) addTrack(lane *track) {
-	lane.position = len(v.tracks)
-	v.tracks = append(v.tracks, lane)
-}
-
 // Streams returns the view's streams, the empty ones too.
-func (v *View) Streams() []*Stream { return slices.Clone(v.streams) }
+func (v *View) Streams() []*Stream {
+	streams := make([]*Stream, len(v.parts))
+	for i, p := range v.parts {
+		streams[i] = p.stream
+	}
+	return streams
+}
 
 // Lanes returns the view's lanes, by stream and then by CPU.
 func (v *View) Lanes() []Lane {
-	lanes := make([]Lane, len(v.tracks))
-	for i, lane := range v.tracks {
+	lanes := make([]Lane, len(v.lanes))
+	for i, lane := range v.lanes {
 		lanes[i] = lane.Lane
 	}
 	return lanes
 }
 
-// Release drops the index and the decoded blocks, for a caller that cannot be
-// rid of every reference to the view. Afterwards the view has no lanes. Nothing
-// else may be using it, or a view selected from it.
-func (v *View) Release() {
-	v.tracks, v.unselected, v.cache, v.schedule = nil, nil, newCache(0), newSchedule(nil)
-}
-
-// span returns the times that the selections allow.
-func (v *View) span() model.Span { return selectedSpan(v.selections) }
-
-// Damage returns what could not be decoded so far, each error naming its file,
-// stream and CPU. The events around it are still shown.
-func (v *View) Damage() []error { return v.damage.list() }
-
-// maxDamage bounds the errors that are kept: a wrecked file has one a block.
-const maxDamage = 100
-
-type damage struct {
-	mu     sync.Mutex
-	errors []error
-	more   bool
-}
-
-func (d *damage) add(lane Lane, err error) {
-	err = fmt.Errorf("%s: stream %s, CPU %d: %w", lane.Stream.File, lane.Stream.Name, lane.CPU, err)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	switch {
-	case slices.ContainsFunc(d.errors, func(known error) bool { return known.Error() == err.Error() }):
-	case len(d.errors) < maxDamage:
-		d.errors = append(d.errors, err)
-	default:
-		d.more = true
+func (v *View) partOf(s *Stream) (part, bool) {
+	if i := slices.IndexFunc(v.parts, func(p part) bool { return p.stream == s }); i >= 0 {
+		return v.parts[i], true
 	}
+	return part{}, false
 }
 
-func (d *damage) list() []error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	list := slices.Clone(d.errors)
-	if d.more {
-		list = append(list, fmt.Errorf("more damage follows these %d places", maxDamage))
-	}
-	return list
+// TaskName is [Tasks.Name] for one of the view's streams and a time in the view.
+func (v *View) TaskName(s *Stream, pid model.PID, t model.Time) string {
+	p, _ := v.partOf(s)
+	return s.Tasks.Name(pid, t.Add(-p.offset))
 }

@@ -90,11 +90,12 @@ func (w *roundWriter) formatRows(dst []byte, rows []rowRef) []byte {
 		row   Row
 	)
 	for _, ref := range rows {
-		lane := w.view.tracks[ref.lane]
-		row.Event, row.Stream, row.Lane, row.Comm = ref.block.event(int(ref.row), lane), lane.Stream, lane.position, ""
+		lane := &w.view.lanes[ref.lane]
+		row.Event, row.Stream, row.Comm = ref.block.event(int(ref.row), lane.Lane), lane.Stream, ""
 		if !row.IsLoss() {
 			row.Comm = names.name(lane.Stream.Tasks, row.PID, row.Time)
 		}
+		row.Time += lane.offset
 		dst = w.format(dst, &row)
 	}
 	return dst

@@ -45,6 +45,14 @@ func (f failure) Unwrap() error { return f.error }
 // usageError is a wrong argument that shows only once the files are open.
 type usageError struct{ error }
 
+func (u usageError) Unwrap() error { return u.error }
+
+// explained is an error with some printable lines to show below it.
+type explained struct {
+	error
+	lines []string
+}
+
 var errDamaged = errors.New("only the intact part of the input was read")
 
 // Run carries out a command line, without the program's name, and returns the
@@ -59,6 +67,11 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		return exitDone
 	}
 	p.warn(err.Error())
+	if more := (explained{}); errors.As(err, &more) {
+		for _, line := range more.lines {
+			p.warn("  " + line)
+		}
+	}
 	switch {
 	case errors.Is(err, errDamaged):
 		return exitDamaged

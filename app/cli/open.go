@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/tracefin/tracefin/app/internal/budget"
-	"github.com/tracefin/tracefin/app/internal/describe"
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/internal/describe"
 )
 
 // withView opens the files for use, and afterwards names whatever damage was met.

@@ -45,7 +45,7 @@ func (s *session) renderCommand() *cobra.Command {
 		PreRunE: func(_ *cobra.Command, files []string) error { return checkOutput(options.output, files) },
 		RunE: work(func(ctx context.Context, files []string) error {
 			return s.withView(ctx, files, func(all *stream.View) error {
-				view, err := s.narrow(all, &selection)
+				view, err := s.narrow(ctx, all, &selection)
 				if err != nil {
 					return err
 				}
@@ -84,7 +84,7 @@ func (s *session) render(ctx context.Context, view *stream.View, span model.Span
 	options := picture.Options{Span: shownSpan(span, view.Extent()), Dark: flags.dark}
 	size := flags.size
 	if size.Y == 0 {
-		const ruler, header, lane, least = 26, 22, 46, 120
+		const ruler, header, lane, least = 24, 20, 46, 120
 		size.Y = min(max(ruler+header*len(view.Streams())+lane*len(view.Lanes()), least), maxSide)
 	}
 	img := image.NewRGBA(image.Rectangle{Max: size})

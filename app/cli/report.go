@@ -27,7 +27,7 @@ func (s *session) reportCommand() *cobra.Command {
 		PreRunE: func(*cobra.Command, []string) error { return options.Check() },
 		RunE: work(func(ctx context.Context, files []string) error {
 			return s.withView(ctx, files, func(all *stream.View) error {
-				view, err := s.narrow(all, &selection)
+				view, err := s.narrow(ctx, all, &selection)
 				if err != nil {
 					return err
 				}

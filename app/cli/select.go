@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/internal/describe"
 )
 
 // selectFlags are the flags that pick events.
@@ -18,6 +21,7 @@ type selectFlags struct {
 	model.Selection
 	// from and to can be read only once the clock's unit is known.
 	from, to string
+	filters  []string
 }
 
 func (f *selectFlags) register(flags *pflag.FlagSet) {
@@ -42,6 +46,7 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 		}
 		return nil
 	})
+	flags.StringArrayVar(&f.filters, "filter", nil, "only events that pass an `EXPRESSION` such as 'next_prio < 100'; may be repeated")
 	flags.StringVar(&f.Text, "grep", "", "only events whose text contains this `TEXT`")
 }
 
@@ -69,7 +74,11 @@ func appendList[Number int | model.PID](numbers []Number, list string) ([]Number
 }
 
 // narrow applies the flags to a view. It leaves their span in f.Span.
-func (s *session) narrow(view *stream.View, f *selectFlags) (*stream.View, error) {
+func (s *session) narrow(ctx context.Context, view *stream.View, f *selectFlags) (*stream.View, error) {
+	filters, err := f.parseFilters()
+	if err != nil {
+		return nil, usageError{err}
+	}
 	streams, err := f.chooseStreams(view.Streams())
 	if err != nil {
 		return nil, usageError{err}
@@ -84,9 +93,31 @@ func (s *session) narrow(view *stream.View, f *selectFlags) (*stream.View, error
 			s.warn(fmt.Sprintf("no event type matches %q", pattern))
 		}
 	}
+	if slices.ContainsFunc(filters, (*model.Filter).UsesComm) {
+		if err := s.index(ctx, view); err != nil {
+			return nil, err
+		}
+	}
+	for _, filter := range filters {
+		view = view.Select(model.Selection{Filter: filter})
+		if name := describe.UnknownField(filter, streams); name != "" {
+			s.warn(fmt.Sprintf("no event has a field %q", name))
+		}
+	}
 	narrow := view.Select(f.Selection)
 	s.warnOfClocks(narrow)
 	return narrow, nil
+}
+
+func (f *selectFlags) parseFilters() (filters []*model.Filter, err error) {
+	for _, text := range f.filters {
+		filter, err := model.ParseFilter(text)
+		if fault := (*model.FilterError)(nil); errors.As(err, &fault) {
+			return nil, explained{fmt.Errorf("--filter: %w", err), describe.PointAt(text, fault.Column)}
+		}
+		filters = append(filters, filter)
+	}
+	return filters, nil
 }
 
 // chooseStreams lets a bare NAME stand for FILE:NAME in every file.

@@ -37,10 +37,19 @@ func NewPainter() *Painter { return &Painter{painter.New(painter.Fonts{}, 1)} }
 // Draw paints what a view has indexed over the whole image, whose bounds must
 // start at the origin.
 func (p *Painter) Draw(ctx context.Context, img *image.RGBA, view *stream.View, options Options) Result {
-	scene := painter.Scene{View: view, Viewport: painter.Fit(view.Extent()), Palette: painter.PaletteFor(options.Dark)}
+	scene := painter.Scene{
+		Groups: painter.GroupsOf(view), Unit: stream.UnitOf(view.Streams()),
+		Viewport: painter.Fit(view.Extent()), Palette: painter.PaletteFor(options.Dark),
+	}
+	if view.Extent().Empty() && view.Progress() == 1 {
+		scene.Empty = "There are no events."
+	}
 	if options.Span != nil {
 		scene.Viewport = painter.Exactly(*options.Span)
+		for i := range scene.Groups {
+			scene.Groups[i].Excerpt = true
+		}
 	}
 	frame := p.painter.Timeline(ctx, img, scene)
-	return Result{Exact: frame.Exact, Height: frame.Plot.Min.Y + frame.Height()}
+	return Result{Exact: frame.Exact, Height: frame.Plot.Min.Y + frame.ScrollHeight}
 }

@@ -1,63 +1,69 @@
 package painter
 
 import (
-	"fmt"
 	"image"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/internal/describe"
 )
+
+// FoldWidth is how far from the left a header's triangle reaches, in points.
+const FoldWidth = 20
 
 // header paints a stream's name, and what a reader of its lanes should know.
 func (p *Painter) header(img *image.RGBA, f *Frame, band Band) {
-	box := f.Bounds(band)
+	box, group := f.bounds(band), band.Group
 	fill(img, box, f.Palette.Header)
 	fill(img, image.Rect(0, box.Min.Y, box.Max.X, box.Min.Y+p.px(1)), f.Palette.Line)
-	p.streamStripe(img, box, band.Position)
-	box.Min.X = p.px(10)
-	box.Min.X = p.bold.draw(img, box, model.Printable(band.Stream.Name), f.Palette.Text) + p.px(12)
-	box.Min.X = max(box.Min.X, f.Plot.Min.X)
-
-	totals := f.View.StreamTotals(band.Stream)
-	box.Min.X = p.small.draw(img, box, caption(band.Stream, totals, f.View.Progress() == 1), f.Palette.Muted)
-	if totals.Losses > 0 {
+	p.streamStripe(img, box, group.Color)
+	if len(group.Lanes) > 0 {
+		triangle(img, image.Pt(p.px(11), box.Min.Y+box.Dy()/2), p.px(4), !group.Collapsed, f.Palette.Muted)
+	}
+	box.Min.X = p.px(FoldWidth)
+	box.Min.X = max(p.bold.draw(img, box, group.Name, f.Palette.Text)+p.px(12), f.Plot.Min.X)
+	box.Min.X = p.small.draw(img, box, caption(group), f.Palette.Muted)
+	if totals := group.View.Totals(); totals.Losses > 0 {
 		box.Min.X = p.small.draw(img, box, separator, f.Palette.Muted)
 		p.small.draw(img, box, lostLabel(totals.Lost), f.Palette.Lost)
 	}
 }
 
-func (p *Painter) streamStripe(img *image.RGBA, box image.Rectangle, position int) {
+func (p *Painter) streamStripe(img *image.RGBA, box image.Rectangle, number int) {
 	box.Max.X = box.Min.X + p.px(3)
-	fill(img, box, StreamColor(position))
+	fill(img, box, StreamColor(number))
 }
 
 const separator = "  ·  "
 
-func caption(s *stream.Stream, totals stream.Totals, complete bool) string {
-	parts := []string{humanize.Comma(totals.Events) + " events"}
+func caption(group *Group) string {
+	s, totals := group.Stream, group.View.Totals()
+	parts := []string{describe.Count(totals.Events, "event")}
 	switch {
-	case len(s.CPUs) == 0 || totals.Events == 0 && complete:
-		return "no events"
-	case !complete:
+	case group.View.Progress() < 1 && !group.Excerpt:
 		parts[0] += " so far"
-	case totals.Events == 1:
-		parts[0] = "1 event"
+	case group.View.Extent().Empty():
+		return "no events"
+	case group.Filtered:
+		parts[0] += " shown"
 	}
 	for _, detail := range s.Details {
 		if detail.Name == "tracer" || detail.Name == "latency" || detail.Name == "task" {
 			parts = append(parts, detail.Name+" "+detail.Value)
 		}
 	}
-	if s.Unit == model.Ticks {
-		parts = append(parts, s.Clock+" clock, in ticks")
-	} else if s.Clock != "" {
-		parts = append(parts, s.Clock+" clock")
+	if s.Clock != "" {
+		parts = append(parts, describe.Clock(s))
 	}
-	if !totals.Switches && totals.Events > 0 {
+	if group.Offset != 0 {
+		parts = append(parts, describe.Shift(s.Unit, group.Offset))
+	}
+	if runs := group.runsFrom(); runs == nil && totals.Events > 0 {
 		parts = append(parts, "tasks inferred: no sched_switch")
+	} else if runs != nil && runs != group.View {
+		parts = append(parts, "tasks from "+runs.Streams()[0].Name)
 	}
 	return model.Printable(strings.Join(parts, separator))
 }
@@ -67,5 +73,5 @@ func lostLabel(count int64) string {
 	if count == 0 {
 		return "events lost"
 	}
-	return fmt.Sprintf("%s lost", humanize.Comma(count))
+	return humanize.Comma(count) + " lost"
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // runs yields the ranges of columns over which a key stays the same.
@@ -44,12 +45,20 @@ func (j *laneJob) labelBars() {
 			continue
 		}
 		box.Min.X, box.Max.X = box.Min.X+margin, box.Max.X-margin/2
-		label := model.Printable(j.band.Stream.Tasks.Name(task, j.frame.Grid.Column((from+to)/2).First))
-		if withPID := label + "-" + strconv.Itoa(int(task)); label == "" || j.small.width(withPID) <= box.Dx() {
-			label = withPID
-		}
-		j.small.draw(j.img, box, label, rgb(barText))
+		j.small.draw(j.img, box, j.barLabel(task, (from+to)/2, box.Dx()), rgb(barText))
 	}
+}
+
+func (j *laneJob) barLabel(task model.PID, column, room int) string {
+	if j.band.Lane.Kind == state.TaskLane {
+		return "CPU " + strconv.Itoa(int(task)-1)
+	}
+	group := j.band.Group
+	name := model.Printable(group.View.TaskName(group.Stream, task, j.frame.Grid.Column(column).First))
+	if withPID := name + "-" + strconv.Itoa(int(task)); name == "" || j.small.width(withPID) <= room {
+		return withPID
+	}
+	return name
 }
 
 // mostlyBusy reports whether a bar is solid enough to write on.
@@ -90,7 +99,7 @@ func (j *laneJob) paintLosses(ctx context.Context) (exact bool) {
 		var count int64
 		if single := j.nextEvents(from+1) >= to-1; single && expired(ctx) {
 			exact = false
-		} else if row, found := j.frame.View.Nearest(j.band.Lane, j.frame.Grid.Column(to-1).First); single && found && row.IsLoss() {
+		} else if row, found := j.band.nearest(j.frame.Grid.Column(to - 1).First); single && found && row.IsLoss() {
 			count = row.Field("count").Int()
 		}
 		j.tag(box, lostLabel(count), palette.Lost, palette.LostBackground)
@@ -118,8 +127,7 @@ func (j *laneJob) nameEvents(ctx context.Context) (exact bool) {
 			if expired(ctx) {
 				return false
 			}
-			span := j.frame.Grid.Column(column)
-			if row, found := j.frame.View.Nearest(j.band.Lane, span.First+(span.Last-span.First)/2); found && span.Contains(row.Time) {
+			if row, found := j.band.nearest(middle(j.frame.Grid.Column(column))); found && distance(j.frame.Grid.ColumnAt(row.Time), column) <= 1 {
 				if name := model.Printable(row.Type.Name); j.small.width(name)+j.px(6) <= box.Dx() {
 					j.small.draw(j.img, box, name, j.frame.Palette.Muted)
 				}
@@ -144,7 +152,5 @@ func (j *laneJob) tag(box image.Rectangle, label string, ink, patch color.RGBA) 
 	}
 	box = box.Intersect(image.Rectangle{Max: image.Pt(width+2*margin, j.px(14))}.
 		Add(box.Min).Add(image.Pt((box.Dx()-width)/2-margin, (box.Dy()-j.px(14))/2)))
-	fill(j.img, box, patch)
-	box.Min.X += margin
-	j.small.draw(j.img, box, label, ink)
+	j.pill(j.img, box, label, ink, patch)
 }

@@ -7,15 +7,13 @@ import (
 	"image/color"
 	"math/bits"
 	"slices"
-	"strconv"
 
 	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/stream"
 )
 
 // brush holds the buffers for painting one lane.
 type brush struct {
-	pixels []stream.Pixel
+	samples
 	// ground is one line of the lane's background, and line one being built.
 	ground, line []byte
 	// starts holds, for each x, the line of a strip at which its colour begins.
@@ -37,18 +35,13 @@ type laneJob struct {
 	// that tall lanes have for the events' names.
 	plot, bars, ticks, names image.Rectangle
 	background               color.RGBA
-	// inferred is set where the stream does not record switches.
-	inferred bool
 }
 
 // lane reports whether it painted exactly.
 func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band, b *brush) bool {
-	b.pixels = slices.Grow(b.pixels[:0], f.Grid.Columns())[:f.Grid.Columns()]
-	exact := f.View.Pixels(ctx, band.Lane, f.Grid, b.pixels)
-
+	exact := b.take(ctx, band, f.Grid)
 	j := laneJob{Painter: p, brush: b, img: img, frame: f, band: band, background: f.Palette.Background}
-	j.inferred = !f.View.StreamTotals(band.Stream).Switches
-	if band.Lane%2 == 1 {
+	if (band.Top/band.Height)%2 == 1 {
 		j.background = f.Palette.Stripe
 	}
 	j.divide()
@@ -61,7 +54,7 @@ func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band
 }
 
 func (j *laneJob) divide() {
-	j.plot = j.frame.Bounds(j.band)
+	j.plot = j.frame.bounds(j.band)
 	j.plot.Min.X = j.frame.Plot.Min.X
 	rows := func(top, bottom int) image.Rectangle {
 		return image.Rect(j.plot.Min.X, max(top, bottom-blank+1), j.plot.Max.X, bottom)
@@ -76,13 +69,17 @@ func (j *laneJob) divide() {
 }
 
 func (j *laneJob) paintGround() {
-	gutter := j.frame.Bounds(j.band)
+	gutter := j.frame.bounds(j.band)
 	gutter.Max.X = j.plot.Min.X
 	fill(j.img, gutter, j.background)
-	j.streamStripe(j.img, gutter, j.band.Position)
+	j.streamStripe(j.img, gutter, j.band.Group.Color)
 	fill(j.img, image.Rect(gutter.Max.X-j.px(1), gutter.Min.Y, gutter.Max.X, gutter.Max.Y), j.frame.Palette.Line)
-	gutter.Min.X = j.px(18)
-	j.regular.draw(j.img, gutter, "CPU "+strconv.Itoa(j.band.CPU), j.frame.Palette.Text)
+	gutter.Min.X, gutter.Max.X = j.px(FoldWidth), gutter.Max.X-j.px(3)
+	end := j.regular.draw(j.img, gutter, j.band.Lane.Label, j.frame.Palette.Text)
+	// A pinned lane has no header above it to tell its stream.
+	if gutter.Min.X = end + j.px(6); j.band.Pinned() && len(j.frame.Groups) > 1 {
+		j.small.draw(j.img, gutter, j.band.Group.Name, j.frame.Palette.Muted)
+	}
 
 	width := j.plot.Dx()
 	j.ground = slices.Grow(j.ground[:0], 4*width)[:4*width]
@@ -163,8 +160,8 @@ func (j *laneJob) paintBars() {
 			if start = 0; !filledBy(column-1, task) && !filledBy(column+1, task) {
 				start = byte(float64(j.bars.Dy()) * (1 - floor) * max(1-j.busyShare(column), 0))
 			}
-			if shade = TaskColor(task); j.inferred {
-				shade = mix(shade, j.background, 0.3)
+			if shade = TaskColor(task); j.borrowed {
+				shade = mix(shade, j.background, 0.35)
 			}
 		}
 		for x, right := j.pixelsOf(column, column+1); x < right; x++ {

@@ -2,81 +2,109 @@ package painter
 
 import (
 	"image"
-	"sort"
+	"slices"
 
+	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 const (
-	rulerHeight   = 26
-	gutterWidth   = 84
-	headerHeight  = 22
-	minLaneHeight = 22
+	overviewHeight = 20
+	rulerHeight    = 24
+	// The gutter is wider when it has more to say than a CPU's number.
+	narrowGutter  = 84
+	wideGutter    = 164
+	headerHeight  = 20
+	minLaneHeight = 21
 	maxLaneHeight = 64
 )
 
 // Layout is where the parts of a timeline lie, in pixels.
 type Layout struct {
+	// Strip is the overview, and Ruler the band of times below it. Both span the
+	// same width as Plot.
+	Strip, Ruler image.Rectangle
 	// Plot is the part of the image that shows times: below the ruler, and right
 	// of the lanes' names.
 	Plot image.Rectangle
-	// Bands lists the headers and lanes from the top down.
+	// Bands lists the pinned lanes, and then the headers and lanes that scroll.
 	Bands []Band
+	// PinnedHeight is the height of the first kind, and ScrollHeight of the second.
+	PinnedHeight, ScrollHeight int
 }
 
 // Band is a stream's header, or one of its lanes.
 type Band struct {
-	Stream *stream.Stream
-	// Position is the stream's among the view's.
-	Position int
-	// Lane is a position in the view's lanes, or -1 for a header.
-	Lane, CPU int
-	// Top is measured from the first band, whatever the scroll.
+	Group *Group
+	// Lane is nil for a header.
+	Lane *Lane
+	// Top is measured from the first band of the same kind, whatever the scroll.
 	Top, Height int
 }
 
-// Layout shares an image's height between a view's lanes, within what is legible.
-func (p *Painter) Layout(view *stream.View, size image.Point) Layout {
-	streams, lanes := view.Streams(), view.Lanes()
-	l := Layout{Plot: image.Rect(0, 0, max(size.X, p.px(gutterWidth)+1), max(size.Y, p.px(rulerHeight)+1))}
-	l.Plot.Min = image.Pt(p.px(gutterWidth), p.px(rulerHeight))
-	laneHeight := (l.Plot.Dy() - len(streams)*p.px(headerHeight)) / max(len(lanes), 1)
-	laneHeight = min(max(laneHeight, p.px(minLaneHeight)), p.px(maxLaneHeight))
+// Pinned reports whether the band stays put while the others scroll.
+func (b Band) Pinned() bool { return b.Lane != nil && b.Lane.Pinned }
 
-	l.Bands = make([]Band, 0, len(streams)+len(lanes))
-	next := 0
-	for position, s := range streams {
-		l.Bands = append(l.Bands, Band{Stream: s, Position: position, Lane: -1, Top: l.Height(), Height: p.px(headerHeight)})
-		for ; next < len(lanes) && lanes[next].Stream == s; next++ {
-			l.Bands = append(l.Bands, Band{Stream: s, Position: position, Lane: next, CPU: lanes[next].CPU, Top: l.Height(), Height: laneHeight})
+// Shows reports whether a row belongs on the band.
+func (b Band) Shows(row *stream.Row) bool {
+	if b.Lane == nil || b.Group.Stream != row.Stream {
+		return false
+	}
+	if b.Lane.Kind == state.TaskLane {
+		return model.PID(b.Lane.Number) == row.PID
+	}
+	return b.Lane.Number == row.CPU
+}
+
+// layout shares an image's height between a scene's lanes, within what is legible.
+func (p *Painter) layout(scene *Scene, size image.Point) Layout {
+	var pinned, scrolling []Band
+	gutter, top := p.px(narrowGutter), 0
+	for i := range scene.Groups {
+		group := &scene.Groups[i]
+		scrolling = append(scrolling, Band{Group: group})
+		for j := range group.Lanes {
+			band := Band{Group: group, Lane: &group.Lanes[j]}
+			if band.Pinned() {
+				pinned = append(pinned, band)
+			} else if !group.Collapsed {
+				scrolling = append(scrolling, band)
+			}
+			if band.Pinned() || band.Lane.Kind == state.TaskLane {
+				gutter = p.px(wideGutter)
+			}
 		}
 	}
+	if scene.WideGutter {
+		gutter = p.px(wideGutter)
+	}
+	if scene.Overview != nil {
+		top = p.px(overviewHeight)
+	}
+	right := max(size.X, gutter+1)
+	l := Layout{Strip: image.Rect(gutter, 0, right, top), Ruler: image.Rect(gutter, top, right, top+p.px(rulerHeight))}
+	l.Plot = image.Rect(gutter, l.Ruler.Max.Y, right, max(size.Y, l.Ruler.Max.Y+1))
+
+	lanes := len(pinned) + len(scrolling) - len(scene.Groups)
+	laneHeight := (l.Plot.Dy() - len(scene.Groups)*p.px(headerHeight)) / max(lanes, 1)
+	laneHeight = min(max(laneHeight, p.px(minLaneHeight)), p.px(maxLaneHeight))
+	stack := func(bands []Band) (height int) {
+		for i := range bands {
+			if bands[i].Top, bands[i].Height = height, laneHeight; bands[i].Lane == nil {
+				bands[i].Height = p.px(headerHeight)
+			}
+			height += bands[i].Height
+		}
+		return height
+	}
+	l.PinnedHeight, l.ScrollHeight = stack(pinned), stack(scrolling)
+	l.Bands = slices.Concat(pinned, scrolling)
 	return l
 }
 
-// Height returns the height of all the bands.
-func (l *Layout) Height() int {
-	if len(l.Bands) == 0 {
-		return 0
-	}
-	last := l.Bands[len(l.Bands)-1]
-	return last.Top + last.Height
-}
+// ScrollRoom returns the height in which bands scroll.
+func (l *Layout) ScrollRoom() int { return max(l.Plot.Dy()-l.PinnedHeight, 0) }
 
 // MaxScroll returns how far the bands can scroll.
-func (l *Layout) MaxScroll() int { return max(l.Height()-l.Plot.Dy(), 0) }
-
-// bandFrom returns the position of the first band that ends below a height.
-func (l *Layout) bandFrom(top int) int {
-	return sort.Search(len(l.Bands), func(i int) bool { return l.Bands[i].Top+l.Bands[i].Height > top })
-}
-
-// BandOf returns the band of one of the view's lanes.
-func (l *Layout) BandOf(lane int) Band {
-	for _, band := range l.Bands[min(lane, len(l.Bands)):] {
-		if band.Lane == lane {
-			return band
-		}
-	}
-	return Band{Lane: -1}
-}
+func (l *Layout) MaxScroll() int { return max(l.ScrollHeight-l.ScrollRoom(), 0) }

@@ -3,7 +3,6 @@ package painter
 import (
 	"image"
 	"image/color"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,21 +10,24 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 const (
-	listRowHeight = 21
-	cellMargin    = 7
+	listRowHeight = 20
+	cellMargin    = 6
+	swatchSize    = 9
 )
 
-// Page is the rows that an event list shows.
-type Page struct {
-	View *stream.View
-	// First is the number of the first of Rows.
-	First int64
-	Rows  []stream.Row
-	// Selected is a row number, or -1.
-	Selected int64
+// ListScene is what an event list shows.
+type ListScene struct {
+	Page
+	// Chosen holds the numbers of the selected rows, from its first to its last.
+	// Cursor is the one of them that the keys move. All are -1 for none.
+	Chosen [2]int64
+	Cursor int64
+	// Hit, if set, tells the rows that a search matches.
+	Hit func(*stream.Row) bool
 	// Offset is the number of pixels scrolled out of sight on the left.
 	Offset int
 	// Empty is what to say if there are no rows.
@@ -33,144 +35,137 @@ type Page struct {
 	Palette Palette
 }
 
-// listColumn is one column of the event list.
-type listColumn struct {
-	title string
-	// widest is a text as wide as any in the column. The last column has none.
-	widest        string
-	number, muted bool
-	text          func(number int64, row *stream.Row) string
+// ColumnEdges is where a painted column lies, in pixels.
+type ColumnEdges struct {
+	Name        string
+	Left, Right int
 }
 
 // RowHeight returns the height of the list's heading and of each row, in pixels.
 func (p *Painter) RowHeight() int { return p.px(listRowHeight) }
 
 // List paints a page of the event list over the whole image.
-func (p *Painter) List(img *image.RGBA, page Page) {
-	palette, height, margin := &page.Palette, p.RowHeight(), p.px(cellMargin)
+func (p *Painter) List(img *image.RGBA, scene ListScene) []ColumnEdges {
+	palette, height, margin := &scene.Palette, p.RowHeight(), p.px(cellMargin)
 	line := func(i int) image.Rectangle { return image.Rect(0, (i+1)*height, img.Rect.Max.X, (i+2)*height) }
 	fill(img, img.Rect, palette.Background)
 	fill(img, line(-1), palette.Header)
-	streams := page.View.Streams()
-	for i := range page.Rows {
-		switch {
-		case page.First+int64(i) == page.Selected:
-			fill(img, line(i), palette.Selected)
-			// An outline too, so that the selection is not told by colour alone.
-			for _, y := range []int{line(i).Min.Y, line(i).Max.Y - p.px(1)} {
-				fill(img, image.Rect(0, y, img.Rect.Max.X, y+p.px(1)), palette.Accent)
-			}
-		case page.Rows[i].IsLoss():
-			fill(img, line(i), palette.LostBackground)
-		case (page.First+int64(i))%2 == 1:
-			fill(img, line(i), palette.Stripe)
-		}
-		p.streamStripe(img, line(i), slices.Index(streams, page.Rows[i].Stream))
+	for i := range scene.Rows {
+		p.rowGround(img, line(i), &scene, i)
 	}
-
-	left := p.px(3) - page.Offset
-	for _, column := range p.listColumns(page.View) {
-		right := img.Rect.Max.X
-		if column.widest != "" {
-			right = left + 2*margin + max(p.regular.width(column.widest), p.bold.width(column.title))
+	columns := scene.Shown()
+	edges := make([]ColumnEdges, len(columns))
+	left := p.px(3) - scene.Offset
+	for c := range columns {
+		column, right := &columns[c], img.Rect.Max.X
+		if c+1 < len(columns) || column.Name != InfoColumn {
+			right = left + p.columnWidth(scene.Table, column)
+			fill(img, image.Rect(right-p.px(1), p.px(4), right, height-p.px(4)), mix(palette.Header, palette.Muted, 0.35))
 		}
 		cell := func(i int) image.Rectangle {
 			return image.Rect(left+margin, line(i).Min.Y, max(right-margin, left+margin), line(i).Max.Y)
 		}
-		column.draw(p.bold, img, cell(-1), column.title, palette.Text)
-		for i := range page.Rows {
-			p.cell(img, cell(i), &column, &page, i)
+		column.draw(p.bold, img, cell(-1), column.Title, palette.Text)
+		for i := range scene.Rows {
+			p.cell(img, cell(i), column, &scene, i)
 		}
-		left = right
+		edges[c], left = ColumnEdges{column.Name, left, right}, right
 	}
-	if len(page.Rows) == 0 {
-		box := image.Rect((img.Rect.Dx()-p.regular.width(page.Empty))/2, height, img.Rect.Max.X, img.Rect.Max.Y)
-		p.regular.draw(img, box, page.Empty, palette.Muted)
+	if len(scene.Rows) == 0 {
+		box := image.Rect(max((img.Rect.Dx()-p.regular.width(scene.Empty))/2, 0), height, img.Rect.Max.X, img.Rect.Max.Y)
+		p.regular.draw(img, box, scene.Empty, palette.Muted)
 	}
+	return edges
 }
 
-const taskTitle = "Task"
-
-func (p *Painter) cell(img *image.RGBA, box image.Rectangle, column *listColumn, page *Page, i int) {
-	row, ink := &page.Rows[i], page.Palette.Text
-	if row.IsLoss() {
-		ink = page.Palette.Lost
-	} else if column.muted {
-		ink = page.Palette.Muted
+func (p *Painter) rowGround(img *image.RGBA, line image.Rectangle, scene *ListScene, i int) {
+	row, number, palette := &scene.Rows[i], scene.First+int64(i), &scene.Palette
+	switch {
+	case number >= scene.Chosen[0] && number <= scene.Chosen[1]:
+		fill(img, line, palette.Selected)
+	case row.IsLoss():
+		fill(img, line, palette.LostBackground)
+	case scene.Hit != nil && scene.Hit(row):
+		fill(img, line, mix(palette.Background, palette.Hit, 0.2))
+	case number%2 == 1:
+		fill(img, line, palette.Stripe)
 	}
-	if column.title == taskTitle {
-		side := p.px(9)
+	if number == scene.Cursor {
+		outline(img, line, p.px(1), palette.Accent)
+	}
+	p.streamStripe(img, line, scene.groupOf(row.Stream).Color)
+}
+
+func (p *Painter) cell(img *image.RGBA, box image.Rectangle, column *Column, scene *ListScene, i int) {
+	row, ink := &scene.Rows[i], scene.Palette.Text
+	switch {
+	case row.IsLoss():
+		ink = scene.Palette.Lost
+	case column.muted:
+		ink = scene.Palette.Muted
+	case column.Name == StreamColumn:
+		ink = mix(StreamColor(scene.groupOf(row.Stream).Color), ink, 0.3)
+	}
+	if side := p.px(swatchSize); column.Name == TaskColumn && box.Dx() > side {
 		if row.PID > model.Idle {
 			fill(img, image.Rect(0, 0, side, side).Add(box.Min).Add(image.Pt(0, (box.Dy()-side)/2)), TaskColor(row.PID))
 		}
 		box.Min.X += side + p.px(5)
 	}
-	column.draw(p.regular, img, box, column.text(page.First+int64(i), row), ink)
+	column.draw(p.regular, img, box, scene.Cell(i, column), ink)
 }
 
 // draw sets numbers to the right.
-func (c *listColumn) draw(f *face, img *image.RGBA, box image.Rectangle, text string, ink color.RGBA) {
+func (c *Column) draw(f *face, img *image.RGBA, box image.Rectangle, text string, ink color.RGBA) {
 	if c.number {
 		box.Min.X = max(box.Min.X, box.Max.X-f.width(text))
 	}
 	f.draw(img, box, text, ink)
 }
 
-// listColumns sizes the columns by the whole trace, so that they stay put as
-// the list scrolls.
-func (p *Painter) listColumns(view *stream.View) []listColumn {
-	streams, totals, extent := view.Streams(), view.Totals(), view.Extent()
-	widestStream, widestEvent, widestTime := "top", "lost_events", "0"
-	widen := func(widest *string, text string, most int) {
-		if text = model.Printable(text); len(text) > most {
-			text = strings.Repeat("n", most)
-		}
-		if p.regular.width(text) > p.regular.width(*widest) {
-			*widest = text
-		}
+// columnWidth fits a column to the whole trace, so that it stays put as the
+// list scrolls.
+func (p *Painter) columnWidth(table Table, column *Column) int {
+	if chosen := table.Setting(column.Name).Width; chosen > 0 {
+		return p.px(chosen)
 	}
-	for _, s := range streams {
-		if len(s.CPUs) == 0 {
-			continue
-		}
-		widen(&widestStream, s.Name, 28)
-		widen(&widestTime, FormatTime(s.Unit, extent.First), 32)
-		widen(&widestTime, FormatTime(s.Unit, extent.Last), 32)
-		for _, count := range view.TypeCounts(s) {
-			widen(&widestEvent, count.Type.Name, 24)
-		}
+	const widest = 190
+	width := p.bold.width(column.Title)
+	for _, text := range sampleCells(table, column.Name) {
+		width = max(width, min(p.regular.width(text), p.px(widest)))
 	}
-	if extent.Empty() {
-		widestTime = "0"
-	}
-	type row = *stream.Row
-	columns := []listColumn{
-		{"#", humanize.Comma(totals.Events + totals.Losses), true, true, func(n int64, _ row) string { return humanize.Comma(n) }},
-		{"Stream", widestStream, false, false, func(_ int64, r row) string { return model.Printable(r.Stream.Name) }},
-		{"CPU", "000", true, false, func(_ int64, r row) string { return strconv.Itoa(r.CPU) }},
-		{"Time", widestTime, true, false, func(_ int64, r row) string { return FormatTime(r.Stream.Unit, r.Time) }},
-		{taskTitle, "nnnnnnnnnnnnnnn", false, false, func(_ int64, r row) string { return model.Printable(r.Comm) }},
-		{"PID", "0000000", true, false, func(_ int64, r row) string { return strings.TrimPrefix(strconv.Itoa(int(r.PID)), "-1") }},
-		{"Flags", "dNH22.", false, true, func(_ int64, r row) string { return model.Printable(r.Flags()) }},
-		{"Event", widestEvent, false, false, func(_ int64, r row) string { return model.Printable(r.Type.Name) }},
-		{"Info", "", false, false, func(_ int64, r row) string { return OneLine(r.Text()) }},
-	}
-	if len(streams) == 1 {
-		return slices.Delete(columns, 1, 2)
-	}
-	return columns
+	return width + 2*p.px(cellMargin)
 }
 
-// OneLine returns an event's text as a printable line, with the lines of a
-// stack or a message set apart.
-func OneLine(text string) string {
-	const longest = 1000
-	lines := strings.Split(text[:min(len(text), longest)], "\n")
-	for i, line := range lines {
-		if line = strings.ReplaceAll(line, "\t", " "); i > 0 {
-			line = strings.TrimSpace(line)
-		}
-		lines[i] = model.Printable(line)
+// sampleCells returns texts among which is the widest of a column.
+func sampleCells(table Table, column string) (texts []string) {
+	totals, extent := table.View.Totals(), table.View.Extent()
+	switch column {
+	case RowColumn:
+		return []string{humanize.Comma(totals.Events + totals.Losses)}
+	case TaskColumn:
+		return []string{strings.Repeat("n", 14)}
+	case "flags":
+		return []string{"dNh2.11"}
 	}
-	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), " ¶ ")
+	for _, group := range table.Groups {
+		s := group.Stream
+		switch {
+		case len(s.CPUs) == 0 || extent.Empty():
+		case column == StreamColumn:
+			texts = append(texts, group.Name)
+		case column == "pid":
+			texts = append(texts, strconv.Itoa(int(s.Tasks.Highest())))
+		case column == TimeColumn && table.Times == state.Absolute:
+			texts = append(texts, FormatTime(s.Unit, extent.First), FormatTime(s.Unit, extent.Last))
+		case column == TimeColumn:
+			texts = append(texts, "+"+FormatTime(s.Unit, extent.Last-extent.First))
+		case column == "event":
+			texts = append(texts, "lost_events")
+			for _, count := range table.View.TypeCounts(s) {
+				texts = append(texts, model.Printable(count.Type.Name))
+			}
+		}
+	}
+	return texts
 }

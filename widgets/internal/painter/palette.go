@@ -12,6 +12,7 @@ type Palette struct {
 	Text, Muted, Tick                color.RGBA
 	Accent, Selected                 color.RGBA
 	Lost, LostBackground             color.RGBA
+	Marker, Bookmark, Hit            color.RGBA
 }
 
 // PaletteFor returns the light or the dark colours.
@@ -22,6 +23,7 @@ func PaletteFor(dark bool) Palette {
 			Text: rgb(0xe6e8ec), Muted: rgb(0x9ba3b0), Tick: rgb(0xb9c1cd),
 			Accent: rgb(0x6cb2ff), Selected: rgb(0x24436b),
 			Lost: rgb(0xff8a80), LostBackground: rgb(0x432224),
+			Marker: rgb(0x5fd6a0), Bookmark: rgb(0xd2a8ff), Hit: rgb(0xf5a623),
 		}
 	}
 	return Palette{
@@ -29,6 +31,7 @@ func PaletteFor(dark bool) Palette {
 		Text: rgb(0x1b1f26), Muted: rgb(0x5b6472), Tick: rgb(0x49525f),
 		Accent: rgb(0x0b62d6), Selected: rgb(0xcfe2ff),
 		Lost: rgb(0xb3261e), LostBackground: rgb(0xfde3e0),
+		Marker: rgb(0x08734b), Bookmark: rgb(0x7b3fc4), Hit: rgb(0xf08c00),
 	}
 }
 
@@ -53,8 +56,8 @@ func TaskColor(pid model.PID) color.RGBA {
 
 var streamColors = [...]uint32{0x3d85e0, 0xe07b1f, 0x2fa15c, 0xa860d6, 0x1aa3ad, 0xd4568f, 0xa89420}
 
-// StreamColor returns the colour of the stream at a position in a view.
-func StreamColor(position int) color.RGBA { return rgb(streamColors[position%len(streamColors)]) }
+// StreamColor returns the colour of the stream of a number.
+func StreamColor(number int) color.RGBA { return rgb(streamColors[number%len(streamColors)]) }
 
 // mix returns the colour that lies a share of the way from a to b.
 func mix(a, b color.RGBA, share float32) color.RGBA {

@@ -8,35 +8,71 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
+// reach is how near to an event, in pixels, the pointer counts as on it.
+const reach = 6
+
+// The methods here may decode blocks, so they belong off the UI thread.
+
 // Pick returns the row of a lane that is nearest to x in the image, if one is
-// in sight. It may decode a block.
-func (f *Frame) Pick(lane, x int) (stream.Row, bool) {
-	column := f.Grid.Column(f.ColumnAt(x))
-	row, found := f.View.Nearest(lane, column.First+(column.Last-column.First)/2)
+// in sight.
+func (f *Frame) Pick(band Band, x int) (stream.Row, bool) {
+	row, found := band.nearest(f.TimeAt(x))
 	return row, found && f.Grid.Span().Contains(row.Time)
 }
 
+// Snap returns the time of an event within reach of x, or else the time at x.
+// It looks on the lane at height y, or on all in sight if there is none.
+func (f *Frame) Snap(x, y int) model.Time {
+	bands := f.BandsInSight()
+	if band, found := f.BandAt(y); found && band.Lane != nil {
+		bands = []Band{band}
+	}
+	pointed := f.TimeAt(x)
+	snapped, onEvent := pointed, false
+	for _, band := range bands {
+		if band.Lane == nil {
+			continue
+		}
+		row, found := f.Pick(band, x)
+		if found && distance(f.X(row.Time), x) <= reach && (!onEvent || distance(row.Time, pointed) < distance(snapped, pointed)) {
+			snapped, onEvent = row.Time, true
+		}
+	}
+	return snapped
+}
+
+// TaskAt returns the task whose bar a lane shows at x, or [model.NoPID].
+func (f *Frame) TaskAt(ctx context.Context, band Band, x int) model.PID {
+	if band.Lane.Kind == state.TaskLane {
+		return model.PID(band.Lane.Number)
+	}
+	var s samples
+	s.take(ctx, band, f.Grid)
+	return s.pixels[f.columnAt(x)].Task
+}
+
 // Describe says what a lane shows at x in the image, in printable lines: the
-// task, the time and the event. It may decode blocks.
+// task, the time and the event.
 func (f *Frame) Describe(ctx context.Context, band Band, x int) []string {
-	pixels := make([]stream.Pixel, f.Grid.Columns())
-	f.View.Pixels(ctx, band.Lane, f.Grid, pixels)
-	pixel, column := pixels[f.ColumnAt(x)], f.Grid.Column(f.ColumnAt(x))
+	var s samples
+	s.take(ctx, band, f.Grid)
+	pixel, column, unit := s.pixels[f.columnAt(x)], f.Grid.Column(f.columnAt(x)), band.Group.Stream.Unit
 	lines := []string{
-		f.describeTask(band, pixel, column),
-		fmt.Sprintf("%s · CPU %d · %s", model.Printable(band.Stream.Name), band.CPU, FormatTime(band.Stream.Unit, column.First)),
+		describeRun(band, pixel, column.First),
+		fmt.Sprintf("%s · %s · %s", band.Group.Name, band.Lane.Label, FormatTime(unit, column.First)),
 	}
 	if width := column.Last - column.First + 1; pixel.Events > 1 {
-		line := fmt.Sprintf("%s events in this %s", humanize.Comma(int64(pixel.Events)), band.Stream.Unit.FormatDuration(width))
-		if f.View.StreamTotals(band.Stream).Switches {
-			line += fmt.Sprintf(", %.0f %% busy", 100*pixel.Busy/float64(width))
+		line := fmt.Sprintf("%s events in this %s", humanize.Comma(int64(pixel.Events)), unit.FormatDuration(width))
+		if band.Group.runsFrom() != nil {
+			line += fmt.Sprintf(", %.0f %% busy", min(100*pixel.Busy/float64(width), 100))
 		}
 		lines = append(lines, line)
 	}
-	const reach, longest = 5, 110
-	if row, found := f.Pick(band.Lane, x); found && (max(f.X(row.Time)-x, x-f.X(row.Time)) <= reach || pixel.Lost && row.IsLoss()) {
+	if row, found := f.Pick(band, x); found && (distance(f.X(row.Time), x) <= reach || pixel.Lost && row.IsLoss()) {
+		const longest = 110
 		text := []rune(model.Printable(row.Type.Name) + ": " + OneLine(row.Text()))
 		if len(text) > longest {
 			text = append(text[:longest], ellipsis)
@@ -46,18 +82,22 @@ func (f *Frame) Describe(ctx context.Context, band Band, x int) []string {
 	return lines
 }
 
-func (f *Frame) describeTask(band Band, pixel stream.Pixel, column model.Span) string {
-	switch {
-	case pixel.Task > model.Idle:
-		text := fmt.Sprintf("%s (pid %d)", model.Printable(band.Stream.Tasks.Name(pixel.Task, column.First)), pixel.Task)
-		if !f.View.StreamTotals(band.Stream).Switches {
-			text += ", inferred from its events"
-		}
-		return text
-	case pixel.Lost:
+func describeRun(band Band, pixel stream.Pixel, t model.Time) string {
+	inferred := ""
+	if band.Group.runsFrom() == nil {
+		inferred = ", inferred from its events"
+	}
+	switch onTask := band.Lane.Kind == state.TaskLane; {
+	case pixel.Lost && pixel.Events == 0:
 		return "Events were lost here"
+	case pixel.Task > model.Idle && onTask:
+		return fmt.Sprintf("Running on CPU %d%s", pixel.Task-1, inferred)
+	case pixel.Task > model.Idle:
+		return fmt.Sprintf("%s (pid %d)%s", model.Printable(band.Group.View.TaskName(band.Group.Stream, pixel.Task, t)), pixel.Task, inferred)
 	case pixel.Pending:
 		return "Not loaded yet"
+	case onTask:
+		return "Not seen running"
 	case pixel.Task == model.Idle:
 		return "Idle"
 	default:

@@ -5,20 +5,19 @@ import (
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/stream"
 )
 
 // ruler paints the times above the plot, and the length in sight above the
 // lanes' names.
 func (p *Painter) ruler(img *image.RGBA, f *Frame) {
-	bottom, hair := f.Plot.Min.Y, p.px(1)
-	fill(img, image.Rect(0, 0, f.Plot.Max.X, bottom), f.Palette.Background)
+	top, bottom, hair := f.Ruler.Min.Y, f.Ruler.Max.Y, p.px(1)
+	fill(img, image.Rect(0, top, f.Plot.Max.X, bottom), f.Palette.Background)
 	fill(img, image.Rect(0, bottom-hair, f.Plot.Max.X, bottom), f.Palette.Line)
-	if f.View.Extent().Empty() {
+	if f.Empty != "" {
 		return
 	}
-	unit, span := stream.UnitOf(f.View.Streams()), f.Grid.Span()
-	p.small.draw(img, image.Rect(p.px(8), 0, f.Plot.Min.X-hair, bottom), unit.FormatDuration(f.Viewport.Length), f.Palette.Text)
+	unit, span := f.Unit, f.Grid.Span()
+	p.small.draw(img, image.Rect(p.px(8), top, f.Plot.Min.X-hair, bottom-p.px(3)), unit.FormatDuration(f.Viewport.Length), f.Palette.Text)
 
 	step, parts := p.rulerStep(f, unit)
 	minor := max(step/parts, 1)
@@ -32,8 +31,8 @@ func (p *Painter) ruler(img *image.RGBA, f *Frame) {
 			continue
 		}
 		f.lines = append(f.lines, x)
-		fill(img, image.Rect(x, p.px(6), x+hair, bottom), f.Palette.Muted)
-		box := image.Rect(x+p.px(4), 0, f.Plot.Max.X, bottom-p.px(3))
+		fill(img, image.Rect(x, top+p.px(5), x+hair, bottom), f.Palette.Muted)
+		box := image.Rect(x+p.px(4), top, f.Plot.Max.X, bottom-p.px(3))
 		if label := rulerLabel(unit, t, step); p.small.width(label) <= box.Dx() {
 			p.small.draw(img, box, label, f.Palette.Muted)
 		}

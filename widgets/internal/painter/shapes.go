@@ -50,3 +50,23 @@ func clip(img *image.RGBA, r image.Rectangle) *image.RGBA {
 	part, _ := img.SubImage(r).(*image.RGBA)
 	return part
 }
+
+// outline paints the edges of a rectangle, inwards.
+func outline(img *image.RGBA, r image.Rectangle, thickness int, c color.RGBA) {
+	fill(img, image.Rect(r.Min.X, r.Min.Y, r.Max.X, r.Min.Y+thickness), c)
+	fill(img, image.Rect(r.Min.X, r.Max.Y-thickness, r.Max.X, r.Max.Y), c)
+	fill(img, image.Rect(r.Min.X, r.Min.Y, r.Min.X+thickness, r.Max.Y), c)
+	fill(img, image.Rect(r.Max.X-thickness, r.Min.Y, r.Max.X, r.Max.Y), c)
+}
+
+// triangle paints one that points down, or to the right.
+func triangle(img *image.RGBA, centre image.Point, radius int, down bool, c color.RGBA) {
+	for step := range radius + 1 {
+		along, half := step-radius/2, radius-step
+		line := image.Rect(along, -half, along+1, half+1)
+		if down {
+			line = image.Rect(-half, along, half+1, along+1)
+		}
+		fill(img, line.Add(centre), c)
+	}
+}

@@ -4,21 +4,13 @@ import (
 	"context"
 	"image"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
-
-// Scene is what a timeline shows.
-type Scene struct {
-	View     *stream.View
-	Viewport Viewport
-	// Scroll is the number of pixels of bands hidden above the plot.
-	Scroll  int
-	Palette Palette
-}
 
 // Frame is a painted timeline's geometry, for finding what is where in it.
 type Frame struct {
@@ -37,13 +29,28 @@ type Frame struct {
 // Timeline paints a scene over the whole image. Only the lanes in sight cost
 // anything. Once ctx is done it no longer waits for blocks to be decoded.
 func (p *Painter) Timeline(ctx context.Context, img *image.RGBA, scene Scene) *Frame {
-	f := &Frame{Scene: scene, Layout: p.Layout(scene.View, img.Rect.Size())}
+	f := &Frame{Scene: scene}
+	f.Layout = p.layout(&f.Scene, img.Rect.Size())
 	f.Scroll = min(max(f.Scroll, 0), f.MaxScroll())
 	f.Grid = stream.NewGrid(scene.Viewport.Start, scene.Viewport.Length, f.Plot.Dx())
+	p.overview(img, f)
 	p.ruler(img, f)
+	f.Exact = p.bands(ctx, img, f)
 
-	below := clip(img, image.Rect(0, f.Plot.Min.Y, f.Plot.Max.X, f.Plot.Max.Y))
-	bands := f.Bands[f.bandFrom(f.Scroll):min(f.bandFrom(f.Scroll+f.Plot.Dy()-1)+1, len(f.Bands))]
+	rest := image.Rectangle{Min: image.Pt(0, f.Plot.Min.Y+f.PinnedHeight+f.ScrollHeight-f.Scroll), Max: f.Plot.Max}
+	fill(img, rest, f.Palette.Background)
+	if scene.Empty != "" {
+		rest.Min.X = max((rest.Dx()-p.regular.width(scene.Empty))/2, 0)
+		p.regular.draw(img, rest, scene.Empty, f.Palette.Muted)
+	} else {
+		p.marks(img, f)
+	}
+	return f
+}
+
+// bands paints those in sight on all cores, and reports whether all are exact.
+func (p *Painter) bands(ctx context.Context, img *image.RGBA, f *Frame) bool {
+	bands := f.BandsInSight()
 	var (
 		next    atomic.Int32
 		coarse  atomic.Bool
@@ -53,7 +60,7 @@ func (p *Painter) Timeline(ctx context.Context, img *image.RGBA, scene Scene) *F
 		b, _ := p.brushes.Get().(*brush)
 		defer p.brushes.Put(b)
 		for i := int(next.Add(1)) - 1; i < len(bands); i = int(next.Add(1)) - 1 {
-			if target := clip(below, f.Bounds(bands[i])); bands[i].Lane < 0 {
+			if target := clip(img, f.Visible(bands[i])); bands[i].Lane == nil {
 				p.header(target, f, bands[i])
 			} else if !p.lane(ctx, target, f, bands[i], b) {
 				coarse.Store(true)
@@ -63,28 +70,40 @@ func (p *Painter) Timeline(ctx context.Context, img *image.RGBA, scene Scene) *F
 	for range min(runtime.GOMAXPROCS(0), len(bands)) - 1 {
 		helpers.Go(work)
 	}
-	rest := image.Rect(0, f.Plot.Min.Y+f.Height()-f.Scroll, f.Plot.Max.X, max(f.Plot.Max.Y, f.Plot.Min.Y+f.Height()-f.Scroll))
-	fill(below, rest, f.Palette.Background)
-	if len(f.Bands) == len(scene.View.Streams()) || scene.View.Progress() == 1 && scene.View.Extent().Empty() {
-		const message = "This trace holds no events."
-		rest.Min.X = (rest.Dx() - p.regular.width(message)) / 2
-		p.regular.draw(below, rest, message, f.Palette.Muted)
-	}
 	work()
 	helpers.Wait()
-	f.Exact = !coarse.Load()
-	return f
+	if edge := f.Plot.Min.Y + f.PinnedHeight; f.PinnedHeight > 0 {
+		fill(img, image.Rect(0, edge-p.px(1), f.Plot.Max.X, edge+p.px(1)), f.Palette.Muted)
+	}
+	return !coarse.Load()
 }
 
-// Bounds returns where a band lies in the image, across its whole width.
-func (f *Frame) Bounds(band Band) image.Rectangle {
-	top := f.Plot.Min.Y + band.Top - f.Scroll
+// BandsInSight returns the bands of which some part shows.
+func (f *Frame) BandsInSight() []Band {
+	return slices.DeleteFunc(slices.Clone(f.Bands), func(band Band) bool { return f.Visible(band).Empty() })
+}
+
+// bounds returns where a band lies in the image, across its whole width.
+func (f *Frame) bounds(band Band) image.Rectangle {
+	top := f.Plot.Min.Y + band.Top
+	if !band.Pinned() {
+		top += f.PinnedHeight - f.Scroll
+	}
 	return image.Rect(0, top, f.Plot.Max.X, top+band.Height)
+}
+
+// Visible returns the part of a band that shows.
+func (f *Frame) Visible(band Band) image.Rectangle {
+	window := image.Rectangle{Min: image.Pt(0, f.Plot.Min.Y), Max: f.Plot.Max}
+	if !band.Pinned() {
+		window.Min.Y += f.PinnedHeight
+	}
+	return f.bounds(band).Intersect(window)
 }
 
 // BandAt returns the band at a height in the image.
 func (f *Frame) BandAt(y int) (Band, bool) {
-	if i := f.bandFrom(y - f.Plot.Min.Y + f.Scroll); y >= f.Plot.Min.Y && i < len(f.Bands) {
+	if i := slices.IndexFunc(f.Bands, func(band Band) bool { return image.Pt(0, y).In(f.Visible(band)) }); i >= 0 {
 		return f.Bands[i], true
 	}
 	return Band{}, false
@@ -93,8 +112,12 @@ func (f *Frame) BandAt(y int) (Band, bool) {
 // X returns where in the image an event at time t has its tick.
 func (f *Frame) X(t model.Time) int { return f.Plot.Min.X + f.columnStart(f.Grid.ColumnAt(t)) }
 
-// ColumnAt returns the grid's column at x in the image, or the nearest one.
-func (f *Frame) ColumnAt(x int) int {
+// TimeAt returns the time in the middle of the pixel at x, or the nearest one.
+func (f *Frame) TimeAt(x int) model.Time { return middle(f.Grid.Column(f.columnAt(x))) }
+
+func middle(span model.Span) model.Time { return span.First + (span.Last-span.First)/2 }
+
+func (f *Frame) columnAt(x int) int {
 	return min(max(x-f.Plot.Min.X, 0), f.Plot.Dx()-1) * f.Grid.Columns() / f.Plot.Dx()
 }
 

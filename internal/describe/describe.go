@@ -29,12 +29,13 @@ func View(view *stream.View) string {
 		parts[0] = "no events"
 	}
 	if totals.Losses > 0 {
-		parts = append(parts, losses(totals))
+		parts = append(parts, Losses(totals))
 	}
 	return strings.Join(parts, " · ")
 }
 
-func losses(totals stream.Totals) string {
+// Losses says how many events were lost, and in how many places.
+func Losses(totals stream.Totals) string {
 	if totals.Lost == 0 {
 		return "events lost in " + Count(totals.Losses, "place")
 	}
@@ -50,7 +51,7 @@ func Stream(view *stream.View, s *stream.Stream) []stream.Detail {
 		facts[0].Value = humanize.Comma(totals.Events)
 	}
 	if totals.Losses > 0 {
-		add("losses", losses(totals))
+		add("losses", Losses(totals))
 	}
 	if span := totals.Span; !span.Empty() {
 		add("time", fmt.Sprintf("%s to %s", s.Unit.Format(span.First), s.Unit.Format(span.Last)))
@@ -65,6 +66,23 @@ func Stream(view *stream.View, s *stream.Stream) []stream.Detail {
 		add("CPUs", cpuList(s.CPUs))
 	}
 	return append(facts, s.Details...)
+}
+
+// Clock names a stream's clock, such as "mono clock".
+func Clock(s *stream.Stream) string {
+	text := model.Printable(cmp.Or(s.Clock, "unnamed")) + " clock"
+	if s.Unit == model.Ticks {
+		text += ", in ticks"
+	}
+	return text
+}
+
+// Shift says how far a stream is moved, such as "shifted by +1.5 ms".
+func Shift(unit model.Unit, offset model.Time) string {
+	if offset > 0 {
+		return "shifted by +" + unit.FormatDuration(offset)
+	}
+	return "shifted by " + unit.FormatDuration(offset)
 }
 
 // cpuList writes CPUs as the kernel does, such as "0-3,8".

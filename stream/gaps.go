@@ -1,0 +1,116 @@
+package stream
+
+import (
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// gap is a run of a lane's blocks that nobody has claimed. A block's times are
+// unknown until it is decoded, so a gap has only the bounds that its neighbours
+// give, and a span inside it is found by bisection.
+type gap struct {
+	from, to int
+	bounds   model.Span
+}
+
+func (g gap) overlaps(span model.Span) bool {
+	// Bounds cross where time stepped backwards: the gap may then be anywhere between.
+	return span.Overlaps(model.Span{First: min(g.bounds.First, g.bounds.Last), Last: max(g.bounds.First, g.bounds.Last)})
+}
+
+func (t *track) setFocus(span model.Span) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.focus = span
+}
+
+// nextGap returns the position of the gap to take from, or -1, and the span
+// that it is wanted for. The caller holds the lock.
+func (t *track) nextGap() (position int, wanted model.Span) {
+	allowed := t.index.span()
+	for _, wanted = range [...]model.Span{t.focus, allowed} {
+		position = slices.IndexFunc(t.gaps, func(g gap) bool { return g.overlaps(wanted) && g.overlaps(allowed) })
+		if position >= 0 {
+			break
+		}
+	}
+	return position, wanted
+}
+
+// peek tells where the block that claim would return starts, as far as is known.
+func (t *track) peek() (start model.Time, inFocus, waiting bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	i, wanted := t.nextGap()
+	if i < 0 {
+		return 0, false, false
+	}
+	return t.gaps[i].bounds.First, wanted == t.focus, true
+}
+
+func (t *track) claim() (block int, ok bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	i, wanted := t.nextGap()
+	if i < 0 {
+		return 0, false
+	}
+	found := t.gaps[i]
+	if block = found.from; found.bounds.First < wanted.First && found.bounds.First != model.MinTime {
+		block = (found.from + found.to) / 2
+	}
+	t.take(i, block)
+	return block, true
+}
+
+func (t *track) claimLast() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	i := len(t.gaps) - 1
+	if i < 0 || t.gaps[i].to != t.blocks || t.index.span().Last != model.MaxTime {
+		return false
+	}
+	t.take(i, t.blocks-1)
+	return true
+}
+
+// take removes one block from a gap.
+func (t *track) take(i, block int) {
+	whole := t.gaps[i]
+	rest := make([]gap, 0, 2)
+	for _, side := range [...]gap{{whole.from, block, whole.bounds}, {block + 1, whole.to, whole.bounds}} {
+		if side.from < side.to {
+			rest = append(rest, side)
+		}
+	}
+	t.gaps = slices.Replace(t.gaps, i, i+1, rest...)
+	t.claimed++
+}
+
+// finish narrows the bounds of the gaps by the keys of a block that is now indexed.
+func (t *track) finish(block int, keys model.Span) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.extendNumbering()
+	for i := 0; i < len(t.gaps) && !keys.Empty(); i++ {
+		if bounds := &t.gaps[i].bounds; t.gaps[i].from > block {
+			bounds.First = max(bounds.First, keys.Last)
+		} else {
+			bounds.Last = min(bounds.Last, keys.First)
+		}
+	}
+	t.index.done.Add(1)
+	if t.claimed--; t.claimed == 0 {
+		t.idle.Broadcast()
+	}
+}
+
+// awaitClaimed waits for the blocks that another view's workers are indexing.
+func (t *track) awaitClaimed() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for t.claimed > 0 {
+		t.idle.Wait()
+	}
+}

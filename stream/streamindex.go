@@ -1,0 +1,96 @@
+package stream
+
+import (
+	"runtime"
+	"sync/atomic"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// streamIndex is what is known of one stream under one set of conditions. Its
+// times are the stream's own. Views that differ only in order or offsets share it.
+type streamIndex struct {
+	stream *Stream
+	tracks []*track
+	// matcher is nil if every row is shown.
+	matcher *matcher
+	drawn   drawnTasks
+	tally   *tally
+
+	// done counts the indexed blocks, out of total.
+	done  atomic.Int64
+	total int64
+
+	cache  *cache
+	damage *damage
+	// resident is the bytes that the summaries take out of the budget.
+	resident *atomic.Int64
+}
+
+// drawnTasks says whose runs the lanes show. The zero value is everyone's.
+type drawnTasks struct {
+	limited bool
+	// only is NoPID for nobody's.
+	only model.PID
+}
+
+func (d drawnTasks) includes(pid model.PID) bool {
+	return pid != model.NoPID && (!d.limited || pid == d.only)
+}
+
+func newStreamIndex(s *Stream, c *cache) *streamIndex {
+	index := emptyIndex(s, c, &damage{})
+	for _, cpu := range s.CPUs {
+		index.addTrack(cpu.Number, cpu.Source, nil)
+	}
+	return index
+}
+
+func emptyIndex(s *Stream, c *cache, d *damage) *streamIndex {
+	index := &streamIndex{stream: s, tally: newTally(), cache: c, damage: d, resident: new(atomic.Int64)}
+	// Filters and searches come and go, and nobody has to say when.
+	runtime.AddCleanup(index, func(resident *atomic.Int64) { c.reserve(-resident.Load()) }, index.resident)
+	return index
+}
+
+// narrowed returns a part with an index of its own, of the rows that meet both
+// a selection and some conditions, which must include p's.
+func (p part) narrowed(selection model.Selection, conditions *matcher, drawn drawnTasks) part {
+	if selection.Span != nil {
+		own := selection.Span.Shift(-p.offset)
+		selection.Span = &own
+	}
+	index := emptyIndex(p.stream, p.cache, p.damage)
+	index.matcher, index.drawn = conditions.and(p.stream, selection), drawn
+	for _, parent := range p.tracks {
+		if allows(selection.CPUs, parent.CPU) {
+			index.addTrack(parent.CPU, parent.source, parent)
+		}
+	}
+	return part{index, p.offset}
+}
+
+func (index *streamIndex) addTrack(cpu int, source Source, parent *track) {
+	lane := &track{
+		Lane: Lane{index.stream, cpu}, index: index, id: index.cache.newID(),
+		source: source, blocks: source.Blocks(), parent: parent, focus: model.NoTime(),
+	}
+	lane.forest, lane.idle.L = newForest(lane.blocks), &lane.mu
+	if lane.blocks > 0 {
+		lane.gaps = []gap{{0, lane.blocks, model.AllTime()}}
+	}
+	index.tracks, index.total = append(index.tracks, lane), index.total+int64(lane.blocks)
+}
+
+func (index *streamIndex) reserve(bytes int64) {
+	index.resident.Add(bytes)
+	index.cache.reserve(bytes)
+}
+
+// span returns the times that the index's conditions allow.
+func (index *streamIndex) span() model.Span {
+	if index.matcher == nil {
+		return model.AllTime()
+	}
+	return index.matcher.span
+}

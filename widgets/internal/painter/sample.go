@@ -1,0 +1,77 @@
+package painter
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
+)
+
+// samples is what a band shows in each column of a grid.
+type samples struct {
+	// pixels holds, for a task lane, one more than the CPU's number as the task.
+	pixels, spare []stream.Pixel
+	// borrowed is set where the runs come from a sibling or are inferred.
+	borrowed bool
+}
+
+// take reports whether the samples are exact.
+func (s *samples) take(ctx context.Context, band Band, grid *stream.Grid) (exact bool) {
+	n := grid.Columns()
+	s.pixels, s.spare = slices.Grow(s.pixels[:0], n)[:n], slices.Grow(s.spare[:0], n)[:n]
+	runs := band.Group.runsFrom()
+	if band.Lane.Kind == state.TaskLane {
+		s.borrowed = runs != band.Group.View
+		return s.takeTask(ctx, band.Lane.Task, grid)
+	}
+	exact = band.Group.View.Pixels(ctx, laneOf(band.Group.View, band.Lane.Number), grid, s.pixels)
+	if s.borrowed = runs != band.Group.View; !s.borrowed || runs == nil {
+		return exact
+	}
+	if lane := laneOf(runs, band.Lane.Number); lane >= 0 {
+		exact = runs.Pixels(ctx, lane, grid, s.spare) && exact
+		for x, known := range s.spare {
+			if known.Task != model.NoPID {
+				s.pixels[x].Task, s.pixels[x].Busy = known.Task, known.Busy
+			}
+		}
+	}
+	return exact
+}
+
+// takeTask adds up a task's CPUs, and keeps the one that it ran on most.
+func (s *samples) takeTask(ctx context.Context, task *stream.View, grid *stream.Grid) (exact bool) {
+	most := make([]float64, len(s.pixels))
+	for x := range s.pixels {
+		s.pixels[x] = stream.Pixel{Task: model.NoPID}
+	}
+	exact = true
+	for i, lane := range task.Lanes() {
+		exact = task.Pixels(ctx, i, grid, s.spare) && exact
+		for x, part := range s.spare {
+			sum := &s.pixels[x]
+			sum.Events, sum.Busy, sum.Pending = sum.Events+part.Events, sum.Busy+part.Busy, sum.Pending || part.Pending
+			if part.Busy > most[x] {
+				most[x], sum.Task = part.Busy, model.PID(lane.CPU+1)
+			}
+		}
+	}
+	return exact
+}
+
+// nearest returns the row of a band that is closest to t.
+func (b Band) nearest(t model.Time) (nearest stream.Row, found bool) {
+	if b.Lane.Kind == state.CPULane {
+		return b.Group.View.Nearest(laneOf(b.Group.View, b.Lane.Number), t)
+	}
+	for lane := range b.Lane.Task.Lanes() {
+		if row, ok := b.Lane.Task.Nearest(lane, t); ok && (!found || distance(row.Time, t) < distance(nearest.Time, t)) {
+			nearest, found = row, true
+		}
+	}
+	return nearest, found
+}
+
+func distance[Number int | model.Time](a, b Number) uint64 { return uint64(max(a, b) - min(a, b)) }

@@ -1,0 +1,109 @@
+package painter
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
+)
+
+// Scene is what a timeline shows. Nothing changes it once it is being painted.
+type Scene struct {
+	Groups   []Group
+	Unit     model.Unit
+	Viewport Viewport
+	// Scroll is the number of pixels of bands hidden above the plot.
+	Scroll  int
+	Palette Palette
+	// Empty, if set, is said in place of the times.
+	Empty string
+
+	// WideGutter keeps the times of stacked timelines above each other when only
+	// some have long labels.
+	WideGutter bool
+
+	// Overview is nil for a timeline without that strip.
+	Overview *Overview
+	Marks
+}
+
+// Marks are the times that the user has singled out.
+type Marks struct {
+	// Selected may belong to a stream that the scene does not show.
+	Selected  *stream.Row
+	A, B      *model.Time
+	Bookmarks []state.Bookmark
+}
+
+// Group is one stream's header and lanes.
+type Group struct {
+	Stream *stream.Stream
+	// Name is printable, and Color a number for [StreamColor].
+	Name  string
+	Color int
+	// View holds the stream alone.
+	View *stream.View
+	// Siblings hold the other streams of the same machine and clock, one each. If
+	// one of them records task switches and the stream does not, it tells who ran.
+	Siblings  []*stream.View
+	Offset    model.Time
+	Collapsed bool
+	// Filtered is set if View hides events, and Excerpt if it is of a span only.
+	Filtered, Excerpt bool
+	Lanes             []Lane
+}
+
+// Lane is one row of a group.
+type Lane struct {
+	state.Lane
+	// Label is printable.
+	Label string
+	// Task is a task lane's view. A CPU lane draws from its group's.
+	Task *stream.View
+}
+
+// CPULane returns the lane of a CPU.
+func CPULane(cpu int) Lane {
+	return Lane{Lane: state.Lane{Kind: state.CPULane, Number: cpu}, Label: "CPU " + strconv.Itoa(cpu)}
+}
+
+// SiblingsOf returns [Group.Siblings] for one of a view's streams.
+func SiblingsOf(view *stream.View, s *stream.Stream, offset model.Time) (siblings []*stream.View) {
+	for _, other := range view.Streams() {
+		if other != s && other.Tasks == s.Tasks && len(other.CPUs) > 0 {
+			siblings = append(siblings, view.Only(other).Shift(offset))
+		}
+	}
+	return siblings
+}
+
+// GroupsOf returns a group for each of a view's streams, with a lane for each CPU.
+func GroupsOf(view *stream.View) []Group {
+	var groups []Group
+	for i, s := range view.Streams() {
+		group := Group{Stream: s, Name: model.Printable(s.Name), Color: i, View: view.Only(s), Siblings: SiblingsOf(view, s, 0)}
+		for _, lane := range group.View.Lanes() {
+			group.Lanes = append(group.Lanes, CPULane(lane.CPU))
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// runsFrom returns the view that records the group's task switches, or nil.
+func (g *Group) runsFrom() *stream.View {
+	if g.View.Totals().Switches {
+		return g.View
+	}
+	if i := slices.IndexFunc(g.Siblings, func(v *stream.View) bool { return v.Totals().Switches }); i >= 0 {
+		return g.Siblings[i]
+	}
+	return nil
+}
+
+// laneOf returns the position of a CPU's lane in a view of one stream, or -1.
+func laneOf(view *stream.View, cpu int) int {
+	return slices.IndexFunc(view.Lanes(), func(lane stream.Lane) bool { return lane.CPU == cpu })
+}
