@@ -1,4 +1,4 @@
-# Linux 6.12 with trace-cmd 3.3: large sub-buffers, zlib, and instances on different clocks.
+# Linux 6.12 with trace-cmd 3.3: large sub-buffers and zlib.
 . /in/lib.sh
 symbols none
 record subbuf-16k-v7-zstd.dat $ZSTD -s 100000 --subbuf-size 16 -e sched load marks 30
@@ -7,5 +7,3 @@ echo 4 >$T/buffer_subbuf_size_kb
 record subbuf-mixed-v7.dat $V7 -s 100000 $SCHED -B wide --subbuf-size 32 -e raw_syscalls load mix 30 2
 record instances-v7-zlib.dat --file-version 7 --compression zlib -s 100000 $SCHED -B irqs -e irq load mix 40 3
 convert instances-v7-zlib.dat instances-v7-zlib.plain $V7
-record instances-clocks.dat $ZSTD -s 100000 -C local -e sched_switch \
-	-B wall -C tai -e sched_switch -B count -C counter -e sched_switch load mix 10 4
