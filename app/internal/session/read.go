@@ -1,0 +1,110 @@
+package session
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxFileSize bounds the memory that a stranger's file can take.
+const maxFileSize = 4 << 20
+
+var (
+	errNotOrdinary = errors.New("it is a folder, a pipe or a device, not an ordinary file")
+	errNotASession = errors.New("it is not a session of tracefin or KernelShark")
+	errTooLarge    = fmt.Errorf("it is larger than the %d MB that a session may have", maxFileSize>>20)
+)
+
+// Is reports whether a file starts like a session, ours or KernelShark's. It
+// says nothing of whether the rest is sound.
+func Is(path string) bool {
+	head, _, err := readText(path, 512)
+	return err == nil && startsWithObject(head)
+}
+
+func startsWithObject(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }
+
+// openOrdinary looks before it opens, since opening a named pipe blocks.
+func openOrdinary(path string) (file *os.File, size int64, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, errNotOrdinary
+	}
+	file, err = os.Open(path)
+	return file, info.Size(), err
+}
+
+// readText returns up to limit bytes of a file, as UTF-8 with no byte order mark.
+func readText(path string, limit int64) (text []byte, whole bool, err error) {
+	file, size, err := openOrdinary(path)
+	if err != nil {
+		return nil, false, err
+	}
+	defer func() { _ = file.Close() }()
+	if text, err = io.ReadAll(io.LimitReader(file, min(size, limit))); err != nil {
+		return nil, false, err
+	}
+	text, _, err = transform.Bytes(unicode.BOMOverride(unmarkedDecoder(text)), text)
+	return text, size <= limit, err
+}
+
+// unmarkedDecoder tells UTF-16 with no byte order mark by the zero half of the
+// first character, which in JSON is ASCII.
+func unmarkedDecoder(text []byte) transform.Transformer {
+	switch bytes.IndexByte(text[:min(len(text), 2)], 0) {
+	case 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	case 1:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	default:
+		return transform.Nop
+	}
+}
+
+// readJSON returns the whole text of what looks like a session file.
+func readJSON(path string) ([]byte, error) {
+	text, whole, err := readText(path, maxFileSize)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, errors.New("the file is empty")
+	case !startsWithObject(text):
+		return nil, errNotASession
+	case !whole:
+		return nil, errTooLarge
+	}
+	return text, nil
+}
+
+// decode is [json.Unmarshal] with errors for people.
+func decode[T header | document | sharkSession](text []byte) (T, error) {
+	var decoded T
+	err := json.Unmarshal(text, &decoded)
+	lineAt := func(offset int64) int { return 1 + bytes.Count(text[:max(offset-1, 0)], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", lineAt(syntax.Offset), err)
+	} else if misfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		key := misfit.Field[1+bytes.LastIndexByte([]byte(misfit.Field), '.'):]
+		err = fmt.Errorf("line %d: %q cannot hold this %s", lineAt(misfit.Offset), key, shorten(misfit.Value, maxName))
+	}
+	return decoded, err
+}
+
+// cause strips the operation and the path, for messages that name the file already.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
