@@ -61,7 +61,7 @@ func TestPipesAndTracesAreNotSessions(t *testing.T) {
 	folder := newFolder(t)
 	pipe := filepath.Join(folder, "pipe")
 	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
-	for _, path := range []string{pipe, folder, filepath.Join(folder, "absent"), "../../../testdata/empty.dat"} {
+	for _, path := range []string{pipe, folder, filepath.Join(folder, "absent"), "testdata/sched-v7-zstd.dat"} {
 		assert.False(t, Is(path), path)
 		_, _, err := Load(t.Context(), path)
 		assert.ErrorContains(t, err, path)

@@ -21,7 +21,7 @@ func sharkFolder(t *testing.T, name string, traces ...string) string {
 	t.Helper()
 	folder := newFolder(t)
 	for _, trace := range traces {
-		write(t, folder, trace, read(t, filepath.Join("../../../testdata", trace)))
+		write(t, folder, trace, read(t, filepath.Join("testdata", trace)))
 	}
 	return write(t, folder, "s.json", read(t, "testdata/kernelshark-"+name+".json"))
 }
@@ -121,11 +121,11 @@ func TestSharkMarkersNeedEveryTrace(t *testing.T) {
 }
 
 func TestSharkNotesWhatHasNoCounterpart(t *testing.T) {
-	folder := filepath.Dir(sharkFolder(t, "appended", "empty.dat"))
+	folder := filepath.Dir(sharkFolder(t, "appended", "lost-overwritten.dat"))
 	s, notes := mustLoad(t, write(t, folder, "s.json", `{"type": "kshark.config.session", "data streams": [
-		{"data": {"file": "empty.dat", "name": "top buffer"}, "calib. array": [1, 2],
+		{"data": {"file": "lost-overwritten.dat", "name": "top buffer"}, "calib. array": [1, 2],
 			"filters": {"adv event filter": [{"name": "a/b", "condition": "x =~ \"[ab]\""}]}},
-		{"data": {"file": "empty.dat", "name": "top buffer"}, "filters": {"filter mask": 0, "hide task filter": [1]}}],
+		{"data": {"file": "lost-overwritten.dat", "name": "top buffer"}, "filters": {"filter mask": 0, "hide task filter": [1]}}],
 		"ComboPlots": [[]], "User Plugins": {"obj. files": [{}]},
 		"Markers": {"markA": {"isSet": true, "row": 9223372036854775807}}}`))
 	assert.Len(t, s.Files, 2)
