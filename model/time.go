@@ -91,10 +91,13 @@ func (u Unit) Append(dst []byte, t Time, decimals int) []byte {
 	}
 	size := uint64(t)
 	if t < 0 {
-		dst, size = append(dst, '-'), -size
+		size = -size
 	}
 	decimals = min(max(decimals, 0), fractionDigits)
 	halves := [...]uint64{5e8, 5e7, 5e6, 5e5, 5e4, 5e3, 500, 50, 5, 0}
+	if t < 0 && size >= halves[decimals] {
+		dst = append(dst, '-') // A time that rounds to zero has no sign.
+	}
 	size += halves[decimals]
 	dst = strconv.AppendUint(dst, size/second, 10)
 	if decimals == 0 {

@@ -29,7 +29,9 @@ type Block struct {
 	pids  []model.PID
 	// successors holds the task that has the CPU after each row.
 	successors []model.PID
-	payloads   []extent
+	// unsettled holds the successors as the source gave them. Empty means the same.
+	unsettled []model.PID
+	payloads  []extent
 	// hidden marks the rows that a selection leaves out. Empty means none.
 	hidden []bool
 	// origins holds each row's position before the hidden ones were dropped.
@@ -84,6 +86,7 @@ func (b *Block) reset() {
 	*b = Block{
 		Data: b.Data[:0], times: b.times[:0], keys: b.keys[:0], types: b.types[:0], pids: b.pids[:0],
 		successors: b.successors[:0], payloads: b.payloads[:0], hidden: b.hidden[:0], origins: b.origins[:0],
+		unsettled: b.unsettled[:0],
 	}
 }
 
@@ -91,8 +94,18 @@ func (b *Block) reset() {
 func (b *Block) complete() {
 	b.makeKeys()
 	if b.hasSwitch {
+		b.unsettled = append(b.unsettled, b.successors...)
 		b.settleSwitches()
 	}
+}
+
+// switchTargets returns the task that each row switches to, or else its own.
+// Unlike a successor, it stays with the switch when other rows trail that.
+func (b *Block) switchTargets() []model.PID {
+	if len(b.unsettled) == 0 {
+		return b.successors
+	}
+	return b.unsettled
 }
 
 // settleSwitches accounts for rows that trail a switch. The kernel records the
@@ -164,7 +177,7 @@ func (b *Block) dropHidden() {
 		}
 	}
 	b.times, b.keys, b.types, b.pids, b.payloads = b.times[:n], b.keys[:n], b.types[:n], b.pids[:n], b.payloads[:n]
-	b.successors, b.hidden = b.successors[:0], b.hidden[:0]
+	b.successors, b.unsettled, b.hidden = b.successors[:0], b.unsettled[:0], b.hidden[:0]
 }
 
 func (b *Block) origin(row int) int {

@@ -40,14 +40,16 @@ type cache struct {
 	entries *simplelru.LRU[cacheKey, cacheEntry]
 	// room is the budget less the summaries, and used what the entries take.
 	room, used int64
-	lastID     atomic.Uint64
+	// least is what the entries may take however little room there is.
+	least  int64
+	lastID atomic.Uint64
 }
 
 func newCache(memory int64) *cache {
 	if memory <= 0 {
 		memory = defaultMemory
 	}
-	c := &cache{room: memory}
+	c := &cache{room: memory, least: minCached}
 	// The only error is for a size below one; bytes, not entries, are the limit here.
 	c.entries, _ = simplelru.NewLRU(math.MaxInt32, func(_ cacheKey, dropped cacheEntry) { c.used -= dropped.size })
 	return c
@@ -79,7 +81,7 @@ func (c *cache) reserve(bytes int64) {
 }
 
 func (c *cache) trim() {
-	for c.used > max(c.room, minCached) {
+	for c.used > max(c.room, c.least) {
 		c.entries.RemoveOldest()
 	}
 }

@@ -50,6 +50,8 @@ type canvas struct {
 	previous joint
 	// skipped is set while unindexed blocks lie between previous and the next piece.
 	skipped bool
+	// indexedTo is the last key drawn, from which skipped blocks may begin.
+	indexedTo model.Time
 
 	ownGrid Grid
 }
@@ -69,7 +71,7 @@ func (j joint) leadsTo(pid model.PID) bool { return j.anyone || j.pid == pid }
 
 func (c *canvas) begin(grid *Grid, pixels []Pixel) {
 	c.grid, c.span, c.pixels = grid, grid.Span(), pixels[:grid.Columns()]
-	c.previous, c.skipped = joint{}, false
+	c.previous, c.skipped, c.indexedTo = joint{}, false, model.MinTime
 	for i := range c.pixels {
 		c.pixels[i] = Pixel{Task: model.NoPID}
 	}
@@ -119,13 +121,14 @@ func (c *canvas) join(s *summary) {
 	switch from := c.previous; {
 	case !from.valid:
 	case c.skipped:
-		c.markPending(from.time, s.span.First)
+		c.markPending(c.indexedTo, s.span.First)
 	case s.startsWithLoss:
 		c.markLost(from.time, s.span.First)
 	case from.leadsTo(s.firstPID):
 		c.run(s.firstPID, from.time, s.span.First)
 	}
 	c.previous, c.skipped = joint{time: s.span.Last, pid: s.lastPID, valid: true}, false
+	c.indexedTo = s.span.Last
 }
 
 // drawRows draws some rows of a block and the stretches between them. A task

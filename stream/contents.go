@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
@@ -19,8 +20,9 @@ type contents struct {
 	pids []model.PID
 	// manyTasks is set, and pids is empty, where there are too many to list.
 	manyTasks bool
-	// hasSwitch tells of the whole block, hidden rows too.
+	// hasSwitch and allRows tell of the whole block, hidden rows too.
 	hasSwitch bool
+	allRows   int
 }
 
 // census counts the shown rows of one block.
@@ -37,7 +39,8 @@ type census struct {
 
 func (c *census) take(b *Block, typeCount int) *contents {
 	c.reset(typeCount)
-	found := &contents{times: model.NoTime(), hasSwitch: b.hasSwitch}
+	found := &contents{times: model.NoTime(), hasSwitch: b.hasSwitch, allRows: b.len()}
+	targets := b.switchTargets()
 	for i, index := range b.types {
 		if !b.shows(i) {
 			continue
@@ -45,10 +48,10 @@ func (c *census) take(b *Block, typeCount int) *contents {
 		found.rows++
 		found.times.First, found.times.Last = min(found.times.First, b.times[i]), max(found.times.Last, b.times[i])
 		c.list(b.pids[i])
-		c.list(b.successors[i])
+		c.list(targets[i])
 		if index == lossIndex {
 			c.losses++
-			c.lost += int64(b.lossCount(i))
+			c.lost = addLost(c.lost, int64(min(b.lossCount(i), math.MaxInt64)))
 			continue
 		}
 		if c.counts[index] == 0 {

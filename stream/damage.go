@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -8,6 +9,8 @@ import (
 
 // maxDamage bounds the errors kept for a stream: a wrecked file has one a block.
 const maxDamage = 100
+
+var errChanged = errors.New("the events have changed since they were first read")
 
 // damage is the faults met in one stream, whichever view met them.
 type damage struct {

@@ -9,7 +9,7 @@ import (
 
 // Grid divides a span of time into the pixel columns of a timeline.
 //
-// Its edges are rounded down to a power of two that is no wider than a column.
+// Its edges are rounded to a power of two that is no wider than a column.
 // That moves an event by less than a pixel, and lets summaries, whose buckets
 // are powers of two as well, answer for each column exactly.
 type Grid struct {
@@ -35,6 +35,10 @@ func NewGrid(start, length model.Time, columns int) *Grid {
 		high, low := bits.Mul64(uint64(length), x)
 		offset, _ := bits.Div64(high, low, count)
 		g.edges[x] = (start + model.Time(offset)) >> g.shift << g.shift
+	}
+	// The last edge is rounded up, or the span's last events would be in no column.
+	if g.edges[count] < start+length {
+		g.edges[count] = g.edges[count].Add(1 << g.shift)
 	}
 	g.mapColumns()
 	return g

@@ -37,7 +37,9 @@ func (v *View) Index(ctx context.Context) error {
 	workers.Go(func() { work(plan.claimLast) })
 	workers.Wait()
 	for _, lane := range v.lanes {
-		lane.awaitClaimed()
+		if ctx.Err() == nil {
+			lane.awaitClaimed()
+		}
 	}
 	return ctx.Err()
 }

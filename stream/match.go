@@ -162,11 +162,12 @@ func (s *sieve) hide(m *matcher, b *Block, lane Lane) {
 		s.names = nameCache{}
 	}
 	b.hidden = slices.Grow(b.hidden[:0], b.len())[:b.len()]
+	targets := b.switchTargets()
 	for i, index := range b.types {
 		left := s.verdictOf(m, lane, index)
 		passes := !left.rejected && m.span.Contains(b.times[i]) && m.passesTask(b.pids[i])
 		for _, pid := range m.followed {
-			passes = passes && (b.pids[i] == pid || b.successors[i] == pid)
+			passes = passes && (b.pids[i] == pid || targets[i] == pid)
 		}
 		if passes && len(left.filters)+len(m.texts)+len(m.searches) > 0 {
 			s.row.Event, s.row.Stream, s.row.Comm = b.event(i, lane), lane.Stream, ""

@@ -45,7 +45,7 @@ func (v *View) Pixels(ctx context.Context, lane int, grid *Grid, pixels []Pixel)
 		}
 	})
 	if c.skipped {
-		c.markPending(min(c.previous.time, c.span.Last), c.span.Last)
+		c.markPending(c.indexedTo, model.MaxTime)
 	} else if totals.Switches {
 		// Any switch up to the end of the stream would have been recorded.
 		c.run(c.previous.pid, c.previous.time, recorded.Last)

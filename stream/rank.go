@@ -147,7 +147,8 @@ func (r *ranker) seek(row int64) []int64 {
 	starts := r.rowsBefore(key)
 	ties := row - sum(starts)
 	for lane, end := range r.rowsBefore(key + 1) {
-		taken := min(ties, end-starts[lane])
+		// The counts can disagree if the file has changed since it was indexed.
+		taken := max(min(ties, end-starts[lane]), 0)
 		starts[lane] += taken
 		ties -= taken
 	}

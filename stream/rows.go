@@ -30,7 +30,7 @@ func (t placedTrack) row(b *Block, block, index int) Row {
 	if !row.IsLoss() {
 		row.Comm = t.Stream.Tasks.Name(row.PID, row.Time)
 	}
-	row.Time += t.offset
+	row.Time = row.Time.Add(t.offset)
 	return row
 }
 
@@ -85,7 +85,7 @@ func (v *View) Rows(first int64, n int) []Row {
 func (v *View) RowNumber(row Row) (int64, bool) {
 	lane := slices.IndexFunc(v.lanes, func(t placedTrack) bool { return t.Lane == Lane{row.Stream, row.CPU} })
 	if lane < 0 {
-		return v.RowAt(row.Time)
+		return v.rowNumberOffLanes(row)
 	}
 	r := v.newRanker()
 	at := &r.lanes[lane]
@@ -100,6 +100,23 @@ func (v *View) RowNumber(row Row) (int64, bool) {
 	key := max(row.key, at.floor(row.block)) + at.offset
 	number += sum(r.rowsBefore(key + 1)[:lane]) + sum(r.rowsBefore(key)[lane+1:])
 	return number, r.isFinal(number)
+}
+
+// rowNumberOffLanes places a row whose lane the view lacks. If it lacks the
+// stream too, the row comes first among those of its time.
+func (v *View) rowNumberOffLanes(row Row) (int64, bool) {
+	lanesBefore := 0
+	for _, p := range v.parts {
+		if p.stream != row.Stream {
+			lanesBefore += len(p.tracks)
+			continue
+		}
+		lanesBefore += sort.Search(len(p.tracks), func(i int) bool { return p.tracks[i].CPU > row.CPU })
+		r, key := v.newRanker(), row.key+p.offset
+		number := sum(r.rowsBefore(key + 1)[:lanesBefore]) + sum(r.rowsBefore(key)[lanesBefore:])
+		return number, r.isFinal(number)
+	}
+	return v.RowAt(row.Time)
 }
 
 // RowAt returns the number of the rows before time t, which is that of the

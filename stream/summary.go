@@ -62,7 +62,7 @@ func (s *summary) footprint() int64 {
 // blank returns a block's summary for a view that draws nothing of it.
 func (s *summary) blank() *summary {
 	empty := *s
-	empty.contents = &contents{times: model.NoTime(), hasSwitch: s.contents.hasSwitch}
+	empty.contents = &contents{times: model.NoTime(), hasSwitch: s.contents.hasSwitch, allRows: s.contents.allRows}
 	empty.buckets, empty.shift = nil, 0
 	return &empty
 }

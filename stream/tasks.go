@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"sort"
 	"sync"
 
 	"github.com/tracefin/tracefin/model"
@@ -22,11 +21,11 @@ type Tasks struct {
 	saved map[model.PID]string
 
 	mu      sync.RWMutex
-	learned map[model.PID][]namedSpan
+	learned map[model.PID]nameHistory
 	highest model.PID
 }
 
-// namedSpan is a time through which a task was seen under one name.
+// namedSpan is a time through which a task has one name.
 type namedSpan struct {
 	model.Span
 	name string
@@ -35,7 +34,7 @@ type namedSpan struct {
 // NewTasks returns a table that falls back on the given names for the tasks
 // that no event names.
 func NewTasks(saved map[model.PID]string) *Tasks {
-	ts := &Tasks{saved: saved, learned: map[model.PID][]namedSpan{}}
+	ts := &Tasks{saved: saved, learned: map[model.PID]nameHistory{}}
 	for pid := range saved {
 		ts.highest = max(ts.highest, pid)
 	}
@@ -78,19 +77,7 @@ func (ts *Tasks) lookup(pid model.PID, t model.Time) namedSpan {
 		}
 		return found
 	}
-	i := max(startedBy(history, t)-1, 0)
-	found.name = history[i].name
-	if i > 0 {
-		found.First = history[i].First
-	}
-	if i+1 < len(history) {
-		found.Last = history[i+1].First - 1
-	}
-	return found
-}
-
-func startedBy(history []namedSpan, t model.Time) int {
-	return sort.Search(len(history), func(i int) bool { return history[i].First > t })
+	return history.at(t)
 }
 
 func (ts *Tasks) learn(sightings []sighting) {
@@ -100,36 +87,8 @@ func (ts *Tasks) learn(sightings []sighting) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	for _, seen := range sightings {
-		history := ts.learned[seen.pid]
-		// Nearly every sighting only prolongs the latest name.
-		if n := len(history) - 1; n >= 0 && history[n].First <= seen.First && history[n].name == string(seen.name) {
-			history[n].Last = max(history[n].Last, seen.Last)
-			continue
-		}
-		ts.learned[seen.pid], ts.highest = withSighting(history, seen), max(ts.highest, seen.pid)
+		ts.learned[seen.pid], ts.highest = ts.learned[seen.pid].with(seen), max(ts.highest, seen.pid)
 	}
-}
-
-// withSighting merges a sighting into a task's history. Blocks arrive in any
-// order, so it may fall inside a span of another name, which it then splits.
-func withSighting(history []namedSpan, seen sighting) []namedSpan {
-	at := startedBy(history, seen.First)
-	if at > 0 {
-		before := &history[at-1]
-		if before.name == string(seen.name) {
-			before.Last = max(before.Last, seen.Last)
-			return history
-		}
-		if last := before.Last; last > seen.Last {
-			before.Last = seen.First
-			history = slices.Insert(history, at, namedSpan{model.Span{First: last, Last: last}, before.name})
-		}
-	}
-	if at < len(history) && history[at].name == string(seen.name) {
-		history[at].Span = history[at].Union(seen.Span)
-		return history
-	}
-	return slices.Insert(history, at, namedSpan{seen.Span, string(seen.name)})
 }
 
 // sighting is a span of one block through which a task had one name.
@@ -151,7 +110,7 @@ func (l *nameLog) add(t model.Time, pid model.PID, name []byte) {
 	guess := &l.latest[int(pid)&(len(l.latest)-1)]
 	if int(*guess) < len(l.sightings) {
 		if seen := &l.sightings[*guess]; seen.pid == pid && bytes.Equal(seen.name, name) {
-			seen.Last = t
+			seen.Last = max(seen.Last, t)
 			return
 		}
 	}

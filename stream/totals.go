@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -51,11 +52,14 @@ func (t *tally) add(s *summary, counted *census) {
 	t.totals.Switches = t.totals.Switches || s.contents.hasSwitch
 	t.totals.Events += int64(s.contents.rows) - counted.losses
 	t.totals.Losses += counted.losses
-	t.totals.Lost += counted.lost
+	t.totals.Lost = addLost(t.totals.Lost, counted.lost)
 	for _, index := range counted.types {
 		t.byType[index] += int64(counted.counts[index])
 	}
 }
+
+// addLost holds a sum at its greatest value: a damaged file can claim any count.
+func addLost(a, b int64) int64 { return a + min(b, math.MaxInt64-a) }
 
 func (t *tally) read() (totals Totals, recorded model.Span) {
 	t.mu.Lock()
@@ -69,7 +73,7 @@ func (v *View) Totals() Totals {
 	for _, p := range v.parts {
 		one := p.totals()
 		sum = Totals{
-			Events: sum.Events + one.Events, Losses: sum.Losses + one.Losses, Lost: sum.Lost + one.Lost,
+			Events: sum.Events + one.Events, Losses: sum.Losses + one.Losses, Lost: addLost(sum.Lost, one.Lost),
 			Span: sum.Span.Union(one.Span), Switches: sum.Switches || one.Switches,
 		}
 	}

@@ -147,14 +147,19 @@ func (t *track) read(block int, s *scratch, names naming) *Block {
 	b.reset()
 	s.names.sightings = s.names.sightings[:0]
 	// Whoever indexed the block has learned its names already.
-	if names == withNames && t.known(block) == nil {
+	known := t.known(block)
+	if names == withNames && known == nil {
 		clear(s.names.latest[:])
 		b.names = &s.names
 	}
-	if err := t.source.Decode(block, b); err != nil {
+	err := t.source.Decode(block, b)
+	b.complete()
+	if err == nil && known != nil && (known.contents.allRows != b.len() || known.span != b.keySpan()) {
+		err = errChanged
+	}
+	if err != nil {
 		t.index.damage.add(t.Lane, err)
 	}
-	b.complete()
 	return b
 }
 

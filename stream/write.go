@@ -95,7 +95,7 @@ func (w *roundWriter) formatRows(dst []byte, rows []rowRef) []byte {
 		if !row.IsLoss() {
 			row.Comm = names.name(lane.Stream.Tasks, row.PID, row.Time)
 		}
-		row.Time += lane.offset
+		row.Time = row.Time.Add(lane.offset)
 		dst = w.format(dst, &row)
 	}
 	return dst

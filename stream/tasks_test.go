@@ -1,0 +1,102 @@
+package stream
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+func TestRowsThatTrailASwitch(t *testing.T) {
+	on := func(pid model.PID) record { return record{pid: pid} }
+	to := func(pid, next model.PID) record { return record{kind: switched, pid: pid, next: next} }
+	for name, c := range map[string]struct {
+		rows []record
+		want []model.PID
+	}{
+		"none":                  {[]record{on(1), to(1, 2), on(2)}, []model.PID{1, 2, 2}},
+		"a stack":               {[]record{to(1, 2), on(1), on(2)}, []model.PID{1, 2, 2}},
+		"functions":             {[]record{to(1, 2), on(1), on(1), to(2, 1), on(2), on(1)}, []model.PID{1, 1, 2, 2, 1, 1}},
+		"up to the block's end": {[]record{to(1, 2), on(1), on(1)}, []model.PID{1, 1, 2}},
+		"from the block before": {[]record{on(1), on(2), to(2, 3)}, []model.PID{2, 2, 3}},
+		"an unrecorded switch":  {[]record{to(1, 2), on(2), on(3)}, []model.PID{2, 2, 3}},
+		"no switches at all":    {[]record{on(1), on(2)}, []model.PID{1, 2}},
+	} {
+		var b Block
+		require.NoError(t, (&memorySource{blocks: [][]record{c.rows}}).Decode(0, &b))
+		b.complete()
+		assert.Equal(t, c.want, b.successors, name)
+	}
+}
+
+func TestFollowShowsTheSwitchAndNotItsStack(t *testing.T) {
+	v := indexed(t, viewOf(&memorySource{blocks: [][]record{{
+		{time: 1, kind: switched, pid: 1, next: 2, id: "switch"}, {time: 2, pid: 1, id: "stack"}, {time: 3, pid: 2, id: "own"},
+	}}}))
+	assert.Equal(t, []string{"top 0 1 1 switch", "top 0 3 2 own"}, written(t, v.Follow(2)))
+	switches := indexed(t, v.Select(model.Selection{Events: []string{"switch"}}))
+	assert.Equal(t, []string{"top 0 1 1 switch"}, written(t, switches.Follow(2)))
+}
+
+func seen(name string, first, last model.Time) sighting {
+	return sighting{model.Span{First: first, Last: last}, 7, []byte(name)}
+}
+
+func TestNamesDoNotDependOnTheOrderOfBlocks(t *testing.T) {
+	sightings := []sighting{
+		seen("bash", 10, 20), seen("ls", 20, 30), // An exec.
+		seen("bash", 40, 50), seen("bash", 60, 70), // The pid is used again.
+		seen("make", 80, 100), seen("cc", 85, 90), // One CPU's block spans a rename on another.
+	}
+	want := map[model.Time]string{0: "bash", 19: "bash", 20: "ls", 39: "ls", 40: "bash", 79: "bash", 80: "make", 87: "cc", 100: "make", 999: "make"}
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 200 {
+		random.Shuffle(len(sightings), func(i, j int) { sightings[i], sightings[j] = sightings[j], sightings[i] })
+		tasks := NewTasks(map[model.PID]string{7: "saved"})
+		tasks.learn(sightings)
+		var cached nameCache
+		for at, name := range want {
+			require.Equal(t, name, tasks.Name(7, at), "at %d", at)
+			require.Equal(t, name, cached.name(tasks, 7, at), "at %d", at)
+		}
+	}
+}
+
+func TestALongHistoryStaysSmallAndKeepsItsPauses(t *testing.T) {
+	tasks := NewTasks(nil)
+	for _, start := range []model.Time{0, 500_000} {
+		for at := start; at < start+10_000; at += 10 {
+			tasks.learn([]sighting{seen("bash", at, at+5)})
+		}
+	}
+	assert.LessOrEqual(t, len(tasks.learned[7]), 4*thinFrom)
+	tasks.learn([]sighting{seen("ls", 20_000, 30_000)})
+	assert.Equal(t, "ls", tasks.Name(7, 499_999))
+	assert.Equal(t, "bash", tasks.Name(7, 500_000))
+}
+
+func TestNamesThatNoEventGives(t *testing.T) {
+	tasks := NewTasks(map[model.PID]string{3: "saved"})
+	tasks.learn([]sighting{seen("bash", 1, 2)})
+	assert.Equal(t, []string{"<idle>", "saved", "<...>"}, []string{tasks.Name(0, 0), tasks.Name(3, 0), tasks.Name(4, 0)})
+	assert.Equal(t, []model.PID{3, 7}, tasks.PIDs())
+	assert.EqualValues(t, 7, tasks.Highest())
+}
+
+func TestRowsBearTheNameOfTheirTime(t *testing.T) {
+	v := viewOf(&memorySource{blocks: [][]record{
+		{{time: 1, pid: 7}, {time: 2, pid: 7, name: "bash"}}, {{time: 3, pid: 7, name: "ls"}, {time: 4, pid: 7}},
+	}}).Shift(100)
+	var names []byte
+	require.NoError(t, v.Write(t.Context(), writerFunc(func(text []byte) (int, error) {
+		names = append(names, text...)
+		return len(text), nil
+	}), func(dst []byte, row *Row) []byte { return append(dst, row.Comm+" "...) }, nil))
+	assert.Equal(t, "bash bash ls ls ", string(names))
+	rows := indexed(t, v).Rows(1, 2)
+	assert.Equal(t, []string{"bash", "ls"}, []string{rows[0].Comm, rows[1].Comm})
+	assert.Equal(t, "bash", v.TaskName(v.Streams()[0], 7, 102))
+}
