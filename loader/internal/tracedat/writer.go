@@ -1,0 +1,120 @@
+package tracedat
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// Compression is how [Write] packs a file.
+type Compression int
+
+// The kinds of compression.
+const (
+	Zstd Compression = iota
+	Uncompressed
+)
+
+// Buffer is one instance's events, for [Write].
+type Buffer struct {
+	// Name is empty for the top buffer.
+	Name string
+	// Clock is the trace clock's name. Empty stands for local.
+	Clock string
+	// PageSize is the size of a sub-buffer. Zero stands for the machine's page size.
+	PageSize int
+	CPUs     []CPUPages
+}
+
+// CPUPages is one CPU's part of a [Buffer].
+type CPUPages struct {
+	Number int
+	// WriteTo writes whole ring-buffer pages, in the machine's byte order and in
+	// pieces of any size.
+	WriteTo func(w io.Writer) error
+}
+
+// Write writes a version 7 trace.dat from the start of w. It asks for each CPU's
+// pages once, in order, and holds only a few chunks of them at a time.
+func Write(ctx context.Context, w io.WriterAt, machine *Metadata, buffers []Buffer, compression Compression) error {
+	buffers, err := completeBuffers(machine, buffers)
+	if err != nil {
+		return err
+	}
+	out, err := newOutput(w, machine.BigEndian, compression)
+	if err != nil {
+		return err
+	}
+	optionsSlot := out.fileHeader(machine)
+	options := out.newEncoder()
+	if err := out.metadata(machine, options); err != nil {
+		return err
+	}
+	describeMachine(options, machine, buffers)
+	for _, b := range buffers {
+		if err := out.buffer(ctx, b, options); err != nil {
+			return fmt.Errorf("buffer %q: %w", cmp.Or(b.Name, topName), err)
+		}
+	}
+	options.option(optionDone, out.newEncoder().uint64(0))
+	optionsAt := out.plainSection(optionDone, "options", options)
+	out.stringsSection()
+	// This comes last, so that a file cut short reads as unfinished.
+	out.patch(optionsSlot, out.newEncoder().uint64(optionsAt))
+	return out.err
+}
+
+// completeBuffers checks the buffers, fills in their defaults, and puts the top
+// one first, since other readers need it even when it is empty.
+func completeBuffers(machine *Metadata, buffers []Buffer) ([]Buffer, error) {
+	all := []Buffer{{}}
+	names := map[string]bool{}
+	for _, b := range buffers {
+		if names[b.Name] || strings.Contains(b.Name, "\x00") {
+			return nil, fmt.Errorf("the buffer name %q is taken or holds a zero byte", b.Name)
+		}
+		if names[b.Name] = true; b.Name == "" {
+			all[0] = b
+		} else {
+			all = append(all, b)
+		}
+	}
+	for i := range all {
+		b := &all[i]
+		b.Clock, b.PageSize = cmp.Or(b.Clock, "local"), cmp.Or(b.PageSize, machine.PageSize)
+		if min(b.PageSize, machine.PageSize) < minPageSize || max(b.PageSize, machine.PageSize) > maxPageSize {
+			return nil, fmt.Errorf("page sizes must be from %d to %d", minPageSize, maxPageSize)
+		}
+		b.CPUs = slices.SortedFunc(slices.Values(b.CPUs), func(a, b CPUPages) int { return cmp.Compare(a.Number, b.Number) })
+		for j, cpu := range b.CPUs {
+			if cpu.Number < 0 || cpu.Number >= maxCPUs || j > 0 && cpu.Number == b.CPUs[j-1].Number {
+				return nil, fmt.Errorf("buffer %q: CPU %d is out of range or listed twice", cmp.Or(b.Name, topName), cpu.Number)
+			}
+		}
+	}
+	return all, nil
+}
+
+// buffer writes a buffer's section, and adds the option that describes it.
+func (o *output) buffer(ctx context.Context, b Buffer, options *encoder) error {
+	start := o.beginSection(optionBuffer, "buffer flyrecord "+b.Name, o.packer != nil)
+	table, listed := o.newEncoder(), 0
+	for _, cpu := range b.CPUs {
+		pages := &pageWriter{ctx: ctx, out: o, pageSize: b.PageSize}
+		where, err := pages.writeAll(cpu.WriteTo)
+		if err != nil {
+			return fmt.Errorf("CPU %d: %w", cpu.Number, err)
+		}
+		if where.size > 0 {
+			table.uint32(cpu.Number).uint64(where.offset).uint64(where.size)
+			listed++
+		}
+	}
+	o.endSection(start)
+	options.option(optionBuffer,
+		o.newEncoder().uint64(start).cString(b.Name).cString(b.Clock).uint32(b.PageSize).uint32(listed).bytes(table.data))
+	return o.err
+}

@@ -1,0 +1,105 @@
+package tracedat
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"sync"
+)
+
+// ChunkPages is the number of pages that are compressed together.
+const ChunkPages = 10
+
+// pageWriter takes one CPU's pages, and compresses them on all cores if the file
+// is compressed.
+type pageWriter struct {
+	ctx      context.Context
+	out      *output
+	pageSize int
+
+	// start is where the data lies, once there is any.
+	start    int64
+	received int64
+	// ring holds the chunk being filled and those being compressed. Chunk n has
+	// slot n modulo the length.
+	ring            []pendingChunk
+	started, stored int
+}
+
+type pendingChunk struct {
+	pages, packed []byte
+	packing       sync.WaitGroup
+}
+
+// writeAll returns where the pages went. The extent is empty if there were none.
+func (p *pageWriter) writeAll(source func(io.Writer) error) (extent, error) {
+	err := source(p)
+	if p.ring != nil {
+		if len(p.filling().pages) > 0 {
+			p.startPacking()
+		}
+		for p.stored < p.started {
+			p.storeOldest()
+		}
+		p.out.patch(p.start, p.out.newEncoder().uint32(p.stored))
+	}
+	if err = cmp.Or(err, p.out.err); err != nil || p.received == 0 {
+		return extent{}, err
+	}
+	if p.received%int64(p.pageSize) != 0 {
+		return extent{}, fmt.Errorf("%d bytes are not whole pages of %d", p.received, p.pageSize)
+	}
+	return extent{p.start, p.out.offset - p.start}, nil
+}
+
+func (p *pageWriter) Write(data []byte) (int, error) {
+	if err := cmp.Or(p.ctx.Err(), p.out.err); err != nil || len(data) == 0 {
+		return 0, err
+	}
+	if p.received == 0 {
+		p.begin()
+	}
+	p.received += int64(len(data))
+	if p.ring == nil {
+		p.out.write(data)
+		return len(data), p.out.err
+	}
+	for rest, size := data, ChunkPages*p.pageSize; len(rest) > 0; {
+		chunk := p.filling()
+		n := min(len(rest), size-len(chunk.pages))
+		if chunk.pages, rest = append(chunk.pages, rest[:n]...), rest[n:]; len(chunk.pages) == size {
+			p.startPacking()
+		}
+	}
+	return len(data), p.out.err
+}
+
+func (p *pageWriter) begin() {
+	// Other readers map the pages into memory.
+	p.out.align(p.pageSize)
+	p.start = p.out.offset
+	if p.out.packer != nil {
+		p.ring = make([]pendingChunk, 8*runtime.GOMAXPROCS(0))
+		p.out.write(p.out.newEncoder().uint32(0).data) // The count of chunks.
+	}
+}
+
+func (p *pageWriter) filling() *pendingChunk { return &p.ring[p.started%len(p.ring)] }
+
+func (p *pageWriter) startPacking() {
+	chunk := p.filling()
+	chunk.packing.Go(func() { chunk.packed = p.out.appendChunk(chunk.packed[:0], chunk.pages) })
+	if p.started++; p.started-p.stored == len(p.ring) {
+		p.storeOldest()
+	}
+}
+
+func (p *pageWriter) storeOldest() {
+	chunk := &p.ring[p.stored%len(p.ring)]
+	chunk.packing.Wait()
+	p.out.write(chunk.packed)
+	chunk.pages = chunk.pages[:0]
+	p.stored++
+}
