@@ -100,3 +100,12 @@ func TestRowsBearTheNameOfTheirTime(t *testing.T) {
 	assert.Equal(t, []string{"bash", "ls"}, []string{rows[0].Comm, rows[1].Comm})
 	assert.Equal(t, "bash", v.TaskName(v.Streams()[0], 7, 102))
 }
+
+func TestAStreamLeftOutStillNamesTheTasks(t *testing.T) {
+	top := streamOf("top", &memorySource{blocks: [][]record{{{time: 1, pid: 7, name: "bash"}}}})
+	calls := streamOf("calls", &memorySource{blocks: [][]record{{{time: 2, pid: 7, id: "call"}}}})
+	calls.Tasks = top.Tasks
+	v := NewView([]*Stream{top, calls}, Options{}).Select(model.Selection{Streams: []string{"calls"}})
+	assert.Equal(t, []string{"calls 0 2 7 call"}, written(t, v))
+	assert.Equal(t, "bash", calls.Tasks.Name(7, 2))
+}

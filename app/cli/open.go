@@ -9,9 +9,9 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/budget"
 	"github.com/tracefin/tracefin/app/internal/settings"
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/stream"
-	"github.com/tracefin/tracefin/internal/describe"
 )
 
 // withView opens the files for use, and afterwards names whatever damage was met.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
-	"github.com/tracefin/tracefin/internal/describe"
 )
 
 // selectFlags are the flags that pick events.
@@ -140,21 +140,43 @@ func (f *selectFlags) chooseStreams(all []*stream.Stream) (chosen []*stream.Stre
 	return chosen, nil
 }
 
-func (f *selectFlags) parseSpan(unit model.Unit) (err error) {
+func (f *selectFlags) parseSpan(unit model.Unit) error {
 	span := model.AllTime()
 	if f.from != "" {
-		if span.First, err = unit.Parse(f.from); err != nil {
+		from, err := parseTime(unit, f.from)
+		if err != nil {
 			return fmt.Errorf("--from: %w", err)
 		}
+		span.First = from.First
 	}
 	if f.to != "" {
-		if span.Last, err = unit.Parse(f.to); err != nil {
+		to, err := parseTime(unit, f.to)
+		if err != nil {
 			return fmt.Errorf("--to: %w", err)
 		}
+		span.Last = to.Last
 	}
 	if span.Empty() {
 		return fmt.Errorf("--from %s is after --to %s", f.from, f.to)
 	}
 	f.Span = &span
 	return nil
+}
+
+// parseTime returns the times that a text stands for. With six decimals it is
+// as a report prints it, and stands for every time that is rounded to it.
+func parseTime(unit model.Unit, text string) (model.Span, error) {
+	const printedDecimals, half = 6, 500
+	t, err := unit.Parse(text)
+	if _, fraction, _ := strings.Cut(text, "."); err != nil || len(fraction) != printedDecimals {
+		return model.Span{First: t, Last: t}, err
+	}
+	// Halves are rounded away from zero.
+	span := model.Span{First: t.Add(1 - half), Last: t.Add(half - 1)}
+	if t > 0 {
+		span.First = t.Add(-half)
+	} else if t < 0 {
+		span.Last = t.Add(half)
+	}
+	return span, nil
 }

@@ -5,6 +5,7 @@ package describe
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,7 +56,7 @@ func Stream(view *stream.View, s *stream.Stream) []stream.Detail {
 	}
 	if span := totals.Span; !span.Empty() {
 		add("time", fmt.Sprintf("%s to %s", s.Unit.Format(span.First), s.Unit.Format(span.Last)))
-		add("duration", s.Unit.FormatDuration(span.Last-span.First))
+		add("duration", s.Unit.FormatDuration(model.Time(min(uint64(span.Last-span.First), math.MaxInt64))))
 	}
 	if s.Unit == model.Ticks {
 		add("clock", cmp.Or(s.Clock, "unnamed")+" (counts ticks, not time)")

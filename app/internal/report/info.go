@@ -10,9 +10,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
-	"github.com/tracefin/tracefin/internal/describe"
 )
 
 // InfoText describes an indexed view for people.
@@ -24,7 +24,7 @@ func InfoText(view *stream.View) ([]byte, error) {
 	for _, s := range view.Streams() {
 		fmt.Fprintf(&text, "\nstream %s\n", model.Printable(s.Name))
 		for _, fact := range describe.Stream(view, s) {
-			fmt.Fprintf(&text, "  %s\t%s\n", fact.Name, model.Printable(fact.Value))
+			fmt.Fprintf(&text, "  %s\t%s\n", model.Printable(fact.Name), model.Printable(fact.Value))
 		}
 		counts := view.TypeCounts(s)
 		if len(counts) > 0 {

@@ -15,7 +15,7 @@ const (
 	commWidth    = 16
 	pidWidth     = 5
 	secondsWidth = 5
-	ticksWidth   = 12
+	ticksWidth   = 11
 	eventWidth   = 22
 )
 
@@ -62,10 +62,7 @@ func (f *textFormat) appendRow(dst []byte, row *stream.Row) []byte {
 	start := len(dst)
 	dst = strconv.AppendInt(dst, int64(row.PID), 10)
 	dst = append(pad(dst, start+pidWidth-len(dst)), " ["...)
-	for place := 100; place > max(row.CPU, 1); place /= 10 {
-		dst = append(dst, '0')
-	}
-	dst = append(strconv.AppendInt(dst, int64(row.CPU), 10), "] "...)
+	dst = append(appendCPU(dst, row.CPU), "] "...)
 
 	var buffer [32]byte
 	time, width := row.Stream.Unit.Append(buffer[:0], row.Time, f.decimals), secondsWidth+1+f.decimals
@@ -81,6 +78,16 @@ func (f *textFormat) appendRow(dst []byte, row *stream.Row) []byte {
 		dst = rewrite(dst, start, appendPrintableLines)
 	}
 	return append(dst, '\n')
+}
+
+func appendCPU(dst []byte, cpu int) []byte {
+	if cpu < 0 {
+		return append(dst, "---"...)
+	}
+	for place := 100; place > max(cpu, 1); place /= 10 {
+		dst = append(dst, '0')
+	}
+	return strconv.AppendInt(dst, int64(cpu), 10)
 }
 
 func appendLoss(dst []byte, row *stream.Row) []byte {
