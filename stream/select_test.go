@@ -17,6 +17,9 @@ func (w *world) someSelection(t *testing.T) (model.Selection, func(fact) bool) {
 	t.Helper()
 	switch w.IntN(8) {
 	case 0, 1:
+		if w.faults != steadyClock {
+			return model.Selection{}, everyFact // A span is found by bisection, which trusts the clock.
+		}
 		span := w.someSpan()
 		return model.Selection{Span: &span}, func(f fact) bool { return span.Contains(f.shownTime()) }
 	case 2:
@@ -40,36 +43,40 @@ func (w *world) someSelection(t *testing.T) (model.Selection, func(fact) bool) {
 }
 
 func TestSelectionsOfSelections(t *testing.T) {
-	eachWorld(t, 60, steadyClock, func(t *testing.T, w *world) {
-		v, facts, hasSpan := w.view, w.facts, false
-		for range 3 {
-			selection, picks := w.someSelection(t)
-			v, facts, hasSpan = v.Select(selection), where(facts, picks), hasSpan || selection.Span != nil
-			require.Equal(t, linesOfFacts(facts), written(t, v))
-			want := Totals{Span: model.NoTime()}
-			for _, f := range facts {
-				want.Span = want.Span.Union(model.Span{First: f.shownTime(), Last: f.shownTime()})
-				if want.Lost += int64(f.lost); f.kind == lossIndex {
-					want.Losses++
-				} else {
-					want.Events++
-				}
-			}
-			count, err := v.Count(t.Context(), nil)
-			require.NoError(t, err)
-			require.Equal(t, want.Events, count)
-			if w.IntN(3) == 0 {
-				continue
-			}
-			got := indexed(t, v).Totals()
-			got.Switches = false
-			require.Equal(t, want, got)
-			if !hasSpan {
-				require.Equal(t, linesOfFacts(facts), linesOfRows(v.Rows(0, len(w.facts))))
+	eachWorld(t, 50, steadyClock, checkSelections)
+	eachWorld(t, 25, wildClock, checkSelections)
+}
+
+func checkSelections(t *testing.T, w *world) {
+	t.Helper()
+	v, facts, hasSpan := w.view, w.facts, false
+	for range 3 {
+		selection, picks := w.someSelection(t)
+		v, facts, hasSpan = v.Select(selection), where(facts, picks), hasSpan || selection.Span != nil
+		require.Equal(t, linesOfFacts(facts), written(t, v))
+		want := Totals{Span: model.NoTime()}
+		for _, f := range facts {
+			want.Span = want.Span.Union(model.Span{First: f.shownTime(), Last: f.shownTime()})
+			if want.Lost += int64(f.lost); f.kind == lossIndex {
+				want.Losses++
+			} else {
+				want.Events++
 			}
 		}
-		assert.Empty(t, v.Damage())
-	})
+		count, err := v.Count(t.Context(), nil)
+		require.NoError(t, err)
+		require.Equal(t, want.Events, count)
+		if w.IntN(3) == 0 {
+			continue
+		}
+		got := indexed(t, v).Totals()
+		got.Switches = false
+		require.Equal(t, want, got)
+		if !hasSpan {
+			require.Equal(t, linesOfFacts(facts), linesOfRows(v.Rows(0, len(w.facts))))
+		}
+	}
+	assert.Empty(t, v.Damage())
 }
 
 func TestBreakdownEqualsBruteForce(t *testing.T) {
