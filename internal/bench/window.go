@@ -59,14 +59,19 @@ func (b *bench) awaitBar(ctx context.Context, s *screen, home, trace string) (ti
 	return elapsed, nil
 }
 
-// showsBar looks for an upright stroke in a task's colour, which text and icons
-// do not make by chance. A bar may be one pixel wide.
+// showsBar looks for an upright stroke in a task's colour, which text does not make
+// by chance. A bar may be one pixel wide.
 func showsBar(s *screen) bool {
 	const lineStep, height = 8, 3
+	// The start page shows assets/icon.svg, whose bars have tasks' colours too.
+	const iconBackground = 0x14304f
 	for y := 0; y+height <= screenHeight; y += lineStep {
 		var left uint32
 		for x := range screenWidth {
 			color := s.at(x, y)
+			if color == iconBackground {
+				break
+			}
 			if color != left && isTaskColor(color) && s.at(x, y+1) == color && s.at(x, y+height-1) == color {
 				return true
 			}
