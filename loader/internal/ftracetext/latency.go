@@ -41,6 +41,10 @@ func ReadLatency(ctx context.Context, text []byte, machine Machine) *stream.Stre
 		r.readLine(strings.TrimRight(string(line), "\r\n"))
 	}
 	r.flush()
+	// A loss that no event follows goes at the end.
+	for cpu, count := range r.lostBefore {
+		r.source(cpu).addLoss(r.latest, count)
+	}
 	s := r.stream
 	s.Types, s.Tasks = r.types.types, stream.NewTasks(r.names.resolve())
 	for _, cpu := range slices.Sorted(maps.Keys(r.cpus)) {
@@ -62,7 +66,10 @@ type reader struct {
 	more []string
 	// lostBefore holds, by CPU, a loss that waits for the next event's time.
 	lostBefore map[int]uint64
-	strays     int
+	latest     model.Time
+	// graph is set once a line has had the graph layout.
+	graph  bool
+	strays int
 }
 
 var (
@@ -74,7 +81,7 @@ var (
 func (r *reader) readLine(text string) {
 	if parsed, ok := parseLine(text); ok {
 		r.flush()
-		r.open = &parsed
+		r.open, r.graph, r.latest = &parsed, r.graph || parsed.graph, max(r.latest, parsed.time)
 		return
 	}
 	switch loss := lossLine.FindStringSubmatch(text); {
@@ -85,12 +92,19 @@ func (r *reader) readLine(text string) {
 		r.lostBefore[cpu] += count
 	case strings.HasPrefix(text, "#") && (r.open == nil || strings.HasPrefix(text, "#####")):
 		r.readHeader(text)
-	case graphBanner.MatchString(text):
+	case (r.graph || r.open == nil) && graphBanner.MatchString(text):
 	case r.open != nil:
 		r.more = append(r.more, text)
 	default:
 		r.strays++
 	}
+}
+
+func (r *reader) source(cpu int) *lineSource {
+	if r.cpus[cpu] == nil {
+		r.cpus[cpu] = &lineSource{}
+	}
+	return r.cpus[cpu]
 }
 
 func (r *reader) flush() {
@@ -101,11 +115,7 @@ func (r *reader) flush() {
 	l.body = strings.Join(append([]string{l.body}, r.more...), "\n")
 	r.open, r.more = nil, r.more[:0]
 
-	source := r.cpus[l.cpu]
-	if source == nil {
-		source = &lineSource{}
-		r.cpus[l.cpu] = source
-	}
+	source := r.source(l.cpu)
 	if count, lost := r.lostBefore[l.cpu]; lost {
 		source.addLoss(l.time, count)
 		delete(r.lostBefore, l.cpu)

@@ -33,7 +33,8 @@ var layouts = [...]*regexp.Regexp{
 	regexp.MustCompile(`^\s*(?:(?P<us>\d+) us|(?P<seconds>\d+\.\d+)) \|\s+(?P<cpu>\d+)\)\s+(?P<comm>.{0,16}?)-(?P<pid>\d+)\s*\|` +
 		`(?:\s+(?P<flags>[^\d\s|=<]\S{3,7})\s*\|)?(?P<duration>[^|]*)\|`),
 	// verbose: "  bash  12  1 0 00000001 00000002 [1d0] 0.030ms (+0.001ms): text"
-	regexp.MustCompile(`^\s*(?P<comm>.{0,16}?) +(?P<pid>\d+) +(?P<cpu>\d+) \d+ [\da-f]{8} [\da-f]{8,} \[[\da-f]+\] (?P<ms>\d+\.\d{3})ms \(\+[\d.]+ms\): `),
+	regexp.MustCompile(`^\s*(?P<comm>.{0,16}?) +(?P<pid>\d+) +(?P<cpu>\d+) \d+ [\da-f]{8} [\da-f]{8,} \[[\da-f]+\] ` +
+		`(?:(?P<ms>\d+\.\d{3})ms|(?P<ticks>\d+)) \(\+[\d.]+(?:ms)?\): `),
 	// nolatency-format: "  bash-12  [001] d.h1.  123.456789: text"
 	regexp.MustCompile(`^\s*(?P<comm>.{0,16}?)-(?P<pid>\d+) +(?:\([\d -]+\) +)?\[(?P<cpu>\d+)\] +(?:(?P<flags>[^\d\s]\S{3,7}) +)?(?:(?P<seconds>\d+\.\d+)|(?P<ticks>\d+)): `),
 }

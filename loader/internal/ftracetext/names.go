@@ -38,8 +38,8 @@ func (t *nameTable) resolve() map[model.PID]string {
 	maps.Copy(names, t.whole)
 	for pid, cut := range t.cut {
 		switch {
-		case strings.HasPrefix(names[pid], cut):
-		case strings.HasPrefix(t.saved[pid], cut):
+		case showsAs(names[pid], cut):
+		case showsAs(t.saved[pid], cut):
 			names[pid] = t.saved[pid]
 		default:
 			names[pid] = cut
@@ -47,3 +47,6 @@ func (t *nameTable) resolve() map[model.PID]string {
 	}
 	return names
 }
+
+// showsAs allows for leading spaces, which a line's padding swallows.
+func showsAs(whole, cut string) bool { return strings.HasPrefix(strings.TrimLeft(whole, " "), cut) }

@@ -2,6 +2,7 @@ package tracedat
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -16,6 +17,13 @@ type codec interface {
 	// unpack appends exactly size bytes to dst, or returns dst and an error.
 	unpack(dst, packed []byte, size int) ([]byte, error)
 }
+
+// A stated size may be damaged, so beyond trustedSize a codec makes room only as
+// the data proves to need it.
+const (
+	trustedSize = 4 << 20
+	roomGrowth  = 4
+)
 
 // newCodec returns nil for a file that is not compressed.
 func newCodec(name string) (codec, error) {
@@ -40,9 +48,20 @@ type zstdCodec struct {
 func (c zstdCodec) unpack(dst, packed []byte, size int) ([]byte, error) {
 	// The decoder copies in wider steps if it has room to overshoot.
 	const slack = 64
-	dst = slices.Grow(dst, size+slack)
+	var (
+		out []byte
+		err error
+	)
 	end := len(dst)
-	out, err := c.decoder.DecodeAll(packed, dst[end:end:end+size+slack])
+	for room := min(size, trustedSize); ; room = min(size, roomGrowth*room) {
+		dst = slices.Grow(dst, room+slack)
+		out, err = c.decoder.DecodeAll(packed, dst[end:end:end+room+slack])
+		// A frame that does not tell its size runs out of room with any error.
+		cramped := errors.Is(err, zstd.ErrDecoderSizeExceeded) || err != nil && len(out) > room/2
+		if room == size || !cramped {
+			break
+		}
+	}
 	if err != nil {
 		return dst, fmt.Errorf("zstd: %w", err)
 	}
@@ -70,22 +89,21 @@ func (c *zlibCodec) unpack(dst, packed []byte, size int) ([]byte, error) {
 		return dst, err
 	}
 	defer c.readers.Put(reader)
-	dst = slices.Grow(dst, size+1)
 	// Asking for one byte too many reads to the end, where the checksum is.
-	room := dst[len(dst) : len(dst)+size+1]
-	n := 0
-	for err == nil && n <= size {
-		var more int
-		more, err = reader.Read(room[n:])
-		n += more
+	out, limit := dst, len(dst)+size+1
+	for err == nil && len(out) < limit {
+		out = slices.Grow(out, min(limit-len(out), trustedSize))
+		var n int
+		n, err = reader.Read(out[len(out):min(cap(out), limit)])
+		out = out[:len(out)+n]
 	}
 	if err != nil && err != io.EOF {
 		return dst, err
 	}
-	if n != size {
+	if len(out)-len(dst) != size {
 		return dst, fmt.Errorf("it does not unpack to the stated %d bytes", size)
 	}
-	return dst[:len(dst)+size], nil
+	return out, nil
 }
 
 func (c *zlibCodec) reader(packed []byte) (zlibReader, error) {
