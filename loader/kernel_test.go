@@ -24,7 +24,7 @@ func TestEventsMatchTheKernel(t *testing.T) {
 		pairs := pairWithKernel(t, entries, text)
 		for _, p := range pairs {
 			ours, theirs := p.ours, p.kernel
-			if (ours.time+500)/1000*1000 != theirs.time || ours.pid != theirs.pid || ours.flags != theirs.flags || !agreesWithKernel(*ours, theirs.text) {
+			if (ours.time+500)/1000*1000 != theirs.time || ours.pid != theirs.pid || ours.flags != theirs.flags || !agreesWithKernel(ours, theirs.text) {
 				require.Failf(t, "the events differ", "tracefin: %+v\nkernel:   %+v", ours, theirs)
 			}
 		}
@@ -69,7 +69,7 @@ func pairWithKernel(t *testing.T, entries []entry, text string) (pairs []eventPa
 			if len(rest[e.lane]) == 0 {
 				require.Failf(t, "an event too many", "%+v", e)
 			}
-			pairs, rest[e.lane] = append(pairs, eventPair{e, &rest[e.lane][0]}), rest[e.lane][1:]
+			pairs, rest[e.lane] = append(pairs, eventPair{e, rest[e.lane][0]}), rest[e.lane][1:]
 		}
 	}
 	require.NotEmpty(t, pairs)
@@ -106,7 +106,7 @@ var unknowableWords = map[string]string{
 // unlikeTheKernel lists the events whose texts have another form altogether.
 var unlikeTheKernel = []string{"raw_data", "timerlat", "osnoise", "hwlat", "jbd2_run_stats", "jbd2_checkpoint_stats"}
 
-func agreesWithKernel(e entry, theirs string) bool {
+func agreesWithKernel(e *entry, theirs string) bool {
 	ours := strings.TrimSpace(e.text)
 	theirs = strings.TrimSpace(strings.TrimPrefix(theirs, e.name+":"))
 	switch {
@@ -162,7 +162,10 @@ func plainAddresses(word string) string {
 // others inside it as one line, and any other event as a comment.
 func checkCallGraph(t *testing.T, entries []entry, text string) {
 	t.Helper()
-	rest := byLane(slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.name == lossName }))
+	rest := byLane(entries)
+	for where, events := range rest {
+		rest[where] = slices.DeleteFunc(events, func(e *entry) bool { return e.name == lossName })
+	}
 	for line := range strings.Lines(text) {
 		columns := strings.SplitN(line, "|", 4)
 		if len(columns) < 4 || line[0] == '#' || strings.Contains(columns[2], "=====") {
@@ -171,7 +174,7 @@ func checkCallGraph(t *testing.T, entries []entry, text string) {
 		cpu, task, _ := strings.Cut(strings.TrimSpace(columns[1]), ")")
 		number, _ := strconv.Atoi(cpu)
 		where := lane{"top", number}
-		take := func() entry {
+		take := func() *entry {
 			if len(rest[where]) == 0 {
 				require.Fail(t, "an event is missing", line)
 			}

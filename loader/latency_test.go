@@ -21,7 +21,7 @@ func TestLatencyEventsMatchTheirText(t *testing.T) {
 		for lane, wanted := range theirs {
 			require.Len(t, ours[lane], len(wanted), "%v", lane)
 			for i, want := range wanted {
-				got := ours[lane][i]
+				got := *ours[lane][i]
 				if got.system != "ftrace" && got.system != "syscalls" {
 					got.text = got.name + ": " + got.text
 				}

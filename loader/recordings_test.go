@@ -1,9 +1,7 @@
 package loader_test
 
 import (
-	"bytes"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -66,10 +64,7 @@ func readPacked(t testing.TB, path string) []byte {
 	t.Helper()
 	packed, err := os.ReadFile(path)
 	require.NoError(t, err)
-	reader, err := zstd.NewReader(bytes.NewBuffer(packed), zstd.WithDecoderConcurrency(1))
-	require.NoError(t, err)
-	defer reader.Close()
-	data, err := io.ReadAll(reader)
+	data, err := zstd.DecodeTo(nil, packed)
 	require.NoError(t, err)
 	return data
 }
@@ -102,9 +97,10 @@ type lane struct {
 
 const lossName = "lost_events"
 
-func byLane(entries []entry) map[lane][]entry {
-	lanes := map[lane][]entry{}
-	for _, e := range entries {
+func byLane(entries []entry) map[lane][]*entry {
+	lanes := map[lane][]*entry{}
+	for i := range entries {
+		e := &entries[i]
 		lanes[e.lane] = append(lanes[e.lane], e)
 	}
 	return lanes
@@ -112,6 +108,7 @@ func byLane(entries []entry) map[lane][]entry {
 
 // loaded is all that tracefin makes of a recording.
 type loaded struct {
+	mu      sync.Mutex
 	streams []*stream.Stream
 	entries []entry
 }
@@ -122,17 +119,20 @@ var loadedByName sync.Map
 // loadRecording fails the test if the recording shows any damage.
 func loadRecording(t testing.TB, name string) *loaded {
 	t.Helper()
-	known, _ := loadedByName.Load(name)
-	if found, ok := known.(*loaded); ok {
+	known, _ := loadedByName.LoadOrStore(name, &loaded{})
+	found, _ := known.(*loaded)
+	found.mu.Lock()
+	defer found.mu.Unlock()
+	if found.streams != nil {
 		return found
 	}
 	trace, err := loader.OpenBytes(t.Context(), name, readRecording(t, name))
 	require.NoError(t, err)
 	view := stream.NewView(trace.Streams(), stream.Options{})
 	require.NoError(t, view.Index(t.Context()))
-	found := &loaded{streams: trace.Streams(), entries: entriesOf(view)}
+	found.entries = entriesOf(view)
 	require.Empty(t, append(trace.Damage(), view.Damage()...))
-	loadedByName.Store(name, found)
+	found.streams = trace.Streams()
 	return found
 }
 

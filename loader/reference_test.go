@@ -21,7 +21,8 @@ type eventHead struct {
 	start, end int
 }
 
-func findHeads(text string, withFlags bool) (heads []eventHead) {
+func findHeads(text string, withFlags bool) []eventHead {
+	heads := make([]eventHead, 0, strings.Count(text, "\n"))
 	for at := 0; ; at++ {
 		next := strings.Index(text[at:], " [")
 		if next < 0 {
@@ -68,8 +69,9 @@ func headAround(text string, at int, withFlags bool) (head eventHead, ok bool) {
 var droppedLine = regexp.MustCompile(`(?m)^ *(?:(\S+): +)?CPU:\d+ \[(?:(\d+) )?EVENTS DROPPED\]\n`)
 
 // parseReport reads the output of `trace-cmd report -t -N`.
-func parseReport(report string) (entries []entry) {
+func parseReport(report string) []entry {
 	heads, from := findHeads(report, false), 0
+	entries := make([]entry, 0, len(heads))
 	for i := 0; i <= len(heads); i++ {
 		to := len(report)
 		if i < len(heads) {

@@ -75,7 +75,7 @@ var traceCmdFaults = map[string]func(ours, theirs string) bool{
 	},
 }
 
-func agreesWithTraceCmd(got entry, theirs string) bool {
+func agreesWithTraceCmd(got *entry, theirs string) bool {
 	ours := strings.TrimSpace(got.text)
 	if ours == theirs {
 		return true
