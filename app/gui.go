@@ -12,8 +12,10 @@ import (
 
 	"github.com/tracefin/tracefin/app/cli"
 	"github.com/tracefin/tracefin/app/internal/budget"
+	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/app/internal/window"
+	"github.com/tracefin/tracefin/widgets"
 )
 
 // metadata repeats FyneApp.toml, which a plain `go build` does not read.
@@ -32,10 +34,16 @@ func runWindow(request cli.WindowRequest) error {
 	}
 	fyneapp.SetMetadata(metadata())
 	application := fyneapp.NewWithID(metadata().ID)
-	main := window.New(application, window.Config{Settings: settings.UserFile(), Memory: budget.Bytes(request.Memory), Post: fyne.Do})
-	if len(request.Files) > 0 {
-		main.Open(request.Files...)
+	main := window.New(application, window.Config{
+		Settings: settings.UserFile(), LastSession: session.LastPath(), Memory: budget.Bytes(request.Memory), Post: fyne.Do,
+	})
+	if request.Last {
+		request.Session = session.LastPath()
 	}
+	main.Open(window.Request{
+		Session: request.Session, Files: request.Files,
+		Lanes: widgets.Lanes{CPUs: request.CPUs, PIDs: request.PIDs, Tasks: request.Tasks},
+	})
 	main.Show()
 	application.Run()
 	main.Shutdown()

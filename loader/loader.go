@@ -18,31 +18,29 @@ import (
 
 // Trace is one or more open files. Its streams read from them until Close.
 type Trace struct {
-	streams []*stream.Stream
-	parts   []part
-	files   []io.Closer
+	parts []part
+	files []io.Closer
 }
 
 // part is one file of a trace.
 type part struct {
-	name   string
-	damage func() []error
+	name    string
+	file    *tracedat.File
+	streams []*stream.Stream
 }
 
 // Open reads the headers of some files, which takes the same short time at any
-// size. With several files, each stream is named FILE:NAME. An error names the
-// file and the cause.
+// size. With several files, each stream is named FILE:NAME, and a guest among
+// them is put on its host's clock. An error names the file and the cause.
 func Open(ctx context.Context, paths ...string) (*Trace, error) {
 	t := &Trace{}
 	for _, path := range paths {
-		if err := t.addFile(ctx, path); err != nil {
+		if err := t.addFile(path); err != nil {
 			return nil, errors.Join(named(path, err), t.Close())
 		}
 	}
-	if len(paths) > 1 {
-		for _, s := range t.streams {
-			s.Name = s.File + ":" + s.Name
-		}
+	if err := t.makeStreams(ctx); err != nil {
+		return nil, errors.Join(err, t.Close())
 	}
 	return t, nil
 }
@@ -50,8 +48,11 @@ func Open(ctx context.Context, paths ...string) (*Trace, error) {
 // OpenBytes is [Open] for the contents of one file. The name is for messages.
 func OpenBytes(ctx context.Context, name string, data []byte) (*Trace, error) {
 	t := &Trace{}
-	if err := t.add(ctx, name, bytes.NewReader(data), int64(len(data))); err != nil {
+	if err := t.add(name, bytes.NewReader(data), int64(len(data))); err != nil {
 		return nil, named(name, err)
+	}
+	if err := t.makeStreams(ctx); err != nil {
+		return nil, err
 	}
 	return t, nil
 }
@@ -63,7 +64,7 @@ func named(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-func (t *Trace) addFile(ctx context.Context, path string) error {
+func (t *Trace) addFile(path string) error {
 	// Looking before opening keeps a named pipe from blocking for ever.
 	info, err := os.Stat(path)
 	switch {
@@ -79,10 +80,10 @@ func (t *Trace) addFile(ctx context.Context, path string) error {
 		return err
 	}
 	t.files = append(t.files, file)
-	return t.add(ctx, path, file, info.Size())
+	return t.add(path, file, info.Size())
 }
 
-func (t *Trace) add(ctx context.Context, name string, r io.ReaderAt, size int64) error {
+func (t *Trace) add(name string, r io.ReaderAt, size int64) error {
 	head := make([]byte, min(size, 64))
 	if _, err := r.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
 		return err
@@ -94,26 +95,46 @@ func (t *Trace) add(ctx context.Context, name string, r io.ReaderAt, size int64)
 	if err != nil {
 		return err
 	}
-	streams, err := file.Streams(ctx)
-	if err != nil {
-		return err
+	t.parts = append(t.parts, part{name: name, file: file})
+	return nil
+}
+
+func (t *Trace) makeStreams(ctx context.Context) (err error) {
+	for i := range t.parts {
+		p := &t.parts[i]
+		for _, other := range t.parts {
+			p.file.AdoptClock(other.file)
+		}
+		if p.streams, err = p.file.Streams(ctx); err != nil {
+			return named(p.name, err)
+		}
+		for _, s := range p.streams {
+			if s.File = p.name; len(t.parts) > 1 {
+				s.Name = s.File + ":" + s.Name
+			}
+		}
 	}
-	for _, s := range streams {
-		s.File = name
-	}
-	t.streams, t.parts = append(t.streams, streams...), append(t.parts, part{name, file.Damage})
 	return nil
 }
 
 // Streams returns the streams of each file in turn, its top buffer first.
-func (t *Trace) Streams() []*stream.Stream { return slices.Clone(t.streams) }
+func (t *Trace) Streams() []*stream.Stream {
+	var all []*stream.Stream
+	for _, p := range t.parts {
+		all = append(all, p.streams...)
+	}
+	return all
+}
+
+// StreamsOf returns the streams of the file at a position among those opened.
+func (t *Trace) StreamsOf(file int) []*stream.Stream { return slices.Clone(t.parts[file].streams) }
 
 // Damage returns the faults in the files' headers that did not stop them from
 // opening. Faults among the events are in [stream.View.Damage].
 func (t *Trace) Damage() []error {
 	var all []error
 	for _, p := range t.parts {
-		for _, err := range p.damage() {
+		for _, err := range p.file.Damage() {
 			all = append(all, fmt.Errorf("%s: %w", p.name, err))
 		}
 	}

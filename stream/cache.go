@@ -31,6 +31,8 @@ type cacheEntry struct {
 	rows    *Block
 	closeUp *closeUp
 	size    int64
+	// owner is the resident count of the index that the entry belongs to.
+	owner *atomic.Int64
 }
 
 // cache holds decoded blocks in what the summaries leave of the memory budget.
@@ -72,7 +74,19 @@ func (c *cache) put(key cacheKey, entry cacheEntry) {
 	c.trim()
 }
 
-// reserve takes bytes out of the budget, or for a negative number gives them back.
+// forget gives back all that an index took, once nothing refers to it.
+func (c *cache) forget(resident *atomic.Int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.room += resident.Load()
+	for _, key := range c.entries.Keys() {
+		if entry, _ := c.entries.Peek(key); entry.owner == resident {
+			c.entries.Remove(key)
+		}
+	}
+}
+
+// reserve takes bytes out of the budget.
 func (c *cache) reserve(bytes int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -83,6 +83,6 @@ func (t *track) closeUp(ctx context.Context, block int) *closeUp {
 		leaf := s.canvas.summarizeRows(b, from, min(from+closeUpRows, b.len()))
 		size += near.forest.put(from/closeUpRows, leaf, &s.canvas)
 	}
-	t.index.cache.put(key, cacheEntry{closeUp: near, size: size})
+	t.index.cache.put(key, cacheEntry{closeUp: near, size: size, owner: t.index.resident})
 	return near
 }

@@ -193,7 +193,7 @@ func (t *track) rowsOf(block int) *Block {
 	// Until the blocks before it are indexed, a block's keys are not final.
 	if numbered := t.snapshot(); block <= len(numbered.ends) {
 		b.raiseKeys(numbered.floor(block))
-		t.index.cache.put(key, cacheEntry{rows: b, size: b.footprint()})
+		t.index.cache.put(key, cacheEntry{rows: b, size: b.footprint(), owner: t.index.resident})
 	}
 	return b
 }

@@ -23,7 +23,8 @@ type streamIndex struct {
 
 	cache  *cache
 	damage *damage
-	// resident is the bytes that the summaries take out of the budget.
+	// resident is the bytes that the summaries take out of the budget. It also
+	// stands for the index in the cache.
 	resident *atomic.Int64
 }
 
@@ -49,7 +50,7 @@ func newStreamIndex(s *Stream, c *cache) *streamIndex {
 func emptyIndex(s *Stream, c *cache, d *damage) *streamIndex {
 	index := &streamIndex{stream: s, tally: newTally(), cache: c, damage: d, resident: new(atomic.Int64)}
 	// Filters and searches come and go, and nobody has to say when.
-	runtime.AddCleanup(index, func(resident *atomic.Int64) { c.reserve(-resident.Load()) }, index.resident)
+	runtime.AddCleanup(index, c.forget, index.resident)
 	return index
 }
 

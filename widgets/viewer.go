@@ -1,5 +1,5 @@
-// Package widgets shows a view in a window: a timeline over an event list and a
-// details pane. Start with [NewViewer].
+// Package widgets shows traces in a window: timelines over event lists, with
+// filters, search, markers and details. Start with [NewViewer].
 //
 // Nothing here decodes or paints on the UI thread. Workers do, and hand over
 // finished images.
@@ -7,190 +7,200 @@ package widgets
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"image"
+	"image/draw"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 
-	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/internal/panels"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
+	"github.com/tracefin/tracefin/widgets/internal/workspace"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
-// Viewer is a timeline, an event list and a details pane that share one
-// selection. Its methods belong on the UI thread, but for [Viewer.Wait].
+// Viewer is one tab: some streams on one axis of time. Its methods belong on
+// the UI thread, but for [Viewer.Wait].
 type Viewer struct {
-	view    *stream.View
 	options Options
+	// workspace is nil once the viewer is closed.
+	workspace *workspace.Workspace
+	panes     []*pane
+	// active is the pane that commands act on.
+	active *pane
+	// described is the stream on the details' stream page.
+	described *workspace.Entry
+	// restoring is a saved selection that the index has not reached yet.
+	restoring *state.Event
+	// editing is the filter that the filter box will replace, if any.
+	editing *state.Filter
+	// wantedLanes holds the tasks to give lanes once the trace has loaded.
+	wantedLanes *Lanes
 
-	timeline *timeline
-	list     *eventList
-	details  *details
-	content  fyne.CanvasObject
+	chrome
+	jobs
+	search searchState
 
-	// selected is nil until the user picks a row.
-	selected *stream.Row
-	// unnumbered is a selected row that the list cannot show yet.
-	unnumbered *stream.Row
-	// described is the stream in the details pane.
-	described *stream.Stream
-
-	workers              *worker.Group
-	selecting, numbering *worker.Worker
+	workers                        *worker.Group
+	describing, locating, totaling *worker.Worker
 }
 
-// Options configures a viewer. The zero value is valid.
+// Options configures a viewer. Only Window is needed.
 type Options struct {
-	// Describe lists the facts to show of a stream, in place of its own details.
-	Describe func(*stream.Stream) []stream.Detail
+	// Window is where dialogs open.
+	Window fyne.Window
+	// Budget is a view of no streams, whose memory budget the viewer shares.
+	Budget *stream.View
 	// Post runs a function on the UI thread, in place of [fyne.Do].
 	Post func(func())
+	// Damage returns the faults in the files' headers.
+	Damage func() []error
+	// History returns the filters typed before, the latest first, and Remember
+	// adds one.
+	History  func() []string
+	Remember func(filter string)
+	// Rearranged is called when the result of [Viewer.Commands] may have changed.
+	Rearranged func()
 }
 
-// NewViewer returns a viewer of what a view has indexed. Call [Viewer.Update]
-// as the index grows, and [Viewer.Close] at the end.
-func NewViewer(view *stream.View, options Options) *Viewer {
-	if options.Post == nil {
-		options.Post = fyne.Do
+func (o *Options) fillDefaults() {
+	if o.Budget == nil {
+		o.Budget = stream.NewView(nil, stream.Options{})
 	}
-	if options.Describe == nil {
-		options.Describe = func(s *stream.Stream) []stream.Detail { return s.Details }
+	if o.Post == nil {
+		o.Post = fyne.Do
 	}
-	v := &Viewer{view: view, options: options, workers: worker.NewGroup(options.Post), details: newDetails()}
-	v.selecting, v.numbering = v.workers.Worker(), v.workers.Worker()
-	v.timeline, v.list = newTimeline(view, v.workers), newEventList(view, v.workers)
-	v.timeline.onRow, v.list.onSelect, v.list.onRune = v.selectRow, v.SelectRow, v.timeline.TypedRune
-	v.timeline.onStream = func(s *stream.Stream) {
-		v.described = s
-		v.details.tabs.SelectIndex(streamTab)
-		v.describeStream()
+	if o.Damage == nil {
+		o.Damage = func() []error { return nil }
 	}
-	v.details.zoomToStream.OnTapped = func() {
-		v.timeline.setViewport(painter.Fit(view.StreamTotals(v.described).Span).Within(v.timeline.limits()))
+	if o.History == nil {
+		o.History = func() []string { return nil }
 	}
-	if streams := view.Streams(); len(streams) > 0 {
-		v.described = streams[max(slices.IndexFunc(streams, func(s *stream.Stream) bool { return len(s.CPUs) > 0 }), 0)]
-		v.details.tabs.SelectIndex(streamTab)
-		v.describeStream()
+	if o.Remember == nil {
+		o.Remember = func(string) {}
 	}
-	v.details.tabs.OnSelected = func(*container.TabItem) { v.describeStream() }
-
-	below := container.NewHSplit(v.list, v.details.tabs)
-	below.Offset = 0.76
-	split := container.NewVSplit(v.timeline, below)
-	split.Offset = timelineShare(view)
-	v.content = split
-	return v
+	if o.Rearranged == nil {
+		o.Rearranged = func() {}
+	}
 }
 
-// timelineShare gives the timeline more of the window the more lanes it has.
-func timelineShare(view *stream.View) float64 {
-	return min(0.12+0.03*float64(len(view.Streams()))+0.06*float64(len(view.Lanes())), 0.58)
+// File is the streams of one trace file, under their names within it.
+type File struct {
+	Path    string
+	Streams []*stream.Stream
 }
 
-// Content returns the object to put in a window.
+// NewViewer returns a viewer of some files, and starts to load them. The notes
+// tell what of the saved arrangement does not fit them. Call [Viewer.Close] at
+// the end.
+func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer, notes []string) {
+	options.fillDefaults()
+	v := &Viewer{options: options, workspace: workspace.New(options.Budget), workers: worker.NewGroup(options.Post), restoring: saved.Selected}
+	for _, w := range []**worker.Worker{&v.describing, &v.locating, &v.totaling, &v.indexing, &v.tasking, &v.search.stepping} {
+		*w = v.workers.Worker()
+	}
+	for _, file := range files {
+		v.workspace.Append(file.Path, file.Streams)
+	}
+	notes = v.workspace.Restore(saved)
+	if shown := v.workspace.Shown(); len(shown) > 0 {
+		v.described = shown[0]
+	} else if len(v.workspace.Entries) > 0 {
+		v.described = v.workspace.Entries[0]
+	}
+	v.buildChrome()
+	v.details.Show(panels.StreamTab)
+	v.rebuild()
+	v.watchDamage()
+	return v, notes
+}
+
+// Append adds a file's streams to those shown.
+func (v *Viewer) Append(file File) {
+	v.workspace.Append(file.Path, file.Streams)
+	v.rebuild()
+}
+
+// State returns the arrangement, for saving.
+func (v *Viewer) State() state.State {
+	saved := v.workspace.State()
+	if saved.Selected == nil {
+		saved.Selected = v.restoring
+	}
+	return saved
+}
+
+// Content returns the object to put in the window.
 func (v *Viewer) Content() fyne.CanvasObject { return v.content }
 
-// Focus gives the keyboard of the canvas that holds the viewer to its event list.
-func (v *Viewer) Focus(canvas fyne.Canvas) { canvas.Focus(v.list) }
+// Focus gives the keyboard to the event list.
+func (v *Viewer) Focus() { v.options.Window.Canvas().Focus(v.active.list) }
 
-// Update shows what has been indexed since the last call.
-func (v *Viewer) Update() {
-	v.timeline.repaint()
-	v.list.repaint()
-	if v.view.Progress() == 1 {
-		v.describeStream()
-	}
-	if v.unnumbered != nil {
-		v.numberSelection()
-	}
-}
-
-// ZoomIn doubles the magnification, at the selected event if it is in sight.
-func (v *Viewer) ZoomIn() { v.timeline.zoomByKey(keyZoom) }
-
-// ZoomOut halves the magnification.
-func (v *Viewer) ZoomOut() { v.timeline.zoomByKey(1.0 / keyZoom) }
-
-// ZoomToFit shows the whole trace.
-func (v *Viewer) ZoomToFit() { v.timeline.setViewport(v.timeline.limits()) }
-
-// SelectRow selects the row of a number below the view's row count.
-func (v *Viewer) SelectRow(number int64) {
-	v.unnumbered = nil
-	v.list.mark(number)
-	v.selecting.Start(func(_ context.Context, show func(func())) {
-		for _, row := range v.view.Rows(number, 1) {
-			sections := eventSections(row)
-			show(func() { v.showSelection(row, sections) })
+// Picture returns a function that paints the timelines as they now are, one
+// below the other. It may be called once, on any goroutine.
+func (v *Viewer) Picture() func(context.Context) *image.RGBA {
+	var painters []func(context.Context) (*image.RGBA, *painter.Frame)
+	for _, p := range v.panes {
+		if p.timeline.Frame() != nil {
+			painters = append(painters, p.timeline.Picture())
 		}
-	})
-}
-
-// SelectionText returns the selected row as a line of text, or "".
-func (v *Viewer) SelectionText() string {
-	row := v.selected
-	if row == nil {
-		return ""
 	}
-	return printableLines(fmt.Sprintf("%s: %s-%d [%03d] %s: %s: %s", row.Stream.Name, model.Printable(row.Comm), row.PID, row.CPU,
-		row.Stream.Unit.Format(row.Time), row.Type.Name, row.Text()))
+	return func(ctx context.Context) *image.RGBA {
+		whole := image.NewRGBA(image.Rectangle{})
+		for _, paint := range painters {
+			part, _ := paint(ctx)
+			below := part.Rect.Add(image.Pt(0, whole.Rect.Max.Y))
+			grown := image.NewRGBA(whole.Rect.Union(below))
+			draw.Draw(grown, whole.Rect, whole, image.Point{}, draw.Src)
+			draw.Draw(grown, below, part, image.Point{}, draw.Src)
+			whole = grown
+		}
+		return whole
+	}
 }
 
-// Close stops the workers, and nothing more is shown.
-func (v *Viewer) Close() { v.workers.Stop() }
+// Close stops the work and lets go of the streams. Nothing else may be called
+// after it, but for Wait.
+func (v *Viewer) Close() {
+	v.workers.Stop()
+	for _, p := range v.panes {
+		p.release()
+	}
+	// The toolkit keeps old widgets for a minute, and they would keep the index.
+	v.workspace, v.panes, v.active, v.described, v.search = nil, nil, nil, nil, searchState{}
+	v.options.Budget, v.options.Damage = nil, nil
+	v.chips.Set(nil)
+	v.details.SetMarks(nil)
+}
 
-// Wait returns once the workers of a closed viewer are done with the view.
+// Wait returns once the workers of a closed viewer are done with the streams.
 func (v *Viewer) Wait() { v.workers.Wait() }
 
-// selectRow selects a row from the timeline, which may have no number yet.
-func (v *Viewer) selectRow(row stream.Row) {
-	v.unnumbered = &row
-	v.selecting.Start(func(ctx context.Context, show func(func())) {
-		sections := eventSections(row)
-		number, known := v.view.RowNumber(row)
-		show(func() {
-			if ctx.Err() != nil {
-				return
-			}
-			if v.showSelection(row, sections); known {
-				v.unnumbered = nil
-			} else {
-				number = noRow
-			}
-			v.list.mark(number)
-		})
-	})
+// edit changes the arrangement and shows the result.
+func (v *Viewer) edit(change func(*workspace.Workspace)) {
+	change(v.workspace)
+	v.rebuild()
 }
 
-// numberSelection selects in the list a row that the index has since reached.
-func (v *Viewer) numberSelection() {
-	row := v.unnumbered
-	v.numbering.Start(func(_ context.Context, show func(func())) {
-		if number, known := v.view.RowNumber(*row); known {
-			show(func() {
-				if v.unnumbered == row {
-					v.unnumbered = nil
-					v.list.mark(number)
-				}
-			})
-		}
-	})
+// rebuild follows a change of the streams, lanes, filters or search.
+func (v *Viewer) rebuild() {
+	v.addWantedLanes()
+	v.workspace.Rebuild()
+	v.placePanes()
+	v.showFilters()
+	v.showMarks()
+	v.startIndexing()
+	v.options.Rearranged()
 }
 
-func (v *Viewer) showSelection(row stream.Row, sections []section) {
-	v.selected, v.described = &row, row.Stream
-	v.timeline.mark(row)
-	v.details.event.set(sections)
-	v.details.tabs.SelectIndex(eventTab)
-}
-
-func (v *Viewer) describeStream() {
-	if v.described == nil || v.details.tabs.SelectedIndex() != streamTab {
-		return
+// refresh shows what has been indexed since the last call.
+func (v *Viewer) refresh() {
+	for _, p := range v.panes {
+		p.refresh()
 	}
-	v.details.stream.set(streamSections(v.view, v.described, v.options.Describe(v.described)))
-	setVisible(v.details.zoomToStream, len(v.view.Streams()) > 1 && len(v.described.CPUs) > 0)
+	v.streams.Refresh()
+	v.showStatus()
+	v.restoreSelection()
+	v.continueSearch()
 }

@@ -30,13 +30,6 @@ type Program struct {
 	Window func(WindowRequest) error
 }
 
-// WindowRequest is what the command line asks of the window.
-type WindowRequest struct {
-	Files []string
-	// Memory is the budget in bytes, or 0 for the user's setting.
-	Memory int64
-}
-
 // failure is an error met while doing the work. Any other is one of usage.
 type failure struct{ error }
 
@@ -100,14 +93,9 @@ func (s *session) rootCommand() *cobra.Command {
 		Short: "A viewer for Linux kernel traces",
 		Long: "tracefin shows trace.dat files in a window. Its subcommands need no display.\n" +
 			"Several files are merged by time.",
-		Example: examples("tracefin trace.dat", "tracefin info trace.dat", "tracefin report --event 'irq_*' --cpu 0-3 trace.dat"),
-		Args:    cobra.ArbitraryArgs,
-		RunE: work(func(_ context.Context, files []string) error {
-			if s.Window == nil {
-				return usageError{errors.New("this build has no window: use info, report or render")}
-			}
-			return s.Window(WindowRequest{Files: files, Memory: int64(s.memory)})
-		}),
+		Example: examples("tracefin trace.dat", "tracefin -i host.dat -a guest.dat --task qemu", "tracefin -s view.json",
+			"tracefin info trace.dat", "tracefin report --event 'irq_*' --cpu 0-3 trace.dat"),
+		Args:          cobra.ArbitraryArgs,
 		SilenceErrors: true, SilenceUsage: true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
@@ -115,6 +103,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.memory, err = budget.Parse(text)
 		return err
 	})
+	s.makeWindowCommand(root)
 	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand())
 	return root
 }

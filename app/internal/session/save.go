@@ -11,7 +11,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/tracefin/tracefin/app/internal/atomicfile"
 )
 
 // Save writes a session file atomically, with the traces' paths relative to it.
@@ -50,7 +50,7 @@ func save(path string, s Session) error {
 	if err != nil {
 		return err
 	}
-	return maybe.WriteFile(at.file, text, mode)
+	return atomicfile.Write(at.file, text, mode)
 }
 
 func encode(at place, s Session) ([]byte, error) {

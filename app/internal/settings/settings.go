@@ -11,15 +11,17 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2/maybe"
-
+	"github.com/tracefin/tracefin/app/internal/atomicfile"
 	"github.com/tracefin/tracefin/app/internal/budget"
 )
 
 // version is that of the file's format.
 const version = 1
 
-const maxRecent = 8
+const (
+	maxRecent  = 8
+	maxFilters = 20
+)
 
 // Theme is the choice of colours.
 type Theme string
@@ -38,17 +40,26 @@ type Settings struct {
 	Theme   Theme        `json:"theme,omitempty"`
 	// Recent holds absolute paths, the latest first.
 	Recent []string `json:"recent,omitempty"`
+	// Filters holds those typed before, the latest first.
+	Filters []string `json:"filters,omitempty"`
 }
 
 // AddRecent moves a file to the top of the recent ones.
-func (s *Settings) AddRecent(path string) {
-	s.RemoveRecent(path)
-	s.Recent = slices.Insert(s.Recent[:min(len(s.Recent), maxRecent-1)], 0, path)
-}
+func (s *Settings) AddRecent(path string) { s.Recent = toFront(s.Recent, path, maxRecent) }
 
 // RemoveRecent forgets a file.
-func (s *Settings) RemoveRecent(path string) {
-	s.Recent = slices.DeleteFunc(slices.Clone(s.Recent), func(known string) bool { return known == path })
+func (s *Settings) RemoveRecent(path string) { s.Recent = without(s.Recent, path) }
+
+// AddFilter moves a filter to the top of the history.
+func (s *Settings) AddFilter(filter string) { s.Filters = toFront(s.Filters, filter, maxFilters) }
+
+func without(list []string, item string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(known string) bool { return known == item })
+}
+
+func toFront(list []string, item string, most int) []string {
+	list = without(list, item)
+	return slices.Insert(list[:min(len(list), most-1)], 0, item)
 }
 
 // File is the path of a settings file. The empty one holds the defaults and
@@ -96,7 +107,7 @@ func (f File) Change(change func(*Settings)) error {
 		err = os.MkdirAll(filepath.Dir(string(f)), 0o700)
 	}
 	if err == nil {
-		err = maybe.WriteFile(string(f), append(data, '\n'), 0o600)
+		err = atomicfile.Write(string(f), append(data, '\n'), 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot save the settings: %w", err)

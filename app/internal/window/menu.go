@@ -1,88 +1,81 @@
 package window
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
-	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/widgets"
 )
 
-// command returns a menu item, with Ctrl and a key as its shortcut if one is given.
-func command(label string, key fyne.KeyName, action func()) *fyne.MenuItem {
-	item := fyne.NewMenuItem(label, action)
-	if key != "" {
-		item.Shortcut = &desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}
-	}
-	return item
+func menuPosition(title string) int {
+	return slices.Index([]string{fileMenu, "Edit", viewMenu, "Filter", "Streams", "Marks", helpMenu}, title)
 }
 
-// viewerCommand is a command that needs an open trace.
-func (w *Window) viewerCommand(label string, key fyne.KeyName, action func(*widgets.Viewer)) *fyne.MenuItem {
-	// The toolkit runs the shortcut of a disabled item too.
-	item := command(label, key, func() {
-		if w.document != nil {
-			action(w.document.viewer)
+// updateMenus makes the menus anew if the commands have changed.
+func (w *Window) updateMenus() {
+	commands := w.commands()
+	var summary strings.Builder
+	for _, c := range commands {
+		fmt.Fprintln(&summary, c.Name, c.Checked)
+	}
+	if summary.String() == w.menuState {
+		return
+	}
+	w.menuState = summary.String()
+	slices.SortStableFunc(commands, func(a, b widgets.Command) int { return menuPosition(a.Menu) - menuPosition(b.Menu) })
+	var menus []*fyne.Menu
+	for _, c := range commands {
+		if len(menus) == 0 || menus[len(menus)-1].Label != c.Menu {
+			menus = append(menus, fyne.NewMenu(c.Menu))
 		}
-	})
-	item.Disabled = w.document == nil
-	return item
-}
-
-func (w *Window) mainMenu() *fyne.MainMenu {
-	quit := command("Quit", fyne.KeyQ, w.window.Close)
-	quit.IsQuit = true
-	copyRow := w.viewerCommand("Copy the Selected Event", "", w.copySelection)
-	copyRow.Shortcut = &fyne.ShortcutCopy{}
-	return fyne.NewMainMenu(
-		fyne.NewMenu("File",
-			command("Open…", fyne.KeyO, w.chooseFile),
-			w.recentMenu(),
-			command("Open the Sample", "", w.openSample),
-			fyne.NewMenuItemSeparator(),
-			w.viewerCommand("Close the Trace", fyne.KeyW, func(*widgets.Viewer) { w.show(nil) }),
-			fyne.NewMenuItemSeparator(),
-			quit),
-		fyne.NewMenu("Edit", copyRow, fyne.NewMenuItemSeparator(), command("Memory Budget…", "", w.askMemory)),
-		fyne.NewMenu("View",
-			w.viewerCommand("Zoom In", fyne.KeyEqual, (*widgets.Viewer).ZoomIn),
-			w.viewerCommand("Zoom Out", fyne.KeyMinus, (*widgets.Viewer).ZoomOut),
-			w.viewerCommand("Show the Whole Trace", fyne.Key0, (*widgets.Viewer).ZoomToFit),
-			w.viewerCommand("Go to Row…", fyne.KeyG, w.askRow),
-			fyne.NewMenuItemSeparator(),
-			w.themeItem("The Desktop's Colours", settings.System),
-			w.themeItem("Light", settings.Light),
-			w.themeItem("Dark", settings.Dark)),
-		fyne.NewMenu("Help", command("Mouse and Keys", "", w.showHelp)),
-	)
-}
-
-func (w *Window) recentMenu() *fyne.MenuItem {
-	item := &fyne.MenuItem{Label: "Open Recent", Disabled: len(w.settings.Recent) == 0}
-	if !item.Disabled {
-		item.ChildMenu = fyne.NewMenu("")
+		menu := menus[len(menus)-1]
+		if c.Divided && len(menu.Items) > 0 {
+			menu.Items = append(menu.Items, fyne.NewMenuItemSeparator())
+		}
+		menu.Items = append(menu.Items, w.menuItem(c))
 	}
-	for _, path := range w.settings.Recent {
-		item.ChildMenu.Items = append(item.ChildMenu.Items, command(recentLabel(path), "", func() { w.Open(path) }))
+	w.window.SetMainMenu(fyne.NewMainMenu(menus...))
+}
+
+func (w *Window) menuItem(c widgets.Command) *fyne.MenuItem {
+	item := &fyne.MenuItem{Label: c.Name, Checked: c.Checked, IsQuit: c.Name == quitName}
+	if len(c.Keys) > 0 {
+		item.Shortcut = w.shortcut(c.Keys[0])
+	}
+	// The toolkit offers a shortcut to the menus first, even under a dialog.
+	item.Action = func() {
+		_, custom := item.Shortcut.(*desktop.CustomShortcut)
+		if text, typing := w.window.Canvas().Focused().(fyne.Shortcutable); typing && item.Shortcut != nil && !custom {
+			text.TypedShortcut(item.Shortcut)
+		} else if !w.hasDialog() || item.IsQuit {
+			c.Run()
+		}
 	}
 	return item
 }
 
-func (w *Window) themeItem(label string, choice settings.Theme) *fyne.MenuItem {
-	item := command(label, "", func() {
-		w.changeSettings(func(s *settings.Settings) { s.Theme = choice })
-		w.app.Settings().SetTheme(newTheme(choice))
-	})
-	item.Checked = w.settings.Theme == choice
-	return item
-}
-
-// copySelection leaves the shortcut to a text that has the focus, since the
-// toolkit offers it to the menus first.
-func (w *Window) copySelection(viewer *widgets.Viewer) {
-	if text, ok := w.window.Canvas().Focused().(fyne.Shortcutable); ok {
-		text.TypedShortcut(&fyne.ShortcutCopy{Clipboard: w.app.Clipboard()})
-	} else if row := viewer.SelectionText(); row != "" {
-		w.app.Clipboard().SetContent(row)
+// shortcut turns a key's name into the toolkit's. One without Ctrl or Alt is
+// only shown in the menu: the viewer takes it as it is typed.
+func (w *Window) shortcut(key string) fyne.Shortcut {
+	switch key {
+	case "Ctrl+C":
+		return &fyne.ShortcutCopy{Clipboard: w.app.Clipboard()}
+	case "Ctrl+A":
+		return &fyne.ShortcutSelectAll{}
 	}
+	shortcut := &desktop.CustomShortcut{}
+	for _, held := range []struct {
+		prefix   string
+		modifier fyne.KeyModifier
+	}{{"Ctrl+", fyne.KeyModifierShortcutDefault}, {"Alt+", fyne.KeyModifierAlt}, {"Shift+", fyne.KeyModifierShift}} {
+		if rest, found := strings.CutPrefix(key, held.prefix); found {
+			key, shortcut.Modifier = rest, shortcut.Modifier|held.modifier
+		}
+	}
+	shortcut.KeyName = fyne.KeyName(key)
+	return shortcut
 }

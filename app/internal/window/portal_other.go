@@ -10,4 +10,5 @@ import (
 
 func portalParent(fyne.Window) string { return "" }
 
-func chooseWithPortal(_, _ string) ([]string, error) { return nil, errors.ErrUnsupported }
+func openWithPortal(_, _, _ string) ([]string, error) { return nil, errors.ErrUnsupported }
+func saveWithPortal(_, _, _ string) ([]string, error) { return nil, errors.ErrUnsupported }

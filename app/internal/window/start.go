@@ -25,7 +25,7 @@ func (w *Window) startPage() fyne.CanvasObject {
 		label.Alignment = fyne.TextAlignCenter
 		return label
 	}
-	open := widget.NewButtonWithIcon("Open a trace…", theme.FolderOpenIcon(), w.chooseFile)
+	open := widget.NewButtonWithIcon("Open a trace…", theme.FolderOpenIcon(), w.chooseTraces)
 	open.Importance = widget.HighImportance
 	page := container.NewVBox(
 		icon,
@@ -33,13 +33,16 @@ func (w *Window) startPage() fyne.CanvasObject {
 		centred(widget.NewLabel("Open a trace.dat from trace-cmd, or drop one on this window.")),
 		container.NewCenter(container.NewHBox(open, widget.NewButtonWithIcon("Open the sample", theme.MediaPlayIcon(), w.openSample))),
 	)
+	if w.hasLastSession() {
+		page.Add(container.NewCenter(&widget.Button{Text: "Restore the last session", Icon: theme.HistoryIcon(), Importance: widget.LowImportance, OnTapped: w.restoreLast}))
+	}
 	if len(w.settings.Recent) > 0 {
 		page.Add(widget.NewLabel(""))
 		page.Add(widget.NewLabelWithStyle("Recent files", fyne.TextAlignLeading, fyne.TextStyle{Bold: true}))
 		page.Add(widget.NewSeparator())
 	}
 	for _, path := range w.settings.Recent {
-		button := widget.NewButtonWithIcon(recentLabel(path), theme.FileIcon(), func() { w.Open(path) })
+		button := widget.NewButtonWithIcon(recentLabel(path), theme.FileIcon(), func() { w.openPaths([]string{path}) })
 		button.Alignment, button.Importance = widget.ButtonAlignLeading, widget.LowImportance
 		page.Add(button)
 	}

@@ -1,24 +1,23 @@
-// Package window is tracefin's main window: its menus, its start page, and the
-// opening and closing of traces. Start with [New].
+// Package window is tracefin's main window: its tabs, its menus, its start
+// page, and the opening and saving of traces and sessions. Start with [New].
 package window
 
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"path/filepath"
+	"slices"
 	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"github.com/tracefin/tracefin/app/internal/budget"
 	"github.com/tracefin/tracefin/app/internal/settings"
-	"github.com/tracefin/tracefin/assets"
-	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/prompt"
 )
 
 const programName = "tracefin"
@@ -26,6 +25,8 @@ const programName = "tracefin"
 // Config is what a window starts with.
 type Config struct {
 	Settings settings.File
+	// LastSession is where the last session is kept, or "" for nowhere.
+	LastSession string
 	// Memory overrides the setting, unless it is zero.
 	Memory budget.Bytes
 	// Post runs a function on the UI thread.
@@ -39,15 +40,21 @@ type Window struct {
 	window   fyne.Window
 	settings settings.Settings
 
-	// body holds the start page or the open trace.
-	body   *fyne.Container
-	status *statusBar
-	// document is nil while the start page shows.
-	document *document
-	// cancelOpen is set while a file's headers are being read.
+	tabs []*tab
+	// current is nil while the start page shows.
+	current *tab
+	// budget is shared by the tabs. It is nil until a trace is opened.
+	budget *stream.View
+
+	root, tabBar, body *fyne.Container
+	tabScroll          *container.Scroll
+	banner             *banner
+	// menuState tells whether the menus need making anew.
+	menuState string
+	// cancelOpen is set while files are being opened.
 	cancelOpen context.CancelFunc
 
-	// saving holds the change of settings that is being written.
+	// saving is closed when the latest write in the background is done.
 	saving chan struct{}
 	// background counts the goroutines that must end before the program does.
 	background sync.WaitGroup
@@ -55,163 +62,152 @@ type Window struct {
 
 // New returns a window that shows the start page.
 func New(app fyne.App, config Config) *Window {
-	w := &Window{config: config, app: app, window: app.NewWindow(programName), body: container.NewStack()}
+	w := &Window{
+		config: config, app: app, window: app.NewWindow(programName),
+		tabBar: container.NewHBox(), body: container.NewStack(),
+	}
 	var err error
 	w.settings, err = config.Settings.Load()
 	app.Settings().SetTheme(newTheme(w.settings.Theme))
-	w.status = newStatusBar(w)
-	w.window.SetContent(container.NewBorder(nil, w.status.content, nil, nil, w.body))
+	w.banner = newBanner(func() { w.root.Refresh() })
+	w.tabScroll = container.NewHScroll(w.tabBar)
+	w.root = container.NewBorder(container.NewVBox(w.tabScroll, w.banner.content), nil, nil, nil, w.body)
+	w.window.SetContent(w.root)
 	w.window.SetPadded(false)
 	w.window.SetMaster()
 	w.window.SetOnDropped(func(_ fyne.Position, items []fyne.URI) { w.openDropped(items) })
+	w.window.Canvas().SetOnTypedRune(func(key rune) {
+		if w.current != nil && !w.hasDialog() {
+			w.current.viewer.TypedRune(key)
+		}
+	})
+	w.window.Canvas().SetOnTypedKey(func(event *fyne.KeyEvent) {
+		if w.current != nil && !w.hasDialog() {
+			w.current.viewer.TypedKey(event)
+		}
+	})
 	w.window.Resize(fyne.NewSize(1320, 720))
 	w.show(nil)
-	if err != nil {
-		w.status.setNotice(err.Error())
-	}
+	w.mention(err)
 	return w
 }
 
 // Show puts the window on the screen.
 func (w *Window) Show() { w.window.Show() }
 
-// Shutdown stops the work in the background, and waits for it.
+// Shutdown keeps the current tab as the last session, stops the work in the
+// background, and waits for it.
 func (w *Window) Shutdown() {
-	w.stopOpening()
-	if w.document != nil {
-		w.document.close()
-		w.document = nil
+	if w.cancelOpen != nil {
+		w.cancelOpen()
 	}
+	if w.current != nil {
+		w.keepAsLast(w.current)
+	}
+	for _, t := range w.tabs {
+		w.release(t)
+	}
+	w.tabs, w.current = nil, nil
 	w.background.Wait()
 }
 
-// Open shows some files, merged. If they cannot be read, it says why and what
-// was open stays open.
-func (w *Window) Open(paths ...string) {
-	title := filepath.Base(paths[0])
-	if len(paths) > 1 {
-		title = fmt.Sprintf("%s and %d more", title, len(paths)-1)
-	}
-	w.open(title, paths, func(ctx context.Context) (*loader.Trace, error) { return loader.Open(ctx, paths...) })
-}
+func (w *Window) hasDialog() bool { return w.window.Canvas().Overlays().Top() != nil }
 
-func (w *Window) openSample() {
-	const title = "sample.dat"
-	w.open(title, nil, func(ctx context.Context) (*loader.Trace, error) { return loader.OpenBytes(ctx, title, assets.Sample()) })
-}
-
-func (w *Window) openDropped(items []fyne.URI) {
-	var paths []string
-	for _, item := range items {
-		paths = append(paths, item.Path())
-	}
-	if len(paths) > 0 {
-		w.Open(paths...)
-	}
-}
-
-func (w *Window) open(title string, paths []string, read func(context.Context) (*loader.Trace, error)) {
-	w.stopOpening()
-	ctx, cancel := context.WithCancel(context.Background())
-	w.cancelOpen = cancel
-	w.status.showOpening(title)
-	options := w.memory().Apply()
-	// Not waited for at the end: a read from a dead network share never returns.
-	go func() {
-		trace, err := read(ctx)
-		var opened *document
-		if err == nil {
-			opened = newDocument(w, title, trace, options)
-		}
-		w.config.Post(func() {
-			switch {
-			case ctx.Err() == nil:
-				w.stopOpening()
-				w.finishOpening(opened, paths, err)
-			case opened != nil:
-				opened.close()
-			}
-		})
-	}()
-}
-
-func (w *Window) finishOpening(opened *document, paths []string, err error) {
-	if err != nil {
-		w.status.update()
-		w.showError("Cannot open the trace", err)
-		if len(paths) == 1 && errors.Is(err, fs.ErrNotExist) {
-			w.changeSettings(func(s *settings.Settings) { s.RemoveRecent(absolute(paths[0])) })
-		}
-		return
-	}
-	for _, path := range paths {
-		w.changeSettings(func(s *settings.Settings) { s.AddRecent(absolute(path)) })
-	}
-	w.show(opened)
-}
-
-func absolute(path string) string {
-	if whole, err := filepath.Abs(path); err == nil {
-		return whole
-	}
-	return path
-}
-
-func (w *Window) stopOpening() {
-	if w.cancelOpen != nil {
-		w.cancelOpen()
-		w.cancelOpen = nil
-	}
-}
-
-// cancel stops whichever job the status bar shows.
-func (w *Window) cancel() {
-	if w.cancelOpen == nil && w.document != nil {
-		w.document.stopIndexing()
-	}
-	w.stopOpening()
-	w.status.update()
-}
-
-// show replaces the open trace. For nil it shows the start page.
-func (w *Window) show(next *document) {
-	if w.document != nil {
-		w.window.Canvas().Unfocus()
-		w.document.close()
-	}
-	if w.document = next; next == nil {
+// show brings a tab to the front. For nil it shows the start page.
+func (w *Window) show(t *tab) {
+	w.window.Canvas().Unfocus()
+	if w.current = t; t == nil {
 		w.window.SetTitle(programName)
 		w.body.Objects = []fyne.CanvasObject{w.startPage()}
-		w.body.Refresh()
 	} else {
-		w.window.SetTitle(model.Printable(next.title) + " — " + programName)
-		w.body.Objects = []fyne.CanvasObject{next.start()}
-		w.body.Refresh()
-		next.viewer.Focus(w.window.Canvas())
+		w.window.SetTitle(t.title() + " — " + programName)
+		w.body.Objects = []fyne.CanvasObject{t.viewer.Content()}
 	}
-	w.window.SetMainMenu(w.mainMenu())
-	w.status.update()
+	w.showTabBar()
+	w.offerPeers()
+	w.root.Refresh()
+	w.menuState = ""
+	if w.updateMenus(); t != nil {
+		t.viewer.Focus()
+	}
+}
+
+// showTabBar takes no room while there is nothing to choose between.
+func (w *Window) showTabBar() {
+	w.tabBar.Objects = nil
+	for _, t := range w.tabs {
+		title := &widget.Button{Text: t.title(), Importance: widget.LowImportance, OnTapped: func() { w.show(t) }}
+		if t == w.current {
+			title.Importance = widget.HighImportance
+		}
+		w.tabBar.Add(title)
+		w.tabBar.Add(&widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance, OnTapped: func() { w.closeTab(t) }})
+		w.tabBar.Add(widget.NewSeparator())
+	}
+	if len(w.tabs) > 1 {
+		w.tabScroll.Show()
+	} else {
+		w.tabScroll.Hide()
+	}
+}
+
+func (w *Window) stepTab(step int) {
+	if count := len(w.tabs); count > 1 {
+		w.show(w.tabs[(slices.Index(w.tabs, w.current)+step+count)%count])
+	}
+}
+
+func (w *Window) closeTab(t *tab) {
+	at, next := slices.Index(w.tabs, t), w.current
+	w.tabs = slices.Delete(w.tabs, at, at+1)
+	if t == w.current {
+		if next = nil; len(w.tabs) > 0 {
+			next = w.tabs[min(at, len(w.tabs)-1)]
+		}
+	}
+	w.keepAsLast(t)
+	w.show(next)
+	w.release(t)
 }
 
 func (w *Window) memory() budget.Bytes { return cmp.Or(w.config.Memory, w.settings.Memory) }
 
-// changeSettings takes effect at once, and is saved in the background, in order.
-func (w *Window) changeSettings(change func(*settings.Settings)) {
-	change(&w.settings)
-	before, done := w.saving, make(chan struct{})
-	w.saving = done
+func (w *Window) sharedBudget() *stream.View {
+	if w.budget == nil {
+		w.budget = stream.NewView(nil, w.memory().Apply())
+	}
+	return w.budget
+}
+
+// write saves something in the background, after what was asked for before it,
+// and reports the result on the UI thread.
+func (w *Window) write(save func() error, done func(error)) {
+	before, finished := w.saving, make(chan struct{})
+	w.saving = finished
 	w.background.Go(func() {
-		defer close(done)
+		defer close(finished)
 		if before != nil {
 			<-before
 		}
-		if err := w.config.Settings.Change(change); err != nil {
-			w.config.Post(func() { w.status.setNotice(err.Error()) })
-		}
+		err := save()
+		w.config.Post(func() { done(err) })
 	})
-	if w.document == nil {
-		w.show(nil)
-	} else {
-		w.window.SetMainMenu(w.mainMenu())
+}
+
+// mention shows an error that the user did not cause and need not act on.
+func (w *Window) mention(err error) {
+	if err != nil {
+		w.banner.show(err.Error(), "", nil)
 	}
+}
+
+func (w *Window) showError(title string, err error) {
+	prompt.Note(w.window, title, model.Printable(err.Error()))
+}
+
+// changeSettings takes effect at once, and is saved in the background.
+func (w *Window) changeSettings(change func(*settings.Settings)) {
+	change(&w.settings)
+	w.write(func() error { return w.config.Settings.Change(change) }, w.mention)
+	w.updateMenus()
 }

@@ -43,6 +43,7 @@ type File struct {
 	codec       codec
 
 	clocks  corrections
+	session session
 	buffers []buffer
 
 	// Tables are read when first needed, so damage can turn up at any time.

@@ -19,6 +19,8 @@ const (
 	optionOffset        optionID = 7
 	optionCPUCount      optionID = 8
 	optionVersion       optionID = 9
+	optionTraceID       optionID = 11
+	optionGuest         optionID = 13
 	optionTimeShift     optionID = 12
 	optionTSC2Nsec      optionID = 14
 	optionStrings       optionID = 15
@@ -50,7 +52,16 @@ func (f *File) readCommonOption(id optionID, data []byte) {
 		if d := f.decoderOf(data, "TSC2NSEC"); len(data) == 16 {
 			f.clocks.multiplier, f.clocks.shift = d.uint32(), d.uint32()
 		}
+	case optionTraceID:
+		if len(data) == 8 {
+			f.session.id = f.order.Uint64(data)
+		}
+	case optionGuest:
+		d := f.decoderOf(data, "GUEST")
+		d.cString() // The guest's name, which can be empty.
+		f.session.addPeer(uint64(d.int64()))
 	case optionTimeShift:
+		f.session.addPeer(uint64(f.decoderOf(data, "TIME_SHIFT").int64()))
 		f.clocks.readTimeShift(f.decoderOf(data, "TIME_SHIFT"))
 	}
 }

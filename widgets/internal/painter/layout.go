@@ -57,8 +57,11 @@ func (b Band) Shows(row *stream.Row) bool {
 	return b.Lane.Number == row.CPU
 }
 
-// layout shares an image's height between a scene's lanes, within what is legible.
-func (p *Painter) layout(scene *Scene, size image.Point) Layout {
+// NeedsWideGutter reports whether a lane's label is more than a CPU's number.
+func NeedsWideGutter(lane state.Lane) bool { return lane.Pinned || lane.Kind == state.TaskLane }
+
+// Layout shares an image's height between a scene's lanes, within what is legible.
+func (p *Painter) Layout(scene *Scene, size image.Point) Layout {
 	var pinned, scrolling []Band
 	gutter, top := p.px(narrowGutter), 0
 	for i := range scene.Groups {
@@ -71,7 +74,7 @@ func (p *Painter) layout(scene *Scene, size image.Point) Layout {
 			} else if !group.Collapsed {
 				scrolling = append(scrolling, band)
 			}
-			if band.Pinned() || band.Lane.Kind == state.TaskLane {
+			if NeedsWideGutter(band.Lane.Lane) {
 				gutter = p.px(wideGutter)
 			}
 		}

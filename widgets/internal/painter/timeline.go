@@ -30,7 +30,7 @@ type Frame struct {
 // anything. Once ctx is done it no longer waits for blocks to be decoded.
 func (p *Painter) Timeline(ctx context.Context, img *image.RGBA, scene Scene) *Frame {
 	f := &Frame{Scene: scene}
-	f.Layout = p.layout(&f.Scene, img.Rect.Size())
+	f.Layout = p.Layout(&f.Scene, img.Rect.Size())
 	f.Scroll = min(max(f.Scroll, 0), f.MaxScroll())
 	f.Grid = stream.NewGrid(scene.Viewport.Start, scene.Viewport.Length, f.Plot.Dx())
 	p.overview(img, f)

@@ -19,7 +19,15 @@ func Exactly(span model.Span) Viewport {
 	if span.Empty() {
 		return Viewport{Length: 1e9}
 	}
-	return Viewport{span.First, span.Last - span.First + 1}
+	return Between(span.First, span.Last)
+}
+
+// Between returns the viewport from one time to another, both included. It is
+// cut to where sums of its times cannot overflow.
+func Between(first, last model.Time) Viewport {
+	const earliest, latest = -3 << 60, 5 << 60
+	first = min(max(first, earliest), latest)
+	return Viewport{first, min(max(min(max(last, first), latest).Add(-first), 0), 7<<60) + 1}
 }
 
 // Fit returns a viewport of a span, with margins that keep its ends in sight.

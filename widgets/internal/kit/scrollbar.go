@@ -1,4 +1,4 @@
-package widgets
+package kit
 
 import (
 	"math"
@@ -10,13 +10,14 @@ import (
 )
 
 const (
-	scrollBarWidth = 12
+	// ScrollBarWidth is in points.
+	ScrollBarWidth = 12
 	minThumb       = 28
 )
 
-// scrollBar is a vertical scroll bar that counts in int64. The toolkit's counts
+// ScrollBar is a vertical scroll bar that counts in int64. The toolkit's counts
 // pixels in float32, and cannot reach every row past half a million.
-type scrollBar struct {
+type ScrollBar struct {
 	widget.BaseWidget
 	// first is the first unit in sight, of which there are visible, out of total.
 	first, visible, total int64
@@ -27,32 +28,35 @@ type scrollBar struct {
 	grip float32
 }
 
-func newScrollBar(moved func(first int64)) *scrollBar {
-	b := &scrollBar{moved: moved, track: &canvas.Rectangle{}, thumb: &canvas.Rectangle{CornerRadius: 3}}
+// NewScrollBar returns a bar that reports where the user drags it.
+func NewScrollBar(moved func(first int64)) *ScrollBar {
+	b := &ScrollBar{moved: moved, track: &canvas.Rectangle{}, thumb: &canvas.Rectangle{CornerRadius: 3}}
 	b.ExtendBaseWidget(b)
 	return b
 }
 
-func (b *scrollBar) set(first, visible, total int64) {
+// Set says which units are in sight, out of how many.
+func (b *ScrollBar) Set(first, visible, total int64) {
 	b.first, b.visible, b.total = first, visible, total
 	b.Refresh()
 }
 
-func (b *scrollBar) CreateRenderer() fyne.WidgetRenderer {
+// CreateRenderer makes the bar a widget.
+func (b *ScrollBar) CreateRenderer() fyne.WidgetRenderer {
 	refresh := func() {
-		palette := themePalette()
+		palette := Palette()
 		b.track.FillColor, b.thumb.FillColor = palette.Stripe, palette.Muted
 		top, length := b.thumbExtent()
 		b.track.Resize(b.Size())
-		place(b.thumb, 3, top, scrollBarWidth-6, length)
-		setVisible(b.thumb, b.total > b.visible)
+		Place(b.thumb, 3, top, ScrollBarWidth-6, length)
+		SetVisible(b.thumb, b.total > b.visible)
 		b.track.Refresh()
 		b.thumb.Refresh()
 	}
-	return &renderer{objects: []fyne.CanvasObject{b.track, b.thumb}, layout: func(fyne.Size) { refresh() }, refresh: refresh}
+	return NewRenderer(fyne.Size{}, func(fyne.Size) { refresh() }, refresh, b.track, b.thumb)
 }
 
-func (b *scrollBar) thumbExtent() (top, length float32) {
+func (b *ScrollBar) thumbExtent() (top, length float32) {
 	height := b.Size().Height
 	if b.total <= b.visible {
 		return 0, height
@@ -62,7 +66,7 @@ func (b *scrollBar) thumbExtent() (top, length float32) {
 }
 
 // MouseDown takes hold of the thumb, bringing it to the pointer if need be.
-func (b *scrollBar) MouseDown(event *desktop.MouseEvent) {
+func (b *ScrollBar) MouseDown(event *desktop.MouseEvent) {
 	top, length := b.thumbExtent()
 	if b.grip = event.Position.Y - top; b.grip < 0 || b.grip > length {
 		b.grip = length / 2
@@ -70,11 +74,16 @@ func (b *scrollBar) MouseDown(event *desktop.MouseEvent) {
 	}
 }
 
-func (b *scrollBar) MouseUp(*desktop.MouseEvent)   {}
-func (b *scrollBar) Dragged(event *fyne.DragEvent) { b.dragTo(event.Position.Y) }
-func (b *scrollBar) DragEnd()                      {}
+// MouseUp completes [desktop.Mouseable].
+func (b *ScrollBar) MouseUp(*desktop.MouseEvent) {}
 
-func (b *scrollBar) dragTo(y float32) {
+// Dragged moves the thumb.
+func (b *ScrollBar) Dragged(event *fyne.DragEvent) { b.dragTo(event.Position.Y) }
+
+// DragEnd completes [fyne.Draggable].
+func (b *ScrollBar) DragEnd() {}
+
+func (b *ScrollBar) dragTo(y float32) {
 	_, length := b.thumbExtent()
 	if travel := b.Size().Height - length; travel > 0 {
 		share := min(max(float64((y-b.grip)/travel), 0), 1)

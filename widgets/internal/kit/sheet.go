@@ -1,4 +1,4 @@
-package widgets
+package kit
 
 import (
 	"image/color"
@@ -14,16 +14,16 @@ import (
 	"github.com/tracefin/tracefin/stream"
 )
 
-// section is a title over some named facts and a paragraph. Any may be empty.
-type section struct {
-	title string
-	facts []stream.Detail
-	text  string
+// Section is a title over some named facts and a paragraph. Any may be empty.
+type Section struct {
+	Title string
+	Facts []stream.Detail
+	Text  string
 }
 
-// sheet is a scrolling page of sections, whose values can be selected and copied.
-type sheet struct {
-	content fyne.CanvasObject
+// Sheet is a scrolling page of sections, whose values can be selected and copied.
+type Sheet struct {
+	Content fyne.CanvasObject
 	page    *fyne.Container
 	// sections are kept and filled again: stepping through events would otherwise
 	// make and lay out dozens of widgets for each.
@@ -38,14 +38,16 @@ type sectionView struct {
 	cells []*widget.Label
 }
 
-func newSheet() *sheet {
-	s := &sheet{page: container.New(layout.NewCustomPaddedVBoxLayout(8))}
+// NewSheet returns an empty sheet.
+func NewSheet() *Sheet {
+	s := &Sheet{page: container.New(layout.NewCustomPaddedVBoxLayout(8))}
 	margins := container.New(layout.NewCustomPaddedLayout(4, 4, 8, 12), s.page)
-	s.content = container.NewThemeOverride(container.NewVScroll(margins), denseTheme{})
+	s.Content = container.NewThemeOverride(container.NewVScroll(margins), denseTheme{})
 	return s
 }
 
-func (s *sheet) set(sections []section) {
+// Set replaces the sheet's contents, which need not be printable.
+func (s *Sheet) Set(sections []Section) {
 	for len(s.sections) < len(sections) {
 		view := &sectionView{title: widget.NewLabel(""), text: newValueLabel(), form: container.New(layout.NewFormLayout())}
 		view.title.TextStyle.Bold, view.title.Truncation = true, fyne.TextTruncateEllipsis
@@ -57,21 +59,21 @@ func (s *sheet) set(sections []section) {
 		s.sections[i].set(one)
 		s.page.Objects = append(s.page.Objects, s.sections[i].box)
 	}
-	s.content.Refresh()
+	s.Content.Refresh()
 	// A wrapped label knows its height only once it has been given its width.
 	s.page.Refresh()
 }
 
-func (v *sectionView) set(one section) {
-	v.title.Text, v.title.Hidden = model.Printable(one.title), one.title == ""
-	v.text.Text, v.text.Hidden = printableLines(one.text), one.text == ""
-	for len(v.cells) < 2*len(one.facts) {
+func (v *sectionView) set(one Section) {
+	v.title.Text, v.title.Hidden = model.Printable(one.Title), one.Title == ""
+	v.text.Text, v.text.Hidden = printableLines(one.Text), one.Text == ""
+	for len(v.cells) < 2*len(one.Facts) {
 		v.cells = append(v.cells, &widget.Label{Importance: widget.LowImportance}, newValueLabel())
 	}
-	v.form.Objects, v.form.Hidden = v.form.Objects[:0], len(one.facts) == 0
-	for i, fact := range one.facts {
+	v.form.Objects, v.form.Hidden = v.form.Objects[:0], len(one.Facts) == 0
+	for i, fact := range one.Facts {
 		const longestName = 24
-		v.cells[2*i].Text, v.cells[2*i+1].Text = model.Printable(shorten(fact.Name, longestName))+"   ", printableLines(fact.Value)
+		v.cells[2*i].Text, v.cells[2*i+1].Text = model.Printable(Shorten(fact.Name, longestName))+"   ", printableLines(fact.Value)
 		v.form.Objects = append(v.form.Objects, v.cells[2*i], v.cells[2*i+1])
 	}
 }
@@ -80,7 +82,8 @@ func newValueLabel() *widget.Label {
 	return &widget.Label{Wrapping: fyne.TextWrapWord, Selectable: true}
 }
 
-func shorten(text string, most int) string {
+// Shorten cuts a text to some bytes, and says so with an ellipsis.
+func Shorten(text string, most int) string {
 	if len(text) <= most {
 		return text
 	}
@@ -90,7 +93,7 @@ func shorten(text string, most int) string {
 // printableLines keeps a text's lines. It is cut where wrapping would stall the window.
 func printableLines(text string) string {
 	const longest = 6000
-	lines := strings.Split(shorten(text, longest), "\n")
+	lines := strings.Split(Shorten(text, longest), "\n")
 	for i, line := range lines {
 		lines[i] = model.Printable(strings.ReplaceAll(line, "\t", " "))
 	}
@@ -107,7 +110,7 @@ func (denseTheme) Icon(name fyne.ThemeIconName) fyne.Resource { return appTheme(
 
 func (denseTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
 	if name == theme.ColorNameDisabled {
-		return themePalette().Muted
+		return Palette().Muted
 	}
 	return appTheme().Color(name, variant)
 }

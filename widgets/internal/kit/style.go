@@ -1,4 +1,4 @@
-package widgets
+package kit
 
 import (
 	"bytes"
@@ -15,8 +15,8 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
 
-// themePalette returns the painter's colours that go with the toolkit's.
-func themePalette() painter.Palette {
+// Palette returns the painter's colours that go with the toolkit's.
+func Palette() painter.Palette {
 	gray, _ := color.GrayModel.Convert(theme.Color(theme.ColorNameBackground)).(color.Gray)
 	return painter.PaletteFor(gray.Y < 128)
 }

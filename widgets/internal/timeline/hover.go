@@ -1,4 +1,4 @@
-package widgets
+package timeline
 
 import (
 	"context"
@@ -8,35 +8,36 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 
+	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
 
 // hover shows what lies under the pointer, or hides the card.
-func (t *timeline) hover() {
+func (t *Widget) hover() {
 	var (
 		band  painter.Band
 		found bool
 	)
 	frame := t.frame
-	if t.pointer != nil && frame != nil && t.surface.pixel(*t.pointer).In(frame.Plot) {
-		band, found = frame.BandAt(t.surface.pixel(*t.pointer).Y)
+	if t.pointer != nil && frame != nil && t.surface.Pixel(*t.pointer).In(frame.Plot) {
+		band, found = frame.BandAt(t.surface.Pixel(*t.pointer).Y)
 	}
-	onLane := found && band.Lane >= 0
-	if setVisible(t.pointerLine, onLane); !onLane {
+	onLane := found && band.Lane != nil
+	if kit.SetVisible(t.pointerLine, onLane); !onLane {
 		t.probing.Cancel()
-		setVisible(t.card.content, false)
+		kit.SetVisible(t.card.content, false)
 		return
 	}
-	pointer, x := *t.pointer, t.surface.pixel(*t.pointer).X
+	pointer, x := *t.pointer, t.surface.Pixel(*t.pointer).X
 	shade := frame.Palette.Muted
 	t.pointerLine.FillColor = color.NRGBA{R: shade.R, G: shade.G, B: shade.B, A: 0x80}
-	place(t.pointerLine, t.surface.points(x), 0, 1, t.Size().Height)
+	kit.Place(t.pointerLine, t.surface.Points(x), t.surface.Points(frame.Ruler.Min.Y), 1, t.Size().Height-t.surface.Points(frame.Ruler.Min.Y))
 	t.pointerLine.Refresh()
 	t.probing.Start(func(ctx context.Context, show func(func())) {
 		lines := frame.Describe(ctx, band, x)
 		show(func() {
 			if ctx.Err() == nil {
-				t.card.show(lines, pointer, t.surface.raster.Size(), frame.Palette)
+				t.card.show(lines, pointer, t.surface.Raster.Size(), frame.Palette)
 			}
 		})
 	})
@@ -72,7 +73,7 @@ func (c *hoverCard) show(lines []string, pointer fyne.Position, bounds fyne.Size
 			line.Text = lines[i]
 		}
 		size.Width = max(size.Width, line.MinSize().Width+2*margin)
-		place(line, margin, float32(margin+i*lineHeight), line.MinSize().Width, lineHeight)
+		kit.Place(line, margin, float32(margin+i*lineHeight), line.MinSize().Width, lineHeight)
 	}
 	c.ground.FillColor, c.ground.StrokeColor = palette.Header, palette.Muted
 	c.ground.Resize(size)
@@ -82,7 +83,7 @@ func (c *hoverCard) show(lines []string, pointer fyne.Position, bounds fyne.Size
 		}
 		return max(pointer-gap-length, 0)
 	}
-	place(c.content, beside(pointer.X, size.Width, bounds.Width), beside(pointer.Y, size.Height, bounds.Height), size.Width, size.Height)
+	kit.Place(c.content, beside(pointer.X, size.Width, bounds.Width), beside(pointer.Y, size.Height, bounds.Height), size.Width, size.Height)
 	c.content.Show()
 	c.content.Refresh()
 }

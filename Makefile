@@ -1,0 +1,32 @@
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+
+.PHONY: build nogui test lint bench clean
+
+# The window and the subcommands. The first build compiles GLFW and takes minutes.
+build:
+	go build -o bin/tracefin .
+
+# The subcommands alone, as a static binary for servers and boards.
+nogui:
+	CGO_ENABLED=0 go build -tags nogui -o bin/tracefin-nogui .
+
+test:
+	go test -race -timeout 30m ./...
+
+lint: $(GOLANGCI_LINT)
+	go vet ./...
+	go vet -tags nogui .
+	$(GOLANGCI_LINT) run
+
+$(GOLANGCI_LINT):
+	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	mv bin/golangci-lint $@
+
+# docs/performance.md has the method, and the flags that BENCH can hold.
+bench: build nogui
+	scripts/need.sh bench
+	go run ./internal/bench $(BENCH)
+
+clean:
+	rm -rf bin .bench

@@ -1,0 +1,48 @@
+package window
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// banner is a line above the tab that tells or offers something, and can be dismissed.
+type banner struct {
+	content *fyne.Container
+	text    *widget.Label
+	button  *widget.Button
+	// dismissed is called if the user closes the banner.
+	dismissed func()
+	resized   func()
+}
+
+func newBanner(resized func()) *banner {
+	b := &banner{text: &widget.Label{Truncation: fyne.TextTruncateEllipsis}, button: &widget.Button{Importance: widget.HighImportance}, resized: resized}
+	dismiss := &widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance, OnTapped: func() {
+		dismissed := b.dismissed
+		if b.hide(); dismissed != nil {
+			dismissed()
+		}
+	}}
+	b.content = container.NewBorder(nil, widget.NewSeparator(), container.NewPadded(widget.NewIcon(theme.InfoIcon())), container.NewHBox(b.button, dismiss), b.text)
+	b.content.Hide()
+	return b
+}
+
+// show takes "" and nil for a banner with no button.
+func (b *banner) show(text, label string, action func()) {
+	b.text.Text, b.dismissed = model.Printable(text), nil
+	b.button.Text, b.button.OnTapped, b.button.Hidden = label, action, action == nil
+	b.content.Show()
+	b.resized()
+}
+
+func (b *banner) hide() {
+	if b.dismissed, b.button.OnTapped = nil, nil; b.content.Visible() {
+		b.content.Hide()
+		b.resized()
+	}
+}

@@ -1,0 +1,131 @@
+package window
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tracefin/tracefin/app/internal/budget"
+	"github.com/tracefin/tracefin/app/internal/settings"
+	"github.com/tracefin/tracefin/widgets"
+	"github.com/tracefin/tracefin/widgets/prompt"
+)
+
+const (
+	fileMenu = "File"
+	viewMenu = "View"
+	helpMenu = "Help"
+	quitName = "Quit"
+)
+
+func command(menu, name, keys string, run func()) widgets.Command {
+	return widgets.Command{Menu: menu, Name: name, Keys: strings.Fields(keys), Run: run}
+}
+
+func divided(c widgets.Command) widgets.Command {
+	c.Divided = true
+	return c
+}
+
+// commands returns all that can be done now: the window's own, and the tab's.
+func (w *Window) commands() []widgets.Command {
+	all := []widgets.Command{
+		command(fileMenu, "Open…", "Ctrl+O", w.chooseTraces),
+		command(fileMenu, "Open by Path…", "Ctrl+Shift+O", func() {
+			w.askPath("Open a trace or a session", "Open", "", func(path string) { w.openPaths([]string{path}) })
+		}),
+		command(fileMenu, "Open a Recent File…", "Ctrl+R", w.pickRecent),
+		command(fileMenu, "Open the Sample", "", w.openSample),
+		command(fileMenu, "Restore the Last Session", "", w.restoreLast),
+	}
+	if t := w.current; t != nil {
+		appendToTab := func(paths []string) {
+			if w.current == t {
+				w.appendPaths(paths)
+			}
+		}
+		all = append(all,
+			divided(command(fileMenu, "Append a Trace…", "Ctrl+A", func() { w.chooseInputs("Append a trace", appendToTab) })),
+			command(fileMenu, "Append by Path…", "Ctrl+Shift+A", func() {
+				w.askPath("Append a trace", "Append", "", func(path string) { appendToTab([]string{path}) })
+			}))
+		if len(t.peers) > 0 {
+			all = append(all, command(fileMenu, "Append the Traces Recorded with This One", "", w.appendPeers))
+		}
+		all = append(all,
+			divided(command(fileMenu, "Save the Session…", "Ctrl+S", w.saveSession)),
+			command(fileMenu, "Save the Timeline as a PNG…", "Ctrl+Shift+S", w.savePicture),
+			divided(command(fileMenu, "Next Tab", "Ctrl+Next", func() { w.stepTab(1) })),
+			command(fileMenu, "Previous Tab", "Ctrl+Prior", func() { w.stepTab(-1) }),
+			command(fileMenu, "Close the Tab", "Ctrl+W", func() { w.closeTab(t) }))
+		all = append(all, t.viewer.Commands()...)
+	}
+	return append(all,
+		divided(command(fileMenu, "Memory Budget…", "", w.askMemory)),
+		divided(command(fileMenu, quitName, "Ctrl+Q", w.window.Close)),
+		divided(command(viewMenu, "Full Screen", "Ctrl+Shift+F", func() { w.window.SetFullScreen(!w.window.FullScreen()) })),
+		w.themeCommand("The Desktop's Colours", settings.System),
+		w.themeCommand("Light Colours", settings.Light),
+		w.themeCommand("Dark Colours", settings.Dark),
+		command(helpMenu, "All Commands…", "Ctrl+P", w.showPalette),
+		command(helpMenu, "The Mouse", "", w.showMouseHelp))
+}
+
+func (w *Window) themeCommand(name string, choice settings.Theme) widgets.Command {
+	c := command(viewMenu, name, "", func() {
+		w.changeSettings(func(s *settings.Settings) { s.Theme = choice })
+		w.app.Settings().SetTheme(newTheme(choice))
+	})
+	c.Checked = w.settings.Theme == choice
+	return c
+}
+
+func (w *Window) showPalette() {
+	commands := w.commands()
+	slices.SortStableFunc(commands, func(a, b widgets.Command) int { return menuPosition(a.Menu) - menuPosition(b.Menu) })
+	items := make([]prompt.Item, len(commands))
+	keyNames := strings.NewReplacer("Prior", "Page Up", "Next", "Page Down", "BackSpace", "Backspace")
+	for i, c := range commands {
+		items[i] = prompt.Item{Label: c.Menu + ": " + c.Name, Detail: keyNames.Replace(strings.Join(c.Keys, "   "))}
+	}
+	prompt.Pick(w.window, prompt.Picker{Title: "All commands", Items: items, Chosen: func(i int) { commands[i].Run() }})
+}
+
+func (w *Window) pickRecent() {
+	recent := w.settings.Recent
+	items := make([]prompt.Item, len(recent))
+	for i, path := range recent {
+		items[i].Label = recentLabel(path)
+	}
+	prompt.Pick(w.window, prompt.Picker{Title: "Recent files", Items: items, Chosen: func(i int) { w.openPaths(recent[i : i+1]) }})
+}
+
+func (w *Window) askMemory() {
+	prompt.Ask(w.window, prompt.Question{
+		Title: "Memory budget", Action: "Save",
+		Lines: []prompt.Line{{
+			Label: "Size, for the traces opened from now on", Initial: w.memory().String(),
+			Hint: fmt.Sprintf("Such as 512M or 2G. Empty is a quarter of RAM, %s", budget.Bytes(0).OrDefault()),
+		}},
+		Answer: func(texts []string) error {
+			var chosen budget.Bytes
+			err := chosen.UnmarshalText([]byte(texts[0]))
+			if err == nil {
+				w.config.Memory, w.budget = 0, nil
+				w.changeSettings(func(s *settings.Settings) { s.Memory = chosen })
+			}
+			return err
+		},
+	})
+}
+
+func (w *Window) showMouseHelp() {
+	prompt.Note(w.window, "The mouse",
+		"On the lanes, the wheel zooms at the pointer and a drag pans. A click selects the nearest event. "+
+			"Shift and the wheel, or the wheel over the lanes' names, scrolls the lanes.",
+		"Ctrl and a drag zooms to a range. Shift and a drag, or a drag along the ruler, puts markers A and B on a range and totals it. "+
+			"A marker can be dragged by its flag, and snaps to events.",
+		"A click or a drag on the strip at the top moves the view. A click on a stream's name shows its details, and on its triangle folds it.",
+		"In the list, Shift and a click, or a drag, selects rows. A column's edge can be dragged.",
+		"The right button has a menu for whatever is under it. Ctrl+P lists every command with its key.")
+}

@@ -1,0 +1,245 @@
+package window
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tracefin/tracefin/app/internal/atomicfile"
+	"github.com/tracefin/tracefin/app/internal/session"
+	"github.com/tracefin/tracefin/app/internal/settings"
+	"github.com/tracefin/tracefin/assets"
+	"github.com/tracefin/tracefin/loader"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/widgets"
+	"github.com/tracefin/tracefin/widgets/prompt"
+)
+
+// Request is what to open in a new tab.
+type Request struct {
+	// Session is a session file, or "". Files are merged with its traces. A
+	// session among them stands for Session.
+	Session string
+	Files   []string
+	Lanes   widgets.Lanes
+}
+
+// opening is what has been read of a request.
+type opening struct {
+	session.Session
+	sessionFile string
+	trace       *loader.Trace
+	notes       []string
+}
+
+// Open shows a request in a new tab. If it cannot be read, it says why and what
+// was open stays open.
+func (w *Window) Open(request Request) {
+	named := slices.DeleteFunc(slices.Concat([]string{request.Session}, request.Files), func(path string) bool { return path == "" })
+	if len(named) == 0 {
+		return
+	}
+	w.read(named, func(ctx context.Context) (*opening, error) { return w.readRequest(ctx, request) }, func(opened *opening) {
+		for _, path := range named {
+			if path != w.config.LastSession {
+				w.changeSettings(func(s *settings.Settings) { s.AddRecent(absolute(path)) })
+			}
+		}
+		w.addTab(opened, nil).viewer.ShowLanes(request.Lanes)
+	})
+}
+
+func (w *Window) openPaths(paths []string) { w.Open(Request{Files: paths}) }
+
+func (w *Window) openDropped(items []fyne.URI) {
+	var paths []string
+	for _, item := range items {
+		paths = append(paths, item.Path())
+	}
+	w.openPaths(paths)
+}
+
+func (w *Window) hasLastSession() bool {
+	_, err := os.Stat(w.config.LastSession)
+	return err == nil
+}
+
+func (w *Window) restoreLast() { w.Open(Request{Session: w.config.LastSession}) }
+
+// openSample puts the sample in the user's cache, so that a session can name it.
+func (w *Window) openSample() {
+	const name = "sample.dat"
+	w.read([]string{name}, func(ctx context.Context) (*opening, error) {
+		folder, err := os.UserCacheDir()
+		if err != nil {
+			folder = os.TempDir()
+		}
+		path, sample := filepath.Join(folder, programName, name), assets.Sample()
+		if there, err := os.ReadFile(path); err != nil || !bytes.Equal(there, sample) {
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), atomicfile.Write(path, sample, 0o600)); err != nil {
+				return nil, err
+			}
+		}
+		return w.readRequest(ctx, Request{Files: []string{path}})
+	}, func(opened *opening) { w.addTab(opened, nil) })
+}
+
+// appendPaths merges more files into the current tab.
+func (w *Window) appendPaths(paths []string) {
+	t := w.current
+	traces, current := t.traces, t.session()
+	w.read(paths, func(ctx context.Context) (*opening, error) {
+		opened := &opening{Session: session.Session{Files: absolutes(paths)}}
+		var err error
+		if opened.trace, err = loader.Open(ctx, opened.Files...); err != nil || !slices.ContainsFunc(traces, opened.trace.HasPeerIn) {
+			return opened, err
+		}
+		// A host and its guest share a clock only if they are opened together.
+		_ = opened.trace.Close()
+		opened.Files = slices.Concat(current.Files, opened.Files)
+		opened.trace, err = loader.Open(ctx, opened.Files...)
+		return opened, err
+	}, func(opened *opening) {
+		switch {
+		case !slices.Contains(w.tabs, t):
+			w.addTab(opened, nil)
+		case len(opened.Files) > len(paths):
+			opened.State, opened.sessionFile = t.viewer.State(), t.sessionFile
+			w.addTab(opened, t)
+		default:
+			t.files, t.traces = slices.Concat(t.files, opened.Files), append(t.traces, opened.trace)
+			for _, file := range filesOf(opened.trace, opened.Files) {
+				t.viewer.Append(file)
+			}
+			w.show(t)
+			w.findPeers(t, opened.trace)
+		}
+	})
+}
+
+// read opens files in the background, and can be cancelled if that takes a while.
+func (w *Window) read(paths []string, open func(context.Context) (*opening, error), opened func(*opening)) {
+	w.stopOpening()
+	ctx, cancel := context.WithCancel(context.Background())
+	w.cancelOpen = cancel
+	slow := time.AfterFunc(200*time.Millisecond, func() {
+		w.config.Post(func() {
+			if ctx.Err() == nil {
+				w.banner.show("Opening "+filepath.Base(paths[0])+"…", "Cancel", w.stopOpening)
+			}
+		})
+	})
+	// Not waited for at the end: a read from a dead network share never returns.
+	go func() {
+		result, err := open(ctx)
+		slow.Stop()
+		w.config.Post(func() {
+			if ctx.Err() != nil {
+				if err == nil {
+					_ = result.trace.Close() // It was only read.
+				}
+				return
+			}
+			if w.stopOpening(); err == nil {
+				opened(result)
+				return
+			}
+			if len(paths) == 1 && errors.Is(err, fs.ErrNotExist) {
+				w.changeSettings(func(s *settings.Settings) { s.RemoveRecent(absolute(paths[0])) })
+			}
+			if w.current == nil {
+				w.show(nil)
+			}
+			w.showError("Cannot open "+model.Printable(filepath.Base(paths[0])), err)
+		})
+	}()
+}
+
+func (w *Window) stopOpening() {
+	if w.cancelOpen != nil {
+		w.cancelOpen()
+		w.cancelOpen = nil
+		w.offerPeers()
+	}
+}
+
+// readRequest runs off the UI thread.
+func (w *Window) readRequest(ctx context.Context, request Request) (opened *opening, err error) {
+	opened = &opening{}
+	if i := slices.IndexFunc(request.Files, session.Is); i >= 0 && request.Session == "" {
+		request.Session, request.Files = request.Files[i], slices.Delete(slices.Clone(request.Files), i, i+1)
+	}
+	if request.Session != "" {
+		if opened.Session, opened.notes, err = session.Load(ctx, request.Session); err != nil {
+			if request.Session == w.config.LastSession && errors.Is(err, fs.ErrNotExist) && !w.hasLastSession() {
+				err = errors.New("there is no last session: one is kept whenever a trace is closed")
+			}
+			return nil, err
+		}
+		if request.Session != w.config.LastSession {
+			opened.sessionFile = absolute(request.Session)
+		}
+		opened.dropUnreadable(ctx)
+	}
+	opened.Files = append(opened.Files, absolutes(request.Files)...)
+	opened.trace, err = loader.Open(ctx, opened.Files...)
+	return opened, err
+}
+
+// dropUnreadable leaves out a session's traces that no longer open, but for a last one.
+func (o *opening) dropUnreadable(ctx context.Context) {
+	for i := len(o.Files) - 1; i >= 0 && len(o.Files) > 1; i-- {
+		if trace, err := loader.Open(ctx, o.Files[i]); err == nil {
+			_ = trace.Close() // It was only read.
+		} else {
+			o.Session, o.notes = o.Without(i), append(o.notes, fmt.Sprintf("A trace is left out: %v.", err))
+		}
+	}
+}
+
+// addTab shows an opened session, in place of a tab if that is not nil.
+func (w *Window) addTab(opened *opening, replaced *tab) *tab {
+	t, notes := w.newTab(opened)
+	if at := slices.Index(w.tabs, replaced); at >= 0 {
+		// A dialog that is open would act on the old tab.
+		for _, overlay := range slices.Backward(w.window.Canvas().Overlays().List()) {
+			overlay.Hide()
+		}
+		w.tabs[at] = t
+		defer w.release(replaced)
+	} else {
+		w.tabs = append(w.tabs, t)
+	}
+	w.show(t)
+	w.findPeers(t, opened.trace)
+	if notes = slices.Concat(opened.notes, notes); len(notes) > 0 {
+		for i := range notes {
+			notes[i] = model.Printable(notes[i])
+		}
+		prompt.Note(w.window, "The session is open, with some differences", notes...)
+	}
+	return t
+}
+
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
+}
+
+func absolutes(paths []string) []string {
+	whole := make([]string, len(paths))
+	for i, path := range paths {
+		whole[i] = absolute(path)
+	}
+	return whole
+}

@@ -1,0 +1,143 @@
+package window
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/tracefin/tracefin/app/internal/session"
+	"github.com/tracefin/tracefin/app/internal/settings"
+	"github.com/tracefin/tracefin/loader"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/widgets"
+)
+
+// tab is some traces on one axis of time.
+type tab struct {
+	// files holds absolute paths. Each of traces holds some of them, in order.
+	files  []string
+	traces []*loader.Trace
+	viewer *widgets.Viewer
+	// sessionFile is where the tab was last saved or opened from, or "".
+	sessionFile string
+	// peers holds the files to offer, which were recorded together with these.
+	peers []string
+}
+
+func (t *tab) title() string {
+	title := model.Printable(filepath.Base(t.files[0]))
+	if len(t.files) > 1 {
+		return fmt.Sprintf("%s and %d more", title, len(t.files)-1)
+	}
+	return title
+}
+
+func (t *tab) session() session.Session {
+	return session.Session{Files: t.files, State: t.viewer.State()}
+}
+
+func (t *tab) damage() (all []error) {
+	for _, trace := range t.traces {
+		all = append(all, trace.Damage()...)
+	}
+	return all
+}
+
+// filesOf gives a trace's streams back their bare names: the viewer tells the
+// files apart itself, and more may be appended.
+func filesOf(trace *loader.Trace, paths []string) []widgets.File {
+	files := make([]widgets.File, len(paths))
+	for i, path := range paths {
+		files[i] = widgets.File{Path: path, Streams: trace.StreamsOf(i)}
+		for _, s := range files[i].Streams {
+			if len(paths) > 1 {
+				s.Name = strings.TrimPrefix(s.Name, s.File+":")
+			}
+		}
+	}
+	return files
+}
+
+// newTab returns a tab of an opened session, and notes on what does not fit.
+func (w *Window) newTab(opened *opening) (*tab, []string) {
+	t := &tab{files: opened.Files, traces: []*loader.Trace{opened.trace}, sessionFile: opened.sessionFile}
+	var notes []string
+	t.viewer, notes = widgets.NewViewer(filesOf(opened.trace, opened.Files), opened.State, widgets.Options{
+		Window: w.window, Budget: w.sharedBudget(), Post: w.config.Post, Damage: t.damage, Rearranged: w.updateMenus,
+		History:  func() []string { return w.settings.Filters },
+		Remember: func(filter string) { w.changeSettings(func(s *settings.Settings) { s.AddFilter(filter) }) },
+	})
+	return t, notes
+}
+
+// findPeers looks for a trace's peers, and offers them if its tab is still open.
+func (w *Window) findPeers(t *tab, trace *loader.Trace) {
+	go func() {
+		if found := trace.FindPeers(context.Background()); len(found) > 0 {
+			w.config.Post(func() {
+				if t.peers = append(t.peers, found...); t == w.current {
+					w.offerPeers()
+				}
+			})
+		}
+	}()
+}
+
+func (w *Window) offerPeers() {
+	t := w.current
+	if w.cancelOpen != nil {
+		return
+	}
+	if t == nil || len(t.peers) == 0 {
+		w.banner.hide()
+		return
+	}
+	text := filepath.Base(t.peers[0]) + " in the same folder was recorded together with this trace, as its host or guest."
+	if len(t.peers) > 1 {
+		text = fmt.Sprintf("%d files in the same folder were recorded together with this trace.", len(t.peers))
+	}
+	w.banner.show(text, "Append", w.appendPeers)
+	w.banner.dismissed = func() { t.peers = nil }
+}
+
+func (w *Window) appendPeers() {
+	if peers := w.current.peers; len(peers) > 0 {
+		w.appendPaths(peers)
+	}
+}
+
+func (w *Window) keepAsLast(t *tab) {
+	if last := t.session(); w.config.LastSession != "" {
+		w.write(func() error { return session.Save(w.config.LastSession, last) }, func(err error) {
+			if w.current == nil {
+				w.show(nil) // The start page can offer it now.
+			}
+			w.mention(err)
+		})
+	}
+}
+
+// release returns at once. The files are closed, and the memory given back, when
+// the goroutines that use them have ended.
+func (w *Window) release(t *tab) {
+	viewer, traces := t.viewer, t.traces
+	viewer.Close()
+	t.traces = nil
+	w.background.Go(func() {
+		viewer.Wait()
+		for _, trace := range traces {
+			_ = trace.Close() // Closing a file that was only read loses nothing.
+		}
+	})
+	go func() {
+		// The first collection finds the index unused, and its blocks go after that.
+		viewer.Wait()
+		runtime.GC()
+		time.Sleep(100 * time.Millisecond)
+		debug.FreeOSMemory()
+	}()
+}

@@ -1,0 +1,130 @@
+package widgets
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/tracefin/tracefin/widgets/internal/kit"
+	"github.com/tracefin/tracefin/widgets/internal/panels"
+	"github.com/tracefin/tracefin/widgets/internal/workspace"
+)
+
+// chrome is the bars and panels around a viewer's panes.
+type chrome struct {
+	content *fyne.Container
+	// body holds the panes and the details.
+	body *fyne.Container
+
+	filterBox *panels.FilterBox
+	searchBar *panels.SearchBar
+	chips     *panels.Chips
+	streams   *panels.Streams
+	details   *panels.Details
+	status    *panels.StatusBar
+	// splitBox and linkBox are the streams panel's switches of the split view.
+	splitBox, linkBox *widget.Check
+}
+
+func (v *Viewer) buildChrome() {
+	v.filterBox = panels.NewFilterBox(panels.FilterActions{
+		Vocabulary: v.vocabulary, History: v.options.History, Apply: v.applyTyped, Leave: v.leaveFilterBox,
+	})
+	v.searchBar = panels.NewSearchBar(panels.SearchActions{Find: v.find, Leave: v.Focus})
+	v.chips = panels.NewChips(v.clearFilters)
+	v.status = panels.NewStatusBar(panels.StatusActions{Cancel: v.cancelJob, Resume: v.startIndexing, ShowDamage: v.showDamage})
+	v.details = panels.NewDetails()
+	v.details.Tabs.OnSelected = func(*container.TabItem) { v.showDetails() }
+	v.buildStreamsPanel()
+
+	flat := func(label string, icon fyne.Resource, action func()) fyne.CanvasObject {
+		return &widget.Button{Text: label, Icon: icon, Importance: widget.LowImportance, OnTapped: action}
+	}
+	pickers := container.New(layout.NewCustomPaddedHBoxLayout(0),
+		flat("Events…", nil, v.pickEvents), flat("Tasks…", nil, v.pickTasks), flat("CPUs…", nil, v.pickCPUs), widget.NewSeparator())
+	bar := container.NewGridWithColumns(2,
+		container.NewBorder(nil, nil, flat("Streams", theme.ListIcon(), v.toggleStreams), pickers, v.filterBox.Entry), v.searchBar.Content)
+	top := container.New(layout.NewCustomPaddedLayout(2, 0, 3, 3), container.NewVBox(bar, v.chips.Content))
+	v.body = container.NewStack()
+	v.content = container.NewStack(container.NewBorder(top, v.status.Content, v.streams.Content, nil, v.body), v.filterBox.Layer)
+}
+
+func (v *Viewer) buildStreamsPanel() {
+	v.splitBox = widget.NewCheck("Split view", func(bool) { v.toggleSplit() })
+	v.linkBox = widget.NewCheck("Linked", func(bool) { v.toggleLink() })
+	footer := container.NewVBox(widget.NewSeparator(), container.NewHBox(v.splitBox, v.linkBox), widget.NewButton("Align the starts", v.alignStarts))
+	v.streams = panels.NewStreams(func() *workspace.Workspace { return v.workspace }, panels.StreamActions{
+		SetShown: func(e *workspace.Entry, shown bool) { v.edit(func(*workspace.Workspace) { e.Hidden = !shown }) },
+		Move:     func(e *workspace.Entry, step int) { v.edit(func(w *workspace.Workspace) { w.MoveStream(e, step) }) },
+		Describe: v.describeStream,
+		Menu:     func(e *workspace.Entry, at fyne.Position) { v.showMenu(v.streamActions(e), at) },
+	}, footer)
+	v.streams.Content.Hide()
+}
+
+func (v *Viewer) toggleStreams() {
+	kit.SetVisible(v.streams.Content, !v.streams.Content.Visible())
+	v.content.Refresh()
+	v.options.Rearranged()
+}
+
+// placePanes gives each of the workspace's panes its widgets, keeping those of
+// a stream that still has one.
+func (v *Viewer) placePanes() {
+	old := map[*workspace.Entry]*pane{}
+	for _, p := range v.panes {
+		old[p.model.Entry] = p
+	}
+	panes, moved := make([]*pane, len(v.workspace.Panes)), len(v.workspace.Panes) != len(v.panes)
+	for i, model := range v.workspace.Panes {
+		if panes[i] = old[model.Entry]; panes[i] == nil {
+			panes[i] = newPane(v)
+		}
+		delete(old, model.Entry)
+		panes[i].setModel(model)
+		moved = moved || panes[i] != v.panes[i]
+	}
+	for _, p := range old {
+		if p.release(); p == v.active {
+			v.active = nil
+		}
+	}
+	if v.panes = panes; v.active == nil {
+		v.active = panes[0]
+	}
+	if moved {
+		focused := v.options.Window.Canvas().Focused()
+		v.body.Objects = []fyne.CanvasObject{v.arrange()}
+		v.body.Refresh()
+		if len(old) > 0 && focused != nil {
+			v.Focus()
+		}
+	}
+	v.splitBox.Checked, v.linkBox.Checked, v.linkBox.Hidden = v.workspace.Split, !v.workspace.Free, !v.workspace.Split
+	v.streams.Content.Refresh()
+}
+
+// arrange puts the merged timeline over its list. A split view's timelines go
+// one above the other, so that their times line up, each with its list beside it.
+func (v *Viewer) arrange() fyne.CanvasObject {
+	split := func(made *container.Split, offset float64) *container.Split {
+		made.Offset = offset
+		return made
+	}
+	if first := v.panes[0]; first.model.Entry == nil {
+		lanes := 0
+		for _, group := range first.model.Groups {
+			lanes += len(group.Lanes)
+		}
+		share := min(0.16+0.03*float64(len(first.model.Groups))+0.06*float64(lanes), 0.6)
+		return split(container.NewVSplit(first.timeline, split(container.NewHSplit(first.list, v.details.Tabs), 0.76)), share)
+	}
+	timelines, lists := container.NewGridWithColumns(1), container.NewGridWithColumns(1)
+	for _, p := range v.panes {
+		timelines.Add(p.timeline)
+		lists.Add(p.list)
+	}
+	return split(container.NewHSplit(split(container.NewHSplit(timelines, lists), 0.5), v.details.Tabs), 0.8)
+}

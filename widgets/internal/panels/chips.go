@@ -1,0 +1,49 @@
+package panels
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/tracefin/tracefin/widgets/internal/kit"
+)
+
+// Chip is one active filter.
+type Chip struct {
+	// Label is printable.
+	Label  string
+	Menu   func(at fyne.Position)
+	Remove func()
+}
+
+// Chips is the row of active filters. It hides itself while there are none.
+type Chips struct {
+	Content fyne.CanvasObject
+	row     *fyne.Container
+}
+
+// NewChips returns an empty row.
+func NewChips(removeAll func()) *Chips {
+	c := &Chips{row: container.NewHBox()}
+	c.Content = container.NewBorder(nil, nil, nil, &widget.Button{Text: "Clear filters", Importance: widget.LowImportance, OnTapped: removeAll},
+		container.NewHScroll(c.row))
+	c.Content.Hide()
+	return c
+}
+
+// Set replaces the chips.
+func (c *Chips) Set(chips []Chip) {
+	c.row.Objects = nil
+	for _, chip := range chips {
+		label := &widget.Button{Text: chip.Label, Icon: theme.MenuDropDownIcon(), IconPlacement: widget.ButtonIconTrailingText, Importance: widget.LowImportance}
+		label.OnTapped = func() { chip.Menu(kit.Below(label)) }
+		remove := &widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance, OnTapped: chip.Remove}
+		ground := &canvas.Rectangle{FillColor: kit.Palette().Selected, CornerRadius: 6}
+		c.row.Add(container.NewStack(ground, container.New(layout.NewCustomPaddedHBoxLayout(0), label, remove)))
+	}
+	kit.SetVisible(c.Content, len(chips) > 0)
+	c.Content.Refresh()
+}

@@ -1,0 +1,70 @@
+package panels
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/tracefin/tracefin/internal/describe"
+)
+
+// Status is what the status bar says. Its texts are printable.
+type Status struct {
+	Summary, Warning, Markers string
+	// Damaged is the number of places that cannot be read.
+	Damaged int
+	// Doing names the running job, if any, and Done is its share from 0 to 1.
+	Doing string
+	Done  float64
+	// Stopped is set if the user cancelled a job that can go on.
+	Stopped bool
+}
+
+// StatusActions is what the status bar's buttons do.
+type StatusActions struct {
+	Cancel, Resume, ShowDamage func()
+}
+
+// StatusBar is the line at the bottom of a tab.
+type StatusBar struct {
+	Content fyne.CanvasObject
+	// Status is what it now says.
+	Status Status
+
+	summary, warning, markers *widget.Label
+	progress                  *widget.ProgressBar
+	progressBox               *fyne.Container
+	damage, cancel, resume    *widget.Button
+}
+
+// NewStatusBar returns a bar that says nothing yet.
+func NewStatusBar(actions StatusActions) *StatusBar {
+	b := &StatusBar{
+		summary: &widget.Label{}, markers: &widget.Label{}, progress: widget.NewProgressBar(),
+		warning: &widget.Label{Importance: widget.WarningImportance, Truncation: fyne.TextTruncateEllipsis},
+		damage:  &widget.Button{Icon: theme.WarningIcon(), Importance: widget.DangerImportance, OnTapped: actions.ShowDamage},
+		cancel:  widget.NewButtonWithIcon("Cancel", theme.CancelIcon(), actions.Cancel),
+		resume:  widget.NewButtonWithIcon("Carry on", theme.MediaPlayIcon(), actions.Resume),
+	}
+	b.progress.TextFormatter = func() string { return fmt.Sprintf("%s %.0f %%", b.Status.Doing, 100*b.Status.Done) }
+	b.progressBox = container.New(layout.NewGridWrapLayout(fyne.NewSize(200, b.summary.MinSize().Height)), b.progress)
+	line := container.NewBorder(nil, nil, b.summary, container.NewHBox(b.markers, b.damage, b.progressBox, b.cancel, b.resume), b.warning)
+	b.Content = container.New(layout.NewCustomPaddedVBoxLayout(0), widget.NewSeparator(), line)
+	return b
+}
+
+// Set changes what the bar says.
+func (b *StatusBar) Set(status Status) {
+	if status == b.Status {
+		return
+	}
+	b.Status = status
+	b.summary.Text, b.warning.Text, b.markers.Text, b.progress.Value = status.Summary, status.Warning, status.Markers, status.Done
+	b.damage.Text, b.damage.Hidden = "Damaged in "+describe.Count(int64(status.Damaged), "place"), status.Damaged == 0
+	b.progressBox.Hidden, b.cancel.Hidden, b.resume.Hidden = status.Doing == "", status.Doing == "" || status.Stopped, !status.Stopped
+	b.Content.Refresh()
+}

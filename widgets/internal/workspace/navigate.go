@@ -1,0 +1,98 @@
+package workspace
+
+import (
+	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/state"
+)
+
+// maxHistory bounds how many views Back can return through.
+const maxHistory = 200
+
+// IsFree reports whether a pane zooms and selects apart from the others.
+func (w *Workspace) IsFree(pane *Pane) bool { return w.Free && pane.Entry != nil }
+
+// Limits returns a pane's widest viewport.
+func (w *Workspace) Limits(pane *Pane) painter.Viewport {
+	if !w.IsFree(pane) {
+		pane = w.Merged
+	}
+	return painter.Fit(pane.Whole.Extent())
+}
+
+func (w *Workspace) rangeOf(pane *Pane) **state.Range {
+	if w.IsFree(pane) {
+		return &pane.Entry.View
+	}
+	return &w.view
+}
+
+// Viewport returns the times in sight in a pane.
+func (w *Workspace) Viewport(pane *Pane) painter.Viewport {
+	limits, chosen := w.Limits(pane), *w.rangeOf(pane)
+	if chosen == nil {
+		return limits
+	}
+	viewport := painter.Between(chosen.From, chosen.To)
+	// While the trace loads, a saved view may lie beyond what is known of it.
+	if w.base.Progress() < 1 {
+		return viewport
+	}
+	return viewport.Within(limits)
+}
+
+// SetViewport changes the times in sight. With remember, Back returns to the
+// ones before: a gesture asks for that at its start, and not at each step.
+func (w *Workspace) SetViewport(pane *Pane, viewport painter.Viewport, remember bool) {
+	if viewport == w.Viewport(pane) {
+		return
+	}
+	current := w.rangeOf(pane)
+	if remember {
+		w.back, w.forward = append(w.back[max(len(w.back)-maxHistory, 0):], *current), nil
+	}
+	if *current = nil; viewport != w.Limits(pane) {
+		*current = &state.Range{From: viewport.Start, To: viewport.Span().Last}
+	}
+	w.focus(pane)
+}
+
+// focus has what is in sight decoded first.
+func (w *Workspace) focus(pane *Pane) {
+	for _, stage := range w.stages {
+		if stage.View.Progress() < 1 {
+			stage.View.Focus(w.Viewport(pane).Span())
+		}
+	}
+}
+
+// Focus has what a pane shows decoded first, if that is not the whole trace.
+func (w *Workspace) Focus(pane *Pane) {
+	if *w.rangeOf(pane) != nil {
+		w.focus(pane)
+	}
+}
+
+// Back returns a pane to the view before.
+func (w *Workspace) Back(pane *Pane) { w.travel(pane, &w.back, &w.forward) }
+
+// Forward undoes Back.
+func (w *Workspace) Forward(pane *Pane) { w.travel(pane, &w.forward, &w.back) }
+
+func (w *Workspace) travel(pane *Pane, from, to *[]*state.Range) {
+	if last := len(*from) - 1; last >= 0 {
+		current := w.rangeOf(pane)
+		*to, *current, *from = append(*to, *current), (*from)[last], (*from)[:last]
+		w.focus(pane)
+	}
+}
+
+// SetFree links or frees the panes of a split view. Each starts from the linked view.
+func (w *Workspace) SetFree(free bool) {
+	for _, entry := range w.Entries {
+		entry.View = nil
+		if free {
+			entry.View = w.view
+		}
+	}
+	w.Free = free
+}

@@ -1,0 +1,214 @@
+package widgets
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/tracefin/tracefin/internal/describe"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/internal/panels"
+	"github.com/tracefin/tracefin/widgets/internal/worker"
+	"github.com/tracefin/tracefin/widgets/internal/workspace"
+	"github.com/tracefin/tracefin/widgets/prompt"
+)
+
+// While a job runs, the viewer shows what is new soon at first, and then seldom
+// enough to leave the cores to the decoders.
+const (
+	firstUpdate = 25 * time.Millisecond
+	slowUpdate  = 200 * time.Millisecond
+	// damageCheck is how often a loaded trace is asked for damage, which decoding
+	// a block again can find if the file has changed.
+	damageCheck = time.Second
+)
+
+// jobs is a viewer's long work. Each shows its progress and can be cancelled.
+type jobs struct {
+	indexing, tasking *worker.Worker
+	// stopped is set while the user has cancelled the indexing.
+	stopped bool
+	// task is the running job that is not indexing, if any.
+	task *task
+	// notice is said in the status bar until the next one.
+	notice string
+}
+
+type task struct {
+	doing  string
+	worker *worker.Worker
+	// done holds the bits of a float.
+	done atomic.Uint64
+}
+
+// during runs work, and shows an update at intervals until it returns.
+func during(work func(), show func(func()), update func()) {
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		work()
+	}()
+	for wait := firstUpdate; ; wait = min(2*wait, slowUpdate) {
+		select {
+		case <-time.After(wait):
+			show(update)
+		case <-finished:
+			return
+		}
+	}
+}
+
+// startIndexing indexes whatever the workspace now needs.
+func (v *Viewer) startIndexing() {
+	v.stopped = false
+	if _, busy := v.workspace.Busy(); !busy {
+		v.indexing.Cancel()
+		v.refresh()
+		v.showDetails()
+		return
+	}
+	for _, p := range v.panes {
+		v.workspace.Focus(p.model)
+	}
+	// The first refresh waits a moment, in which a small trace is done and so
+	// never shows as half loaded.
+	stages, loading := v.workspace.Stages(), v.workspace.Base().Progress() < 1
+	v.indexing.Start(func(ctx context.Context, show func(func())) {
+		during(func() {
+			for _, stage := range stages {
+				if stage.View.Index(ctx) != nil {
+					return
+				}
+			}
+		}, show, v.refresh)
+		show(func() {
+			switch {
+			case ctx.Err() != nil:
+				v.refresh()
+			case loading:
+				v.rebuild() // The task lanes' names are known now.
+			default:
+				v.refresh()
+				v.showDetails()
+			}
+		})
+	})
+}
+
+// startTask runs some work on a worker, in place of the one that it was running.
+// Unless cancelled, what the work returns is then run on the UI thread.
+func (v *Viewer) startTask(on *worker.Worker, doing string, work func(context.Context, stream.Progress) (done func())) {
+	t := &task{doing: doing, worker: on}
+	on.Start(func(ctx context.Context, show func(func())) {
+		var done func()
+		during(func() { done = work(ctx, func(share float64) { t.done.Store(math.Float64bits(share)) }) }, show, func() {
+			if ctx.Err() == nil {
+				v.task = t
+				v.showStatus()
+			}
+		})
+		show(func() {
+			if v.task == t {
+				v.task = nil
+			}
+			if ctx.Err() == nil {
+				done()
+			}
+			v.showStatus()
+		})
+	})
+}
+
+// cancelJob stops the job that the status bar shows.
+func (v *Viewer) cancelJob() {
+	stage, busy := v.workspace.Busy()
+	switch {
+	case v.task != nil:
+		v.task.worker.Cancel()
+		v.task = nil
+	case busy && stage.View == v.workspace.Hits:
+		v.find(workspace.Search{}, false)
+	case busy:
+		v.stopped = true
+		v.indexing.Cancel()
+		v.showDetails()
+	}
+	v.showStatus()
+}
+
+// say puts a printable sentence in the status bar.
+func (v *Viewer) say(notice string) {
+	v.notice = notice
+	v.showStatus()
+}
+
+func (v *Viewer) damage() []error {
+	return slices.Concat(v.options.Damage(), v.workspace.Base().Damage())
+}
+
+func (v *Viewer) showDamage() {
+	var lines []string
+	for _, fault := range v.damage() {
+		lines = append(lines, model.Printable(fault.Error()))
+	}
+	prompt.Note(v.options.Window, "Parts of the trace cannot be read", lines...)
+}
+
+func (v *Viewer) watchDamage() {
+	v.workers.Worker().Start(func(ctx context.Context, show func(func())) {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(damageCheck):
+				show(v.showStatus)
+			}
+		}
+	})
+}
+
+func (v *Viewer) showStatus() {
+	w := v.workspace
+	status := panels.Status{Summary: describe.View(w.Merged.Whole), Warning: v.notice, Damaged: len(v.damage())}
+	if listed, all := w.Merged.List.Totals().Events, w.Merged.Whole.Totals().Events; listed != all {
+		status.Summary = humanize.Comma(listed) + " of " + status.Summary
+	}
+	if status.Warning == "" {
+		status.Warning = v.standingWarning()
+	}
+	unit := w.Unit()
+	for i, marker := range []*model.Time{w.A, w.B} {
+		if marker != nil {
+			status.Markers += fmt.Sprintf("%c %s    ", 'A'+i, painter.FormatTime(unit, *marker))
+		}
+	}
+	if span, marked := w.Marked(); marked {
+		status.Markers += "Δ " + painter.FormatTime(unit, span.Last-span.First)
+	}
+	if v.task != nil {
+		status.Doing, status.Done = v.task.doing, math.Float64frombits(v.task.done.Load())
+	} else if stage, busy := w.Busy(); busy {
+		if status.Doing, status.Done, status.Stopped = stage.Doing, stage.View.Progress(), v.stopped; v.stopped {
+			status.Doing = "stopped at"
+		}
+	}
+	v.status.Set(status)
+}
+
+func (v *Viewer) standingWarning() string {
+	w := v.workspace
+	if warning := describe.ClockWarning(w.Merged.Whole.Streams()); warning != "" {
+		return "Warning: " + warning
+	}
+	if shown := len(w.Shown()); w.Split && shown > workspace.MaxPanes {
+		return fmt.Sprintf("The split view shows the first %d of %d streams: hide some to see the others", workspace.MaxPanes, shown)
+	}
+	return ""
+}

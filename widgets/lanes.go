@@ -1,0 +1,59 @@
+package widgets
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/widgets/internal/workspace"
+	"github.com/tracefin/tracefin/widgets/state"
+)
+
+// Lanes is a choice of lanes by number and name, as on a command line.
+type Lanes struct {
+	CPUs []int
+	PIDs []model.PID
+	// Tasks holds names, each standing for every task that bears it.
+	Tasks []string
+}
+
+// ShowLanes shows only the chosen CPUs' lanes, if any are chosen. It adds the
+// tasks' once the trace has loaded; with no CPUs chosen, they take the place of
+// their stream's CPU lanes.
+func (v *Viewer) ShowLanes(lanes Lanes) {
+	for _, entry := range v.workspace.Entries {
+		if len(lanes.CPUs) > 0 {
+			entry.Lanes = slices.DeleteFunc(entry.LaneList(), func(lane state.Lane) bool {
+				return lane.Kind == state.CPULane && !slices.Contains(lanes.CPUs, lane.Number)
+			})
+		}
+	}
+	if len(lanes.PIDs)+len(lanes.Tasks) > 0 {
+		v.wantedLanes = &lanes
+	}
+	v.rebuild()
+}
+
+// addWantedLanes needs the whole index, which has the tasks' names.
+func (v *Viewer) addWantedLanes() {
+	wanted := v.wantedLanes
+	if wanted == nil || v.workspace.Base().Progress() < 1 {
+		return
+	}
+	v.wantedLanes = nil
+	tasks := slices.DeleteFunc(v.knownTasks(), func(task knownTask) bool {
+		return !slices.Contains(wanted.PIDs, task.pid) && !slices.Contains(wanted.Tasks, task.entry.Source.Tasks.Name(task.pid, model.MaxTime))
+	})
+	if len(tasks) == 0 {
+		v.notice = "The trace has none of the tasks asked for"
+	} else if len(tasks) > maxNewLanes {
+		v.notice = fmt.Sprintf("Only the first %d of the %d tasks asked for have lanes", maxNewLanes, len(tasks))
+	}
+	emptied := map[*workspace.Entry]bool{}
+	for _, task := range tasks[:min(len(tasks), maxNewLanes)] {
+		if len(wanted.CPUs) == 0 && !emptied[task.entry] {
+			task.entry.Lanes, emptied[task.entry] = []state.Lane{}, true
+		}
+		task.entry.SetLane(task.lane(), true)
+	}
+}

@@ -1,0 +1,180 @@
+package widgets
+
+import (
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/internal/workspace"
+	"github.com/tracefin/tracefin/widgets/prompt"
+	"github.com/tracefin/tracefin/widgets/state"
+)
+
+// knownTask is a task, and the stream that best tells when it ran.
+type knownTask struct {
+	entry *workspace.Entry
+	pid   model.PID
+}
+
+func (t knownTask) lane() state.Lane { return state.Lane{Kind: state.TaskLane, Number: int(t.pid)} }
+
+// knownTasks returns the named tasks of the shown streams, once for each machine and clock.
+func (v *Viewer) knownTasks() (tasks []knownTask) {
+	seen := map[*stream.Tasks]bool{}
+	for _, entry := range v.workspace.Shown() {
+		if seen[entry.Source.Tasks] {
+			continue
+		}
+		seen[entry.Source.Tasks] = true
+		home := v.workspace.TaskHome(entry)
+		for _, pid := range entry.Source.Tasks.PIDs() {
+			if pid != model.Idle {
+				tasks = append(tasks, knownTask{home, pid})
+			}
+		}
+	}
+	return tasks
+}
+
+func (v *Viewer) taskItem(task knownTask) prompt.Item {
+	item := prompt.Item{Label: workspace.TaskLabel(task.entry.Source, task.pid)}
+	if len(v.workspace.Entries) > 1 {
+		item.Detail = task.entry.Label
+	}
+	return item
+}
+
+func (v *Viewer) knownCPUs() (cpus []int) {
+	for _, lane := range v.workspace.Merged.Whole.Lanes() {
+		cpus = append(cpus, lane.CPU)
+	}
+	slices.Sort(cpus)
+	return slices.Compact(cpus)
+}
+
+// pickFilter offers to show only, or to hide, some values of a name.
+func (v *Viewer) pickFilter(title, name string, items []prompt.Item, term func(item int) workspace.Term) {
+	choose := func(only bool) func([]int) {
+		return func(chosen []int) {
+			terms := make([]workspace.Term, len(chosen))
+			for i, item := range chosen {
+				terms[i] = term(item)
+			}
+			v.addFilter(workspace.Choice(name, terms, only))
+		}
+	}
+	prompt.Pick(v.options.Window, prompt.Picker{
+		Title: title, Items: items, Actions: []prompt.Action{{Label: "Show only these", Run: choose(true)}, {Label: "Hide these", Run: choose(false)}},
+	})
+}
+
+func (v *Viewer) pickEvents() {
+	counts := v.typeCounts()
+	items := make([]prompt.Item, len(counts))
+	for i, count := range counts {
+		items[i] = prompt.Item{Label: model.Printable(count.Type.FullName()), Detail: humanize.Comma(count.Events)}
+	}
+	v.pickFilter("Filter by event", workspace.EventName, items, func(i int) workspace.Term { return workspace.EventTerm(counts[i].Type) })
+}
+
+func (v *Viewer) pickTasks() {
+	tasks := v.knownTasks()
+	if shown := v.workspace.Shown(); len(shown) > 0 {
+		tasks = slices.Insert(tasks, 0, knownTask{shown[0], model.Idle})
+	}
+	items := make([]prompt.Item, len(tasks))
+	for i, task := range tasks {
+		items[i] = v.taskItem(task)
+	}
+	v.pickFilter("Filter by task", workspace.TaskName, items, func(i int) workspace.Term { return workspace.TaskTerm(tasks[i].entry, tasks[i].pid) })
+}
+
+func (v *Viewer) pickCPUs() {
+	cpus := v.knownCPUs()
+	items := make([]prompt.Item, len(cpus))
+	for i, cpu := range cpus {
+		items[i].Label = workspace.CPUTerm(cpu).Label
+	}
+	v.pickFilter("Filter by CPU", workspace.CPUName, items, func(i int) workspace.Term { return workspace.CPUTerm(cpus[i]) })
+}
+
+// streamLane is a lane that a stream may show.
+type streamLane struct {
+	entry *workspace.Entry
+	lane  state.Lane
+}
+
+// maxNewLanes bounds the task lanes added at once, as each costs a pass over the trace.
+const maxNewLanes = 64
+
+// pickLanes shows the ticked lanes and removes the others.
+func (v *Viewer) pickLanes(title string, lanes []streamLane) {
+	shown := map[streamLane]bool{}
+	for _, entry := range v.workspace.Entries {
+		for _, lane := range entry.LaneList() {
+			lane.Pinned = false
+			shown[streamLane{entry, lane}] = true
+		}
+	}
+	items := make([]prompt.Item, len(lanes))
+	for i, one := range lanes {
+		items[i] = prompt.Item{Label: one.entry.LaneLabel(one.lane), Detail: one.entry.Label, Ticked: shown[one]}
+	}
+	prompt.Pick(v.options.Window, prompt.Picker{Title: title, Items: items, Actions: []prompt.Action{{Label: "Show these lanes", Run: func(ticked []int) {
+		var added []streamLane
+		for i, one := range lanes {
+			_, wanted := slices.BinarySearch(ticked, i)
+			switch {
+			case wanted == shown[one]:
+			case wanted && one.lane.Kind == state.TaskLane && len(added) == maxNewLanes:
+				v.notice = "Task lanes are added " + humanize.Comma(maxNewLanes) + " at a time"
+			default:
+				if one.entry.SetLane(one.lane, wanted); wanted {
+					added = append(added, one)
+				}
+			}
+		}
+		if v.rebuild(); len(added) > 0 {
+			v.revealLane(added[0])
+		}
+	}}}})
+}
+
+func (v *Viewer) revealLane(wanted streamLane) {
+	for _, p := range v.panes {
+		p.timeline.Reveal(func(band painter.Band) bool {
+			return band.Lane != nil && band.Group.Stream == wanted.entry.Source && band.Lane.Kind == wanted.lane.Kind && band.Lane.Number == wanted.lane.Number
+		})
+	}
+	v.repaintTimelines()
+}
+
+func (v *Viewer) pickTaskLanes() {
+	var lanes []streamLane
+	for _, task := range v.knownTasks() {
+		lanes = append(lanes, streamLane{task.entry, task.lane()})
+	}
+	v.pickLanes("Task lanes", lanes)
+}
+
+func (v *Viewer) pickCPULanes() {
+	var lanes []streamLane
+	for _, entry := range v.workspace.Shown() {
+		for _, cpu := range entry.Source.CPUs {
+			lanes = append(lanes, streamLane{entry, state.Lane{Kind: state.CPULane, Number: cpu.Number}})
+		}
+	}
+	v.pickLanes("CPU lanes", lanes)
+}
+
+func (v *Viewer) pickGapTask() {
+	tasks := v.knownTasks()
+	items := make([]prompt.Item, len(tasks))
+	for i, task := range tasks {
+		items[i] = v.taskItem(task)
+	}
+	prompt.Pick(v.options.Window, prompt.Picker{Title: "Find a task's longest gap", Items: items, Chosen: func(i int) { v.findLongestGap(tasks[i]) }})
+}

@@ -1,0 +1,136 @@
+// Package prompt holds the dialogs that the window and its widgets share. Each
+// can be answered or left from the keyboard. Texts must be printable.
+package prompt
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/tracefin/tracefin/widgets/internal/kit"
+)
+
+// Note shows some paragraphs that can be copied.
+func Note(window fyne.Window, title string, paragraphs ...string) {
+	text := container.NewVScroll(&widget.Label{Text: strings.Join(paragraphs, "\n\n"), Wrapping: fyne.TextWrapWord, Selectable: true})
+	lines := 0
+	for _, paragraph := range paragraphs {
+		lines += 2 + len(paragraph)/80 + strings.Count(paragraph, "\n")
+	}
+	text.SetMinSize(fyne.NewSize(580, min(18*float32(lines)+16, window.Canvas().Size().Height*0.6)))
+	show(window, title, text, button{"Close", nil})
+}
+
+// Confirm asks before something that cannot be undone.
+func Confirm(window fyne.Window, title, question, action string, confirmed func()) {
+	show(window, title, widget.NewLabel(question), button{"Cancel", nil}, button{action, confirmed})
+}
+
+type button struct {
+	label  string
+	action func()
+}
+
+// show gives the keyboard to the first button.
+func show(window fyne.Window, title string, content fyne.CanvasObject, buttons ...button) {
+	box := dialog.NewCustomWithoutButtons(title, content, window)
+	var objects []fyne.CanvasObject
+	for _, b := range buttons {
+		objects = append(objects, newKeyButton(b.label, box.Hide, b.action))
+	}
+	box.SetButtons(objects)
+	box.Show()
+	if first, ok := objects[0].(fyne.Focusable); ok {
+		window.Canvas().Focus(first)
+	}
+}
+
+// keyButton is a dialog's button that Enter presses and Escape leaves.
+type keyButton struct {
+	widget.Button
+	leave func()
+}
+
+// newKeyButton returns a button that leaves and then runs its action, if it has one.
+func newKeyButton(label string, leave, action func()) *keyButton {
+	b := &keyButton{leave: leave}
+	b.Text, b.OnTapped = label, func() {
+		if leave(); action != nil {
+			action()
+		}
+	}
+	if action != nil {
+		b.Importance = widget.HighImportance
+	}
+	b.ExtendBaseWidget(b)
+	return b
+}
+
+func (b *keyButton) TypedKey(event *fyne.KeyEvent) {
+	switch event.Name {
+	case fyne.KeyEscape:
+		b.leave()
+	case fyne.KeyReturn, fyne.KeyEnter, fyne.KeySpace:
+		b.OnTapped()
+	}
+}
+
+// Question is a dialog with some lines to type.
+type Question struct {
+	Title string
+	// Action is the label of the button that answers.
+	Action string
+	Lines  []Line
+	// Answer gets a text for each line. If it returns an error, the dialog shows
+	// that and stays.
+	Answer func(texts []string) error
+}
+
+// Line is one thing that a [Question] asks for.
+type Line struct {
+	Label, Initial, Hint string
+}
+
+// Ask shows a question.
+func Ask(window fyne.Window, q Question) {
+	form := container.NewVBox()
+	fault := &widget.Label{Importance: widget.DangerImportance, Truncation: fyne.TextTruncateEllipsis}
+	box := dialog.NewCustomWithoutButtons(q.Title, form, window)
+	entries := make([]*kit.Entry, len(q.Lines))
+	submit := func() {
+		texts := make([]string, len(entries))
+		for i, entry := range entries {
+			texts[i] = entry.Text
+		}
+		// The answer may open another dialog, which hiding this one would take along.
+		box.Hide()
+		if err := q.Answer(texts); err != nil {
+			fault.SetText(err.Error())
+			box.Show()
+			window.Canvas().Focus(entries[0])
+		}
+	}
+	for i, line := range q.Lines {
+		entries[i] = kit.NewEntry(line.Hint)
+		entries[i].Text, entries[i].OnSubmitted = line.Initial, func(string) { submit() }
+		entries[i].OnKey = func(key fyne.KeyName, _ fyne.KeyModifier) bool {
+			if key == fyne.KeyEscape {
+				box.Hide()
+			}
+			return key == fyne.KeyEscape
+		}
+		form.Add(widget.NewLabel(line.Label))
+		form.Add(entries[i])
+	}
+	form.Add(fault)
+	answer := newKeyButton(q.Action, box.Hide, submit)
+	answer.OnTapped = submit
+	box.SetButtons([]fyne.CanvasObject{newKeyButton("Cancel", box.Hide, nil), answer})
+	box.Resize(fyne.NewSize(max(520, box.MinSize().Width), box.MinSize().Height))
+	box.Show()
+	window.Canvas().Focus(entries[0])
+	entries[0].SelectAll()
+}
