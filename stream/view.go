@@ -131,8 +131,8 @@ func (v *View) Follow(pid model.PID) *View {
 }
 
 // Find returns a view of the rows whose text, as a formatter makes it, is a
-// match. Both functions are called from several goroutines at once. Its lanes
-// show those rows alone.
+// match. Both functions are called from several goroutines at once, and match
+// may change the text. Its lanes show those rows alone.
 func (v *View) Find(text Formatter, match func(text []byte) bool) *View {
 	parts := make([]part, len(v.parts))
 	for i, p := range v.parts {

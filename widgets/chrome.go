@@ -118,7 +118,7 @@ func (v *Viewer) arrange() fyne.CanvasObject {
 		for _, group := range first.model.Groups {
 			lanes += len(group.Lanes)
 		}
-		share := min(0.16+0.03*float64(len(first.model.Groups))+0.06*float64(lanes), 0.6)
+		share := min(0.16+0.03*float64(len(first.model.Groups))+0.06*float64(lanes), 0.61)
 		return split(container.NewVSplit(first.timeline, split(container.NewHSplit(first.list, v.details.Tabs), 0.76)), share)
 	}
 	timelines, lists := container.NewGridWithColumns(1), container.NewGridWithColumns(1)
@@ -126,5 +126,5 @@ func (v *Viewer) arrange() fyne.CanvasObject {
 		timelines.Add(p.timeline)
 		lists.Add(p.list)
 	}
-	return split(container.NewHSplit(split(container.NewHSplit(timelines, lists), 0.5), v.details.Tabs), 0.8)
+	return split(container.NewHSplit(split(container.NewHSplit(timelines, lists), 0.42), v.details.Tabs), 0.83)
 }

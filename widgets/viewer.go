@@ -120,6 +120,8 @@ func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer
 func (v *Viewer) Append(file File) {
 	v.workspace.Append(file.Path, file.Streams)
 	v.rebuild()
+	v.body.Objects = []fyne.CanvasObject{v.arrange()} // The new lanes need room.
+	v.body.Refresh()
 }
 
 // State returns the arrangement, for saving.

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
@@ -29,7 +28,7 @@ func save(path string, s Session) error {
 		return errors.New("the file has no name")
 	case len(s.Files) == 0:
 		return errors.New("no trace file is open")
-	case slices.ContainsFunc(s.Files, func(trace string) bool { return sameFile(trace, path) }):
+	case atomicfile.IsOneOf(path, s.Files):
 		return errors.New("that would replace one of its traces")
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
@@ -50,7 +49,7 @@ func save(path string, s Session) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(at.file, text, mode)
+	return errors.Unwrap(atomicfile.Write(at.file, text, mode)) // Save names the file.
 }
 
 func encode(at place, s Session) ([]byte, error) {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/tracefin/tracefin/loader/internal/ftracetext"
 	"github.com/tracefin/tracefin/loader/internal/ringbuf"
 	"github.com/tracefin/tracefin/model"
@@ -153,7 +155,7 @@ func (f *File) details() []stream.Detail {
 	layout, _ := f.PageLayout()
 	details := []stream.Detail{
 		{Name: "kernel", Value: f.Uname},
-		{Name: "machine", Value: fmt.Sprintf("%d-bit %s, %d CPUs", 8*layout.LongSize, order, f.CPUs)},
+		{Name: "machine", Value: fmt.Sprintf("%d-bit %s, %s", 8*layout.LongSize, order, english.Plural(f.CPUs, "CPU", "CPUs"))},
 		{Name: "format", Value: fmt.Sprintf("trace.dat version %s, %s", f.version, cmp.Or(f.compression, "not compressed"))},
 		{Name: "recorder", Value: f.Recorder},
 	}

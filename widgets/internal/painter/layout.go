@@ -16,7 +16,7 @@ const (
 	narrowGutter  = 84
 	wideGutter    = 164
 	headerHeight  = 20
-	minLaneHeight = 21
+	minLaneHeight = 20
 	maxLaneHeight = 64
 )
 

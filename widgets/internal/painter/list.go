@@ -129,7 +129,7 @@ func (p *Painter) columnWidth(table Table, column *Column) int {
 	if chosen := table.Setting(column.Name).Width; chosen > 0 {
 		return p.px(chosen)
 	}
-	const widest = 190
+	const widest = 160
 	width := p.bold.width(column.Title)
 	for _, text := range sampleCells(table, column.Name) {
 		width = max(width, min(p.regular.width(text), p.px(widest)))
@@ -144,7 +144,7 @@ func sampleCells(table Table, column string) (texts []string) {
 	case RowColumn:
 		return []string{humanize.Comma(totals.Events + totals.Losses)}
 	case TaskColumn:
-		return []string{strings.Repeat("n", 14)}
+		return []string{strings.Repeat("n", 13)}
 	case "flags":
 		return []string{"dNh2.11"}
 	}

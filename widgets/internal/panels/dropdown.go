@@ -14,7 +14,7 @@ import (
 const (
 	dropdownLines = 10
 	lineHeight    = 21
-	dropdownText  = 13
+	dropdownText  = 14
 )
 
 // dropdownLine is one line of a dropdown. Both texts are printable.

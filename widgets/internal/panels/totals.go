@@ -2,6 +2,7 @@ package panels
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
@@ -39,16 +40,16 @@ func TotalsSections(view *stream.View, span model.Span, all []stream.Breakdown, 
 				share := shares[i]
 				text := describe.Count(share.Events, "event")
 				if timed {
-					text = fmt.Sprintf("%s (%.0f %%), %s", unit.FormatDuration(share.Running), 100*float64(share.Running)/float64(max(length, 1)), text)
+					text = fmt.Sprintf("%s · %.0f %% · %s", unit.FormatDuration(share.Running), 100*float64(share.Running)/float64(max(length, 1)), text)
 				}
 				return stream.Detail{Name: name(share.Number), Value: text}
 			})
 		}
 		sections = append(sections,
-			shares("by task", b.Tasks, func(pid int) string {
+			shares("by task", slices.DeleteFunc(b.Tasks, isIdle), func(pid int) string {
 				return fmt.Sprintf("%s-%d", view.TaskName(b.Stream, model.PID(pid), span.Last), pid)
 			}),
-			shares("by CPU", b.CPUs, func(cpu int) string { return painter.CPULane(cpu).Label }),
+			shares("busy, by CPU", b.CPUs, func(cpu int) string { return painter.CPULane(cpu).Label }),
 			typeSection(prefix+"by event", b.Types))
 	}
 	sections[0].Text = describe.Count(events, "event")
@@ -57,3 +58,6 @@ func TotalsSections(view *stream.View, span model.Span, all []stream.Breakdown, 
 	}
 	return sections
 }
+
+// isIdle picks the idle task, whose share would be a sum over all the CPUs.
+func isIdle(task stream.Share) bool { return model.PID(task.Number) == model.Idle }

@@ -63,10 +63,23 @@ func (s Search) matcher() (func([]byte) bool, error) {
 			return func([]byte) bool { return false }, err
 		}
 		return anyCell(pattern.Match), nil
-	case Lacks:
-		return func(cells []byte) bool { return !bytes.Contains(cells, wanted) }, nil
 	default:
-		return func(cells []byte) bool { return bytes.Contains(cells, wanted) }, nil
+		// Text with no capitals matches either case.
+		anyCase := s.Text == strings.ToLower(s.Text)
+		return func(cells []byte) bool {
+			if anyCase {
+				lowerASCII(cells)
+			}
+			return bytes.Contains(cells, wanted) != (s.Mode == Lacks)
+		}, nil
+	}
+}
+
+func lowerASCII(text []byte) {
+	for i, b := range text {
+		if b-'A' < 26 {
+			text[i] = b + 'a' - 'A'
+		}
 	}
 }
 
