@@ -25,9 +25,9 @@ import (
 const (
 	firstUpdate = 25 * time.Millisecond
 	slowUpdate  = 200 * time.Millisecond
-	// damageCheck is how often a loaded trace is asked for damage, which decoding
-	// a block again can find if the file has changed.
-	damageCheck = time.Second
+	// slowCheck is for a loading stream's details, which are slow to lay out, and
+	// for damage, which decoding a block again can find if the file has changed.
+	slowCheck = time.Second
 )
 
 // jobs is a viewer's long work. Each shows its progress and can be cancelled.
@@ -161,14 +161,18 @@ func (v *Viewer) showDamage() {
 	prompt.Note(v.options.Window, "Parts of the trace cannot be read", lines...)
 }
 
-func (v *Viewer) watchDamage() {
+func (v *Viewer) checkSlowly() {
 	v.workers.Worker().Start(func(ctx context.Context, show func(func())) {
 		for {
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(damageCheck):
-				show(v.showStatus)
+			case <-time.After(slowCheck):
+				show(func() {
+					if v.showStatus(); v.details.Showing() == panels.StreamTab && v.workspace.Base().Progress() < 1 && !v.stopped {
+						v.showDetails()
+					}
+				})
 			}
 		}
 	})

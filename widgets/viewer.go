@@ -112,7 +112,7 @@ func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer
 	v.buildChrome()
 	v.details.Show(panels.StreamTab)
 	v.rebuild()
-	v.watchDamage()
+	v.checkSlowly()
 	return v, notes
 }
 

@@ -51,6 +51,9 @@ func Stream(view *stream.View, s *stream.Stream) []stream.Detail {
 	if totals.Events > 0 {
 		facts[0].Value = humanize.Comma(totals.Events)
 	}
+	if view.Progress() < 1 {
+		facts[0].Value = humanize.Comma(totals.Events) + " so far"
+	}
 	if totals.Losses > 0 {
 		add("losses", Losses(totals))
 	}

@@ -161,7 +161,7 @@ func (j *laneJob) paintBars() {
 				start = byte(float64(j.bars.Dy()) * (1 - floor) * max(1-j.busyShare(column), 0))
 			}
 			if shade = TaskColor(task); j.borrowed {
-				shade = mix(shade, j.background, 0.35)
+				shade = mix(shade, j.background, j.frame.Palette.fade)
 			}
 		}
 		for x, right := j.pixelsOf(column, column+1); x < right; x++ {

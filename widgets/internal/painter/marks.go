@@ -54,6 +54,8 @@ func (p *Painter) marks(img *image.RGBA, f *Frame) {
 		earlier := f.A != nil && f.B != nil && mark.color == f.Palette.Marker && (mark.label == "A") == (*f.A <= *f.B)
 		if earlier && x-width >= f.Plot.Min.X || x+width > f.Plot.Max.X {
 			x -= width - hair
+		} else if mark.color == f.Palette.Bookmark && (f.A != nil && *f.A == mark.time || f.B != nil && *f.B == mark.time) {
+			x += p.px(16) // Clear of the marker's flag.
 		}
 		p.pill(img, image.Rect(x, f.Ruler.Min.Y+2*hair, x+width, f.Ruler.Max.Y-5*hair), mark.label, f.Palette.Background, mark.color)
 	}

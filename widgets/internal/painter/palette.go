@@ -12,7 +12,10 @@ type Palette struct {
 	Text, Muted, Tick                color.RGBA
 	Accent, Selected                 color.RGBA
 	Lost, LostBackground             color.RGBA
-	Marker, Bookmark, Hit            color.RGBA
+	// fade is how far a bar that the stream itself does not tell of is mixed with
+	// the background. Its label must stay legible.
+	fade                  float32
+	Marker, Bookmark, Hit color.RGBA
 }
 
 // PaletteFor returns the light or the dark colours.
@@ -23,7 +26,7 @@ func PaletteFor(dark bool) Palette {
 			Text: rgb(0xe6e8ec), Muted: rgb(0x9ba3b0), Tick: rgb(0xb9c1cd),
 			Accent: rgb(0x6cb2ff), Selected: rgb(0x24436b),
 			Lost: rgb(0xff8a80), LostBackground: rgb(0x432224),
-			Marker: rgb(0x5fd6a0), Bookmark: rgb(0xd2a8ff), Hit: rgb(0xf5a623),
+			Marker: rgb(0x5fd6a0), Bookmark: rgb(0xd2a8ff), Hit: rgb(0xf5a623), fade: 0.22,
 		}
 	}
 	return Palette{
@@ -31,7 +34,7 @@ func PaletteFor(dark bool) Palette {
 		Text: rgb(0x1b1f26), Muted: rgb(0x5b6472), Tick: rgb(0x49525f),
 		Accent: rgb(0x0b62d6), Selected: rgb(0xcfe2ff),
 		Lost: rgb(0xb3261e), LostBackground: rgb(0xfde3e0),
-		Marker: rgb(0x08734b), Bookmark: rgb(0x7b3fc4), Hit: rgb(0xf08c00),
+		Marker: rgb(0x08734b), Bookmark: rgb(0x7b3fc4), Hit: rgb(0xf08c00), fade: 0.35,
 	}
 }
 

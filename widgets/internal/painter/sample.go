@@ -21,17 +21,23 @@ type samples struct {
 func (s *samples) take(ctx context.Context, band Band, grid *stream.Grid) (exact bool) {
 	n := grid.Columns()
 	s.pixels, s.spare = slices.Grow(s.pixels[:0], n)[:n], slices.Grow(s.spare[:0], n)[:n]
-	runs := band.Group.runsFrom()
+	teller := band.Group.runsFrom()
 	if band.Lane.Kind == state.TaskLane {
-		s.borrowed = runs != band.Group.View
-		return s.takeTask(ctx, band.Lane.Task, grid)
-	}
-	exact = band.Group.View.Pixels(ctx, laneOf(band.Group.View, band.Lane.Number), grid, s.pixels)
-	if s.borrowed = runs != band.Group.View; !s.borrowed || runs == nil {
+		s.borrowed, exact = teller != band.Group.View, s.takeTask(ctx, band.Lane.Task, grid)
+		if s.borrowed {
+			s.doubtLongStretches(grid)
+		}
 		return exact
 	}
-	if lane := laneOf(runs, band.Lane.Number); lane >= 0 {
-		exact = runs.Pixels(ctx, lane, grid, s.spare) && exact
+	exact = band.Group.View.Pixels(ctx, laneOf(band.Group.View, band.Lane.Number), grid, s.pixels)
+	if s.borrowed = teller != band.Group.View; teller == nil {
+		s.doubtLongStretches(grid)
+	}
+	if !s.borrowed || teller == nil {
+		return exact
+	}
+	if lane := laneOf(teller, band.Lane.Number); lane >= 0 {
+		exact = teller.Pixels(ctx, lane, grid, s.spare) && exact
 		for x, known := range s.spare {
 			if known.Task != model.NoPID {
 				s.pixels[x].Task, s.pixels[x].Busy = known.Task, known.Busy
@@ -39,6 +45,19 @@ func (s *samples) take(ctx context.Context, band Band, grid *stream.Grid) (exact
 		}
 	}
 	return exact
+}
+
+// doubtLongStretches thins the bars that join two events of a task across more
+// than a time slice. With no switches recorded, it may well have left between.
+func (s *samples) doubtLongStretches(grid *stream.Grid) {
+	const timeSlice = 10_000_000
+	for from, to := range runs(s.pixels, func(p *stream.Pixel) bool { return p.Events == 0 }) {
+		if s.pixels[from].Events == 0 && grid.Column(to-1).Last-grid.Column(from).First > timeSlice {
+			for x := from; x < to; x++ {
+				s.pixels[x].Busy = 0
+			}
+		}
+	}
 }
 
 // takeTask adds up a task's CPUs, and keeps the one that it ran on most.
