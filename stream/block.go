@@ -73,7 +73,8 @@ func (b *Block) SwitchTo(next model.PID) {
 // WantsNames reports whether calls to [Block.Name] have any effect.
 func (b *Block) WantsNames() bool { return b.names != nil }
 
-// Name notes that a task had a name at time t. The block keeps the slice.
+// Name notes that a task had a name at time t. The name ends at its first zero
+// byte, if it has one. The block keeps the slice.
 func (b *Block) Name(t model.Time, pid model.PID, name []byte) {
 	if b.names != nil && pid > model.Idle {
 		b.names.add(t, pid, name)

@@ -96,6 +96,8 @@ type sighting struct {
 	model.Span
 	pid  model.PID
 	name []byte
+	// stored is the name with whatever follows its end, which compares faster.
+	stored []byte
 }
 
 // nameLog gathers the sightings of one block, folding repeats together so that
@@ -106,16 +108,25 @@ type nameLog struct {
 	latest [1024]uint32
 }
 
-func (l *nameLog) add(t model.Time, pid model.PID, name []byte) {
+func (l *nameLog) add(t model.Time, pid model.PID, stored []byte) {
 	guess := &l.latest[int(pid)&(len(l.latest)-1)]
-	if int(*guess) < len(l.sightings) {
-		if seen := &l.sightings[*guess]; seen.pid == pid && bytes.Equal(seen.name, name) {
+	var seen *sighting
+	if int(*guess) < len(l.sightings) && l.sightings[*guess].pid == pid {
+		if seen = &l.sightings[*guess]; bytes.Equal(seen.stored, stored) {
 			seen.Last = max(seen.Last, t)
 			return
 		}
 	}
+	name := stored
+	if end := bytes.IndexByte(stored, 0); end >= 0 {
+		name = stored[:end]
+	}
+	if seen != nil && bytes.Equal(seen.name, name) {
+		seen.Last, seen.stored = max(seen.Last, t), stored
+		return
+	}
 	*guess = uint32(len(l.sightings))
-	l.sightings = append(l.sightings, sighting{model.Span{First: t, Last: t}, pid, name})
+	l.sightings = append(l.sightings, sighting{model.Span{First: t, Last: t}, pid, name, stored})
 }
 
 // nameCache spares one goroutine the table's lock while the table is at rest.

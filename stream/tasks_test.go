@@ -42,7 +42,7 @@ func TestFollowShowsTheSwitchAndNotItsStack(t *testing.T) {
 }
 
 func seen(name string, first, last model.Time) sighting {
-	return sighting{model.Span{First: first, Last: last}, 7, []byte(name)}
+	return sighting{Span: model.Span{First: first, Last: last}, pid: 7, name: []byte(name)}
 }
 
 func TestNamesDoNotDependOnTheOrderOfBlocks(t *testing.T) {

@@ -46,8 +46,9 @@ type zstdCodec struct {
 }
 
 func (c zstdCodec) unpack(dst, packed []byte, size int) ([]byte, error) {
-	// The decoder copies in wider steps if it has room to overshoot.
-	const slack = 64
+	// The decoder copies in wider steps if it has room to overshoot a whole zstd
+	// block, and trace-cmd's frames do not tell it that theirs are smaller.
+	const slack = 128<<10 + 64
 	var (
 		out []byte
 		err error

@@ -17,25 +17,25 @@ type eventTable struct {
 	// byID is indexed by the kernel's event id.
 	byID      [1 << 16]stream.TypeIndex
 	roles     []*role
-	typeField eventfmt.Layout
-	pidField  eventfmt.Layout
+	typeField *number
+	pidField  *number
 	hasPID    bool
 }
 
 // role is what the events of one type tell of tasks.
 type role struct {
 	// next, if set, is the task that gets the CPU.
-	next    *eventfmt.Layout
+	next    *number
 	namings []naming
 }
 
 // naming is a pair of fields that give a task's name.
 type naming struct {
 	// pid is nil for the task that is running.
-	pid  *eventfmt.Layout
+	pid  *number
 	name eventfmt.Layout
-	// former is set for a name that ends with this event.
-	former bool
+	// delay is -1 for a name that ends with this event.
+	delay model.Time
 	// program is set where the name is a path that the task is now called after.
 	program bool
 }
@@ -66,11 +66,11 @@ func (f *File) newEventTable(longSize int) *eventTable {
 		}
 		t.byID[format.ID] = stream.TypeIndex(len(t.types))
 		t.types = append(t.types, &model.EventType{System: format.System, Name: format.Name, Decoder: format})
-		t.roles = append(t.roles, roleOf(format))
+		t.roles = append(t.roles, f.roleOf(format))
 		// Every format of a kernel starts with the same common fields.
 		if !t.hasPID {
-			t.typeField, _ = format.Layout("common_type")
-			t.pidField, t.hasPID = format.Layout("common_pid")
+			t.typeField, t.pidField = f.numberOf(format, "common_type"), f.numberOf(format, "common_pid")
+			t.hasPID = t.typeField != nil && t.pidField != nil
 		}
 	}
 	return t
@@ -92,30 +92,24 @@ func (f *File) optionalTable(read func() ([]byte, error)) func() []byte {
 // roleOf picks the events that tell a task's name for certain. A wake-up also
 // holds one, but with no switches to follow it, the name that a task had before
 // its exec would hide the saved one for good.
-func roleOf(format *eventfmt.Format) *role {
-	field := func(name string) *eventfmt.Layout {
-		if layout, ok := format.Layout(name); ok {
-			return &layout
-		}
-		return nil
-	}
+func (f *File) roleOf(format *eventfmt.Format) *role {
 	var found role
 	names := func(pid, name string, how naming) {
-		if layout := field(name); layout != nil {
-			how.pid, how.name = field(pid), *layout
+		if layout, ok := format.Layout(name); ok {
+			how.pid, how.name = f.numberOf(format, pid), layout
 			found.namings = append(found.namings, how)
 		}
 	}
 	switch format.System + ":" + format.Name {
 	case "sched:sched_switch", "ftrace:context_switch":
-		if found.next = field("next_pid"); found.next != nil {
+		if found.next = f.numberOf(format, "next_pid"); found.next != nil {
 			names("prev_pid", "prev_comm", naming{})
 			names("next_pid", "next_comm", naming{})
 		}
 	case "sched:sched_process_exec":
 		names("pid", "filename", naming{program: true})
 	case "task:task_rename":
-		names("pid", "oldcomm", naming{former: true})
+		names("pid", "oldcomm", naming{delay: -1})
 		names("pid", "newcomm", naming{})
 	default:
 		return nil
@@ -129,58 +123,34 @@ func (t *eventTable) add(into *stream.Block, at model.Time, offset, size int) {
 		into.Add(at, 0, model.NoPID, offset, size)
 		return
 	}
-	index, pid := t.byID[uint16(t.typeField.Int(payload))], model.PID(t.pidField.Int(payload))
+	index, pid := t.byID[t.typeField.short(payload)], t.pidField.pid(payload)
 	into.Add(at, index, pid, offset, size)
 	role := t.roles[index]
 	if role == nil {
 		return
 	}
 	if role.next != nil {
-		into.SwitchTo(model.PID(role.next.Int(payload)))
+		into.SwitchTo(role.next.pid(payload))
 	}
-	if into.WantsNames() {
-		for i := range role.namings {
-			role.namings[i].tell(into, at, pid, payload)
+	if !into.WantsNames() {
+		return
+	}
+	for i := range role.namings {
+		n, named := &role.namings[i], pid
+		if n.pid != nil {
+			named = n.pid.pid(payload)
+		}
+		if named != model.Idle {
+			into.Name(at+n.delay, named, n.text(payload))
 		}
 	}
 }
 
-func (n *naming) tell(into *stream.Block, at model.Time, pid model.PID, payload []byte) {
-	if n.pid != nil {
-		pid = model.PID(n.pid.Int(payload))
+func (n *naming) text(payload []byte) []byte {
+	if !n.program {
+		return n.name.Bytes(payload)
 	}
-	if pid == model.Idle {
-		return
-	}
-	name := n.name.Text(payload)
-	if n.program {
-		name = name[bytes.LastIndexByte(name, '/')+1:]
-		name = name[:min(len(name), maxComm)]
-	}
-	if n.former {
-		at--
-	}
-	into.Name(at, pid, name)
+	path := n.name.Text(payload)
+	name := path[bytes.LastIndexByte(path, '/')+1:]
+	return name[:min(len(name), maxComm)]
 }
-
-// unknownDecoder shows a record whose format the file lacks.
-type unknownDecoder struct {
-	bigEndian bool
-}
-
-func (*unknownDecoder) Fields() []model.Field {
-	return []model.Field{{Name: "id", Type: "u16"}, {Name: "data", Type: "u8[]"}}
-}
-
-func (d *unknownDecoder) Value(payload []byte, field int) model.Value {
-	if field == 0 {
-		return model.ArrayValue(payload, model.Element{Kind: model.KindUint, Size: 2, BigEndian: d.bigEndian}).Index(0)
-	}
-	return model.ArrayValue(payload, model.Element{Kind: model.KindUint, Size: 1})
-}
-
-func (d *unknownDecoder) AppendText(dst, payload []byte) []byte {
-	return model.AppendRawFields(dst, d, payload)
-}
-
-func (*unknownDecoder) AppendFlags(dst, _ []byte) []byte { return dst }
