@@ -11,10 +11,10 @@ import (
 	fyneapp "fyne.io/fyne/v2/app"
 
 	"github.com/tracefin/tracefin/app/cli"
-	"github.com/tracefin/tracefin/app/internal/budget"
 	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/app/internal/window"
+	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/widgets"
 )
 

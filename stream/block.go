@@ -74,11 +74,9 @@ func (b *Block) SwitchTo(next model.PID) {
 func (b *Block) WantsNames() bool { return b.names != nil }
 
 // Name notes that a task had a name at time t. The name ends at its first zero
-// byte, if it has one. The block keeps the slice.
-func (b *Block) Name(t model.Time, pid model.PID, name []byte) {
-	if b.names != nil && pid > model.Idle {
-		b.names.add(t, pid, name)
-	}
+// byte, if it has one. It reports false if the task was lately seen so named.
+func (b *Block) Name(t model.Time, pid model.PID, name []byte) (news bool) {
+	return b.names != nil && b.names.add(t, pid, name)
 }
 
 func (b *Block) len() int { return len(b.times) }
@@ -161,6 +159,19 @@ func (b *Block) keySpan() model.Span {
 }
 
 func (b *Block) shows(row int) bool { return len(b.hidden) == 0 || !b.hidden[row] }
+
+// shownAmong counts the rows from one up to another that are not hidden.
+func (b *Block) shownAmong(from, to int) int {
+	shown := to - from
+	if len(b.hidden) > 0 {
+		for _, hidden := range b.hidden[from:to] {
+			if hidden {
+				shown--
+			}
+		}
+	}
+	return shown
+}
 
 // dropHidden removes the rows that the selection leaves out. Who was running
 // between the rest can no longer be told from the block.

@@ -126,7 +126,7 @@ func (v *View) Breakdown(ctx context.Context, span model.Span, progress Progress
 	var mu sync.Mutex
 	eachBlock(ctx, ranges, progress, func(lane *track, block int, s *scratch) {
 		partial := newAccount(accounts[lane.Stream].span)
-		partial.addRows(lane.decode(block, s, withoutNames), lane.CPU)
+		partial.addRows(lane.decode(block, s, nil), lane.CPU)
 		mu.Lock()
 		defer mu.Unlock()
 		accounts[lane.Stream].merge(partial)

@@ -135,41 +135,56 @@ func (c *canvas) join(s *summary) {
 // ran through a stretch if it had the CPU after one row and at the next; where
 // the two disagree a switch went unrecorded, and nobody is drawn.
 func (c *canvas) drawRows(b *Block, from, to int) {
-	keys, types, pids, successors := b.keys[from:to], b.types[from:to], b.pids[from:to], b.successors[from:to]
-	var (
-		pixel  *Pixel
-		column = model.NoTime()
-	)
-	for i, key := range keys {
-		before := keys[max(i-1, 0)]
-		if types[i] == lossIndex {
+	for row := from; row < to; {
+		key, before := b.keys[row], b.keys[max(row-1, from)]
+		if b.types[row] == lossIndex {
 			c.markLost(before, key)
+			row++
 			continue
 		}
-		if !column.Contains(key) && c.span.Contains(key) {
-			x := c.grid.columnOf(key)
-			pixel, column = &c.pixels[x], c.grid.Column(x)
+		if row > from && b.successors[row-1] == b.pids[row] {
+			c.run(b.pids[row], before, key)
 		}
-		inside := column.Contains(key)
-		if inside && b.shows(from+i) {
-			pixel.Events++
-		}
-		pid := pids[i]
-		if before == key || successors[i-1] != pid || !c.drawn.includes(pid) {
+		if !c.span.Contains(key) {
+			row++
 			continue
 		}
-		if !inside || before < column.First {
-			c.run(pid, before, key)
+		x := c.grid.columnOf(key)
+		end := c.drawWithin(&c.pixels[x], b, row, to, c.grid.edges[x+1])
+		c.pixels[x].Events += uint32(b.shownAmong(row, end))
+		row = end
+	}
+}
+
+// drawWithin draws the stretches from a row on that end before a limit, all in
+// one pixel, and returns the row after them. Indexing passes here for nearly
+// every event, so it keeps its sums in registers and seldom needs a rank.
+func (c *canvas) drawWithin(pixel *Pixel, b *Block, row, to int, limit model.Time) int {
+	keys := b.keys[:to]
+	types, pids, successors := b.types[:len(keys)], b.pids[:len(keys)], b.successors[:len(keys)]
+	var busy, longest, passed model.Time
+	drawn := c.drawn
+	for row++; row < len(keys) && keys[row] < limit && types[row] != lossIndex; row++ {
+		pid, length := pids[row], keys[row]-keys[row-1]
+		if successors[row-1] != pid || !drawn.includes(pid) {
 			continue
 		}
-		// Most stretches lie within one column, and indexing passes here for each.
-		if rank := rankOf(pid, key-before); rank > pixel.rank {
-			pixel.rank, pixel.Task = rank, pid
+		passed |= length
+		if pid == model.Idle {
+			length = 0
 		}
-		if pid != model.Idle {
-			pixel.Busy += float64(key - before)
+		if busy += length; length > longest {
+			longest = length
+			if rank := rankOf(pid, length); rank > pixel.rank {
+				pixel.rank, pixel.Task = rank, pid
+			}
 		}
 	}
+	// If any time passed and no task ranks, it was the idle task's.
+	if pixel.Busy += float64(busy); passed != 0 && pixel.rank == 0 {
+		pixel.rank, pixel.Task = idleRank, model.Idle
+	}
+	return row
 }
 
 // resolves reports whether each of a summary's buckets falls in one column.

@@ -40,24 +40,10 @@ type census struct {
 func (c *census) take(b *Block, typeCount int) *contents {
 	c.reset(typeCount)
 	found := &contents{times: model.NoTime(), hasSwitch: b.hasSwitch, allRows: b.len()}
-	targets := b.switchTargets()
-	for i, index := range b.types {
-		if !b.shows(i) {
-			continue
-		}
-		found.rows++
-		found.times.First, found.times.Last = min(found.times.First, b.times[i]), max(found.times.Last, b.times[i])
-		c.list(b.pids[i])
-		c.list(targets[i])
-		if index == lossIndex {
-			c.losses++
-			c.lost = addLost(c.lost, int64(min(b.lossCount(i), math.MaxInt64)))
-			continue
-		}
-		if c.counts[index] == 0 {
-			c.types = append(c.types, index)
-		}
-		c.counts[index]++
+	if len(b.hidden) == 0 {
+		c.takeAll(b, found)
+	} else {
+		c.takeShown(b, found)
 	}
 	found.types = slices.Clone(c.types)
 	if c.losses > 0 {
@@ -67,6 +53,47 @@ func (c *census) take(b *Block, typeCount int) *contents {
 		found.pids = slices.Clone(c.pids)
 	}
 	return found
+}
+
+func (c *census) takeShown(b *Block, found *contents) {
+	targets := b.switchTargets()
+	for i, hidden := range b.hidden {
+		if !hidden {
+			found.rows++
+			found.times.First, found.times.Last = min(found.times.First, b.times[i]), max(found.times.Last, b.times[i])
+			c.list(b.pids[i])
+			c.list(targets[i])
+			c.count(b, i, i+1)
+		}
+	}
+}
+
+// takeAll is takeShown a column at a time, since every load passes here.
+func (c *census) takeAll(b *Block, found *contents) {
+	first, last := model.MaxTime, model.MinTime
+	for _, t := range b.times {
+		first, last = min(first, t), max(last, t)
+	}
+	found.rows, found.times = b.len(), model.Span{First: first, Last: last}
+	targets := b.switchTargets()[:len(b.pids)]
+	for i, pid := range b.pids {
+		// A row's target is nearly always the next row's task.
+		if c.list(pid); i+1 == len(targets) || targets[i] != b.pids[i+1] {
+			c.list(targets[i])
+		}
+	}
+	c.count(b, 0, b.len())
+}
+
+func (c *census) count(b *Block, from, to int) {
+	counts := c.counts
+	for i, index := range b.types[from:to] {
+		if index == lossIndex {
+			c.losses, c.lost = c.losses+1, addLost(c.lost, int64(min(b.lossCount(from+i), math.MaxInt64)))
+		} else if counts[index]++; counts[index] == 1 {
+			c.types = append(c.types, index)
+		}
+	}
 }
 
 func (c *census) list(pid model.PID) {

@@ -49,19 +49,25 @@ func (t *track) peek() (start model.Time, inFocus, waiting bool) {
 	return t.gaps[i].bounds.First, wanted == t.focus, true
 }
 
-func (t *track) claim() (block int, ok bool) {
+// claim takes up to so many blocks in a row, or one alone to bisect with or to
+// start the lane.
+func (t *track) claim(most int) (from, to int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	i, wanted := t.nextGap()
 	if i < 0 {
-		return 0, false
+		return 0, 0
 	}
 	found := t.gaps[i]
-	if block = found.from; found.bounds.First < wanted.First && found.bounds.First != model.MinTime {
-		block = (found.from + found.to) / 2
+	switch from, to = found.from, min(found.from+most, found.to); {
+	case found.bounds.First == model.MinTime:
+		to = from + 1
+	case found.bounds.First < wanted.First:
+		from = (found.from + found.to) / 2
+		to = from + 1
 	}
-	t.take(i, block)
-	return block, true
+	t.take(i, from, to)
+	return from, to
 }
 
 func (t *track) claimLast() bool {
@@ -71,21 +77,21 @@ func (t *track) claimLast() bool {
 	if i < 0 || t.gaps[i].to != t.blocks || t.index.span().Last != model.MaxTime {
 		return false
 	}
-	t.take(i, t.blocks-1)
+	t.take(i, t.blocks-1, t.blocks)
 	return true
 }
 
-// take removes one block from a gap.
-func (t *track) take(i, block int) {
+// take removes some blocks from a gap.
+func (t *track) take(i, from, to int) {
 	whole := t.gaps[i]
 	rest := make([]gap, 0, 2)
-	for _, side := range [...]gap{{whole.from, block, whole.bounds}, {block + 1, whole.to, whole.bounds}} {
+	for _, side := range [...]gap{{whole.from, from, whole.bounds}, {to, whole.to, whole.bounds}} {
 		if side.from < side.to {
 			rest = append(rest, side)
 		}
 	}
 	t.gaps = slices.Replace(t.gaps, i, i+1, rest...)
-	t.claimed++
+	t.claimed += to - from
 }
 
 // finish narrows the bounds of the gaps by the keys of a block that is now indexed.

@@ -50,17 +50,10 @@ func (h nameHistory) with(seen sighting) nameHistory {
 		h = h.thinned()
 		h = slices.Grow(h, len(h))
 	}
-	at := h.after(seen.First)
-	var name string
-	if at > 0 && h[at-1].name == string(seen.name) {
-		name = h[at-1].name // Sharing it spares an allocation.
-	} else {
-		name = string(seen.name)
-	}
-	h = slices.Insert(h, at, nameMark{seen.First, name})
+	h = slices.Insert(h, h.after(seen.First), nameMark{seen.First, seen.name})
 	if seen.Last > seen.First {
 		// A name that ends at the moment that another begins gives way to it.
-		h = slices.Insert(h, h.after(seen.Last-1), nameMark{seen.Last, name})
+		h = slices.Insert(h, h.after(seen.Last-1), nameMark{seen.Last, seen.name})
 	}
 	return h
 }

@@ -20,12 +20,17 @@ func (v *View) Index(ctx context.Context) error {
 	work := func(claim func() (job, bool)) {
 		s := borrowScratch()
 		defer s.release()
+		names := new(nameTeller)
+		defer names.tell(false)
 		for ctx.Err() == nil {
 			next, ok := claim()
 			if !ok {
 				return
 			}
-			next.lane.indexBlock(next.block, s)
+			names.begin(next.lane.Stream.Tasks)
+			for block := next.from; block < next.to; block++ {
+				next.lane.indexBlock(block, s, names, block+1 == next.to)
+			}
 		}
 	}
 	plan := &schedule{lanes: v.lanes}
@@ -63,16 +68,19 @@ func (v *View) Progress() float64 {
 	return float64(done) / float64(total)
 }
 
-func (t *track) indexBlock(block int, s *scratch) {
+// indexBlock passes the names on with the last block of a job, before it counts as done.
+func (t *track) indexBlock(block int, s *scratch, names *nameTeller, last bool) {
 	s.canvas.drawn = t.index.drawn
 	made := t.inherit(block)
 	if made != nil {
 		s.census.reset(0)
 	} else {
-		b := t.decode(block, s, withNames)
-		t.Stream.Tasks.learn(s.names.sightings)
+		b := t.decode(block, s, &names.log)
 		made = s.canvas.summarizeRows(b, 0, b.len())
 		made.contents = s.census.take(b, len(t.Stream.Types))
+	}
+	if last {
+		names.end()
 	}
 	t.index.tally.add(made, &s.census)
 	t.index.reserve(t.forest.put(block, made, &s.canvas))

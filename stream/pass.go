@@ -38,7 +38,7 @@ func (t *track) rangeIn(span model.Span) (from, to int) {
 		if known := t.known(block); known != nil {
 			return known.span
 		}
-		return t.read(block, s, withoutNames).keySpan()
+		return t.read(block, s, nil).keySpan()
 	}
 	if to = t.blocks; span.First > model.MinTime {
 		first := sort.Search(t.blocks, func(block int) bool {
@@ -84,7 +84,7 @@ func (v *View) Count(ctx context.Context, progress Progress) (int64, error) {
 		if lane.ruledOut(block) != nil {
 			return
 		}
-		b, events := lane.decode(block, s, withoutNames), int64(0)
+		b, events := lane.decode(block, s, nil), int64(0)
 		for i, index := range b.types {
 			if index != lossIndex && b.shows(i) {
 				events++

@@ -75,7 +75,7 @@ func (t *track) closeUp(ctx context.Context, block int) *closeUp {
 	}
 	s := borrowScratch()
 	defer s.release()
-	b := t.decode(block, s, withoutNames)
+	b := t.decode(block, s, nil)
 	s.canvas.drawn = t.index.drawn
 	near := &closeUp{rows: b.cloneActivity(), forest: newForest((b.len() + closeUpRows - 1) / closeUpRows)}
 	size := near.rows.footprint()

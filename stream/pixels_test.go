@@ -149,8 +149,8 @@ func TestPendingMarksWhatIsNotIndexed(t *testing.T) {
 	}
 	index := func(block int) {
 		lane := v.lanes[0]
-		lane.take(slices.IndexFunc(lane.gaps, func(g gap) bool { return g.to > block }), block)
-		lane.indexBlock(block, new(scratch))
+		lane.take(slices.IndexFunc(lane.gaps, func(g gap) bool { return g.to > block }), block, block+1)
+		lane.indexBlock(block, new(scratch), new(nameTeller), true)
 	}
 	whole := NewGrid(0, 128, 8)
 	assert.Equal(t, "????????", pending(whole))

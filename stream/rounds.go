@@ -61,14 +61,17 @@ func (r *rounds) finished() bool { return r.done == r.total }
 // next decodes more blocks, and merges the rows that nothing can now precede.
 func (r *rounds) next(ctx context.Context, into *round) {
 	lanes, jobs := r.plan()
-	decoded, keys := make([]*scratch, len(jobs)), make([]model.Span, len(jobs))
+	decoded, keys, seen := make([]*scratch, len(jobs)), make([]model.Span, len(jobs)), make([][]sighting, len(jobs))
 	inParallel(ctx, len(jobs), func(i int) {
-		if known := jobs[i].lane.ruledOut(jobs[i].block); known != nil {
+		if known := jobs[i].lane.ruledOut(jobs[i].from); known != nil {
 			keys[i] = known.span
 			return
 		}
 		decoded[i] = borrowScratch()
-		b := jobs[i].lane.decode(jobs[i].block, decoded[i], withNames)
+		log, _ := nameLogPool.Get().(*nameLog)
+		defer nameLogPool.Put(log)
+		b := jobs[i].lane.decode(jobs[i].from, decoded[i], log)
+		seen[i] = slices.Clone(log.take(false))
 		keys[i] = b.keySpan()
 		b.dropHidden()
 	})
@@ -76,7 +79,7 @@ func (r *rounds) next(ctx context.Context, into *round) {
 		f := &r.feeds[lanes[i]]
 		if s != nil {
 			s.block.raiseKeys(f.reached)
-			into.names = append(into.names, namesOf{f.lane.Stream.Tasks, s.names.sightings})
+			into.names = append(into.names, namesOf{f.lane.Stream.Tasks, seen[i]})
 			if s.block.len() > 0 {
 				f.queue = append(f.queue, s)
 			} else {
@@ -108,7 +111,7 @@ func (r *rounds) plan() (lanes []int, jobs []job) {
 			break
 		}
 		f := &r.feeds[lagging]
-		lanes, jobs = append(lanes, lagging), append(jobs, job{f.lane.track, f.from})
+		lanes, jobs = append(lanes, lagging), append(jobs, job{f.lane.track, f.from, f.from + 1})
 		f.from++
 		expected[lagging] = expected[lagging].Add(f.pace)
 	}

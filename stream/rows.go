@@ -187,7 +187,7 @@ func (t *track) rowsOf(block int) *Block {
 	}
 	s := borrowScratch()
 	defer s.release()
-	b := t.decode(block, s, withoutNames)
+	b := t.decode(block, s, nil)
 	b.dropHidden()
 	b = b.cloneRows()
 	// Until the blocks before it are indexed, a block's keys are not final.

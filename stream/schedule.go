@@ -8,11 +8,18 @@ import (
 	"github.com/tracefin/tracefin/model"
 )
 
-// job is one block to decode.
+// job is some blocks of a lane to decode, from one up to another.
 type job struct {
-	lane  *track
-	block int
+	lane     *track
+	from, to int
 }
+
+// With many lanes, one block after another would have other tasks, and the
+// names of none could be folded together. A few of one lane are taken at a time.
+const (
+	manyLanes   = 32
+	blocksInRow = 8
+)
 
 // schedule chooses the block to index next. Lanes advance together in time, so
 // that rows can be numbered from the top while the rest loads; a span in focus
@@ -37,11 +44,15 @@ type urgency struct {
 func (s *schedule) claim() (job, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	most := 1
+	if len(s.lanes) > manyLanes {
+		most = blocksInRow
+	}
 	for len(s.plan) > 0 || s.makePlan() {
 		lane := s.plan[len(s.plan)-1].lane
 		s.plan = s.plan[:len(s.plan)-1]
-		if block, ok := lane.claim(); ok {
-			return job{lane, block}, true
+		if from, to := lane.claim(most); from < to {
+			return job{lane, from, to}, true
 		}
 	}
 	return job{}, false
@@ -70,7 +81,7 @@ func (s *schedule) claimLast() (job, bool) {
 	for s.lastClaimed < len(s.lanes) {
 		lane := s.lanes[s.lastClaimed].track
 		if s.lastClaimed++; lane.claimLast() {
-			return job{lane, lane.blocks - 1}, true
+			return job{lane, lane.blocks - 1, lane.blocks}, true
 		}
 	}
 	return job{}, false

@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"sync"
@@ -21,8 +20,17 @@ type Tasks struct {
 	saved map[model.PID]string
 
 	mu      sync.RWMutex
-	learned map[model.PID]nameHistory
+	learned map[model.PID]*task
 	highest model.PID
+}
+
+// task is what has been learned of one pid.
+type task struct {
+	history   nameHistory
+	firstName string
+	renamed   bool
+	// firstMarks spares a short-lived task an allocation for its history.
+	firstMarks [4]nameMark
 }
 
 // namedSpan is a time through which a task has one name.
@@ -34,7 +42,7 @@ type namedSpan struct {
 // NewTasks returns a table that falls back on the given names for the tasks
 // that no event names.
 func NewTasks(saved map[model.PID]string) *Tasks {
-	ts := &Tasks{saved: saved, learned: map[model.PID]nameHistory{}}
+	ts := &Tasks{saved: saved, learned: map[model.PID]*task{}}
 	for pid := range saved {
 		ts.highest = max(ts.highest, pid)
 	}
@@ -70,14 +78,14 @@ func (ts *Tasks) lookup(pid model.PID, t model.Time) namedSpan {
 	}
 	ts.mu.RLock()
 	defer ts.mu.RUnlock()
-	history := ts.learned[pid]
-	if len(history) == 0 {
+	known := ts.learned[pid]
+	if known == nil {
 		if name, ok := ts.saved[pid]; ok {
 			found.name = name
 		}
 		return found
 	}
-	return history.at(t)
+	return known.history.at(t)
 }
 
 func (ts *Tasks) learn(sightings []sighting) {
@@ -86,47 +94,20 @@ func (ts *Tasks) learn(sightings []sighting) {
 	}
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	for _, seen := range sightings {
-		ts.learned[seen.pid], ts.highest = ts.learned[seen.pid].with(seen), max(ts.highest, seen.pid)
-	}
-}
-
-// sighting is a span of one block through which a task had one name.
-type sighting struct {
-	model.Span
-	pid  model.PID
-	name []byte
-	// stored is the name with whatever follows its end, which compares faster.
-	stored []byte
-}
-
-// nameLog gathers the sightings of one block, folding repeats together so that
-// the shared table is touched once a task and not once an event.
-type nameLog struct {
-	sightings []sighting
-	// latest holds, by the low bits of a pid, a guess at its latest sighting.
-	latest [1024]uint32
-}
-
-func (l *nameLog) add(t model.Time, pid model.PID, stored []byte) {
-	guess := &l.latest[int(pid)&(len(l.latest)-1)]
-	var seen *sighting
-	if int(*guess) < len(l.sightings) && l.sightings[*guess].pid == pid {
-		if seen = &l.sightings[*guess]; bytes.Equal(seen.stored, stored) {
-			seen.Last = max(seen.Last, t)
-			return
+	for i := range sightings {
+		seen := &sightings[i]
+		if seen.pid <= model.Idle {
+			continue
 		}
+		known := ts.learned[seen.pid]
+		if known == nil {
+			known = &task{firstName: seen.name}
+			known.history = known.firstMarks[:0]
+			ts.learned[seen.pid], ts.highest = known, max(ts.highest, seen.pid)
+		}
+		known.renamed = known.renamed || seen.name != known.firstName
+		known.history, seen.onlyName = known.history.with(*seen), !known.renamed
 	}
-	name := stored
-	if end := bytes.IndexByte(stored, 0); end >= 0 {
-		name = stored[:end]
-	}
-	if seen != nil && bytes.Equal(seen.name, name) {
-		seen.Last, seen.stored = max(seen.Last, t), stored
-		return
-	}
-	*guess = uint32(len(l.sightings))
-	l.sightings = append(l.sightings, sighting{model.Span{First: t, Last: t}, pid, name, stored})
 }
 
 // nameCache spares one goroutine the table's lock while the table is at rest.

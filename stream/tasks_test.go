@@ -42,7 +42,7 @@ func TestFollowShowsTheSwitchAndNotItsStack(t *testing.T) {
 }
 
 func seen(name string, first, last model.Time) sighting {
-	return sighting{Span: model.Span{First: first, Last: last}, pid: 7, name: []byte(name)}
+	return sighting{Span: model.Span{First: first, Last: last}, pid: 7, name: name}
 }
 
 func TestNamesDoNotDependOnTheOrderOfBlocks(t *testing.T) {
@@ -72,7 +72,7 @@ func TestALongHistoryStaysSmallAndKeepsItsPauses(t *testing.T) {
 			tasks.learn([]sighting{seen("bash", at, at+5)})
 		}
 	}
-	assert.LessOrEqual(t, len(tasks.learned[7]), 4*thinFrom)
+	assert.LessOrEqual(t, len(tasks.learned[7].history), 4*thinFrom)
 	tasks.learn([]sighting{seen("ls", 20_000, 30_000)})
 	assert.Equal(t, "ls", tasks.Name(7, 499_999))
 	assert.Equal(t, "bash", tasks.Name(7, 500_000))

@@ -105,6 +105,17 @@ func (v *View) StreamTotals(s *Stream) Totals {
 	return Totals{Span: model.NoTime()}
 }
 
+// SwitchesFor returns the first of the view's streams that records task switches
+// and is of the same machine and clock as s, or nil.
+func (v *View) SwitchesFor(s *Stream) *Stream {
+	for _, p := range v.parts {
+		if p.stream.Tasks == s.Tasks && p.totals().Switches {
+			return p.stream
+		}
+	}
+	return nil
+}
+
 // TypeCounts returns the event types that occur in one of the view's streams,
 // the most frequent first.
 func (v *View) TypeCounts(s *Stream) []TypeCount {

@@ -118,7 +118,6 @@ func (t *track) inherit(block int) *summary {
 // scratch is the space that one goroutine decodes and summarises a block in.
 type scratch struct {
 	block  Block
-	names  nameLog
 	sieve  sieve
 	canvas canvas
 	census census
@@ -133,24 +132,14 @@ func borrowScratch() *scratch {
 
 func (s *scratch) release() { scratchPool.Put(s) }
 
-// naming says whether a decode gathers the names of tasks.
-type naming bool
-
-const (
-	withNames    naming = true
-	withoutNames naming = false
-)
-
-// read fills the scratch block with all the rows of a block.
-func (t *track) read(block int, s *scratch, names naming) *Block {
+// read fills the scratch block with all the rows of a block. names may be nil.
+func (t *track) read(block int, s *scratch, names *nameLog) *Block {
 	b := &s.block
 	b.reset()
-	s.names.sightings = s.names.sightings[:0]
 	// Whoever indexed the block has learned its names already.
 	known := t.known(block)
-	if names == withNames && known == nil {
-		clear(s.names.latest[:])
-		b.names = &s.names
+	if known == nil {
+		b.names = names
 	}
 	err := t.source.Decode(block, b)
 	b.complete()
@@ -164,7 +153,7 @@ func (t *track) read(block int, s *scratch, names naming) *Block {
 }
 
 // decode is read, and marks the rows that the index leaves out.
-func (t *track) decode(block int, s *scratch, names naming) *Block {
+func (t *track) decode(block int, s *scratch, names *nameLog) *Block {
 	b := t.read(block, s, names)
 	if m := t.index.matcher; m != nil {
 		s.sieve.hide(m, b, t.Lane)

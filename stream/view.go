@@ -62,7 +62,10 @@ func (v *View) With(streams []*Stream) *View {
 
 // Only returns a view of one of v's streams, which shares v's index.
 func (v *View) Only(s *Stream) *View {
-	return v.of(slices.DeleteFunc(slices.Clone(v.parts), func(p part) bool { return p.stream != s }))
+	if p, found := v.partOf(s); found {
+		return v.of([]part{p})
+	}
+	return v.of(nil)
 }
 
 // Merge returns a view of v's streams and then those of other views, which

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tracefin/tracefin/app/internal/budget"
+	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/model"
 )
 

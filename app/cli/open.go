@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracefin/tracefin/app/internal/budget"
 	"github.com/tracefin/tracefin/app/internal/settings"
+	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/stream"

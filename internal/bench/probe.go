@@ -3,17 +3,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"time"
 
-	"github.com/pbnjay/memory"
 
+	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -79,7 +77,7 @@ func serveProbe(ctx context.Context, encoded string) (err error) {
 	if err := json.Unmarshal([]byte(encoded), &r); err != nil {
 		return err
 	}
-	options := applyBudget(cmp.Or(int64(r.Budget), int64(memory.TotalMemory()/4)))
+	options := budget.Bytes(r.Budget).Apply()
 	start := time.Now()
 	trace, err := loader.Open(ctx, r.Path)
 	if err != nil {
@@ -121,10 +119,6 @@ func (result *reply) fill(ctx context.Context, r request, view *stream.View, opt
 	return err
 }
 
-// applyBudget sets the same limits as app/internal/budget, which only app may import.
-func applyBudget(total int64) stream.Options {
-	debug.SetMemoryLimit(total / 8 * 7)
-	return stream.Options{Memory: total / 2}
 }
 
 func since(start time.Time) duration { return duration(time.Since(start)) }

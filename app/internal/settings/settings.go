@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
-	"github.com/tracefin/tracefin/app/internal/budget"
+	"github.com/tracefin/tracefin/internal/budget"
 )
 
 // version is that of the file's format.

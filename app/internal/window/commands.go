@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracefin/tracefin/app/internal/budget"
 	"github.com/tracefin/tracefin/app/internal/settings"
+	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/widgets"
 	"github.com/tracefin/tracefin/widgets/prompt"
 )

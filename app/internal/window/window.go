@@ -13,8 +13,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/tracefin/tracefin/app/internal/budget"
 	"github.com/tracefin/tracefin/app/internal/settings"
+	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/prompt"

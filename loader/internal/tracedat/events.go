@@ -3,6 +3,7 @@ package tracedat
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/tracefin/tracefin/loader/internal/eventfmt"
@@ -25,8 +26,10 @@ type eventTable struct {
 // role is what the events of one type tell of tasks.
 type role struct {
 	// next, if set, is the task that gets the CPU.
-	next    *number
-	namings []naming
+	next *number
+	// prevName and nextName are a switch's, and may be nil. namings are any other event's.
+	prevName, nextName *naming
+	namings            []*naming
 }
 
 // naming is a pair of fields that give a task's name.
@@ -34,6 +37,8 @@ type naming struct {
 	// pid is nil for the task that is running.
 	pid  *number
 	name eventfmt.Layout
+	// end is where a name that is a plain array ends, and otherwise beyond any payload.
+	end int
 	// delay is -1 for a name that ends with this event.
 	delay model.Time
 	// program is set where the name is a path that the task is now called after.
@@ -94,63 +99,47 @@ func (f *File) optionalTable(read func() ([]byte, error)) func() []byte {
 // its exec would hide the saved one for good.
 func (f *File) roleOf(format *eventfmt.Format) *role {
 	var found role
-	names := func(pid, name string, how naming) {
-		if layout, ok := format.Layout(name); ok {
-			how.pid, how.name = f.numberOf(format, pid), layout
-			found.namings = append(found.namings, how)
+	name := func(pid, name string, how naming) *naming {
+		layout, ok := format.Layout(name)
+		if !ok {
+			return nil
 		}
+		how.pid, how.name, how.end = f.numberOf(format, pid), layout, layout.Offset+layout.Size
+		if layout.IsDynamic() || layout.Size == 0 || how.program {
+			how.end = math.MaxInt
+		}
+		return &how
 	}
 	switch format.System + ":" + format.Name {
 	case "sched:sched_switch", "ftrace:context_switch":
-		if found.next = f.numberOf(format, "next_pid"); found.next != nil {
-			names("prev_pid", "prev_comm", naming{})
-			names("next_pid", "next_comm", naming{})
-		}
+		found.next = f.numberOf(format, "next_pid")
+		found.prevName, found.nextName = name("prev_pid", "prev_comm", naming{}), name("next_pid", "next_comm", naming{})
 	case "sched:sched_process_exec":
-		names("pid", "filename", naming{program: true})
+		found.namings = []*naming{name("pid", "filename", naming{program: true})}
 	case "task:task_rename":
-		names("pid", "oldcomm", naming{delay: -1})
-		names("pid", "newcomm", naming{})
+		found.namings = []*naming{name("pid", "oldcomm", naming{delay: -1}), name("pid", "newcomm", naming{})}
 	default:
 		return nil
 	}
 	return &found
 }
 
-func (t *eventTable) add(into *stream.Block, at model.Time, offset, size int) {
-	payload := into.Data[offset : offset+size]
-	if !t.hasPID {
-		into.Add(at, 0, model.NoPID, offset, size)
-		return
+// tell gives the block the name in an event of a running task, and reports
+// whether it was news. A nil naming tells nothing.
+func (n *naming) tell(into *stream.Block, at model.Time, pid model.PID, payload []byte) bool {
+	if n == nil {
+		return true
 	}
-	index, pid := t.byID[t.typeField.short(payload)], t.pidField.pid(payload)
-	into.Add(at, index, pid, offset, size)
-	role := t.roles[index]
-	if role == nil {
-		return
+	if n.pid != nil {
+		pid = n.pid.pid(payload)
 	}
-	if role.next != nil {
-		into.SwitchTo(role.next.pid(payload))
+	if n.end <= len(payload) {
+		return into.Name(at+n.delay, pid, payload[n.name.Offset:n.end])
 	}
-	if !into.WantsNames() {
-		return
+	name := n.name.Text(payload)
+	if n.program {
+		name = name[bytes.LastIndexByte(name, '/')+1:]
+		name = name[:min(len(name), maxComm)]
 	}
-	for i := range role.namings {
-		n, named := &role.namings[i], pid
-		if n.pid != nil {
-			named = n.pid.pid(payload)
-		}
-		if named != model.Idle {
-			into.Name(at+n.delay, named, n.text(payload))
-		}
-	}
-}
-
-func (n *naming) text(payload []byte) []byte {
-	if !n.program {
-		return n.name.Bytes(payload)
-	}
-	path := n.name.Text(payload)
-	name := path[bytes.LastIndexByte(path, '/')+1:]
-	return name[:min(len(name), maxComm)]
+	return into.Name(at+n.delay, pid, name)
 }

@@ -88,7 +88,7 @@ func (s *pageSource) Decode(block int, into *stream.Block) error {
 	defer pageScratchPool.Put(scratch)
 	var fault error
 	into.Data, fault = s.reader.read(block, into.Data, &scratch.packed)
-	page := &scratch.page
+	page, fill := &scratch.page, filler{eventTable: s.events, into: into, clock: &s.clock}
 	for start := 0; start < len(into.Data); start += s.pageSize {
 		err := s.layout.Decode(into.Data[start:min(start+s.pageSize, len(into.Data))], page)
 		if err != nil && fault == nil {
@@ -101,9 +101,8 @@ func (s *pageSource) Decode(block int, into *stream.Block) error {
 			}
 			into.AddLoss(s.clock.time(before), page.LostCount)
 		}
-		for _, record := range page.Records {
-			s.events.add(into, s.clock.time(record.Time), start+int(record.Offset), int(record.Size))
-		}
+		fill.addPage(start, page.Records)
 	}
+	fill.nameLatestStarted()
 	return fault
 }

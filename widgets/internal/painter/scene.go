@@ -45,9 +45,9 @@ type Group struct {
 	Color int
 	// View holds the stream alone.
 	View *stream.View
-	// Siblings hold the other streams of the same machine and clock, one each. If
-	// one of them records task switches and the stream does not, it tells who ran.
-	Siblings  []*stream.View
+	// Others holds all the streams in their own times. If one of the same machine
+	// and clock records task switches and this one does not, it tells who ran.
+	Others    *stream.View
 	Offset    model.Time
 	Collapsed bool
 	// Filtered is set if View hides events, and Excerpt if it is of a span only.
@@ -69,21 +69,11 @@ func CPULane(cpu int) Lane {
 	return Lane{Lane: state.Lane{Kind: state.CPULane, Number: cpu}, Label: "CPU " + strconv.Itoa(cpu)}
 }
 
-// SiblingsOf returns [Group.Siblings] for one of a view's streams.
-func SiblingsOf(view *stream.View, s *stream.Stream, offset model.Time) (siblings []*stream.View) {
-	for _, other := range view.Streams() {
-		if other != s && other.Tasks == s.Tasks && len(other.CPUs) > 0 {
-			siblings = append(siblings, view.Only(other).Shift(offset))
-		}
-	}
-	return siblings
-}
-
 // GroupsOf returns a group for each of a view's streams, with a lane for each CPU.
 func GroupsOf(view *stream.View) []Group {
 	var groups []Group
 	for i, s := range view.Streams() {
-		group := Group{Stream: s, Name: model.Printable(s.Name), Color: i, View: view.Only(s), Siblings: SiblingsOf(view, s, 0)}
+		group := Group{Stream: s, Name: model.Printable(s.Name), Color: i, View: view.Only(s), Others: view}
 		for _, lane := range group.View.Lanes() {
 			group.Lanes = append(group.Lanes, CPULane(lane.CPU))
 		}
@@ -97,8 +87,8 @@ func (g *Group) runsFrom() *stream.View {
 	if g.View.Totals().Switches {
 		return g.View
 	}
-	if i := slices.IndexFunc(g.Siblings, func(v *stream.View) bool { return v.Totals().Switches }); i >= 0 {
-		return g.Siblings[i]
+	if teller := g.Others.SwitchesFor(g.Stream); teller != nil {
+		return g.Others.Only(teller).Shift(g.Offset)
 	}
 	return nil
 }

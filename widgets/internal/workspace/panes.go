@@ -135,7 +135,7 @@ func (b *builder) pane(entry *Entry) *Pane {
 	pane.Numbering = fmt.Sprintf("%d %d %q;", entry.Color, entry.Offset, listKey.filter)
 	group := painter.Group{
 		Stream: entry.Source, Name: entry.Label, Color: entry.Color, View: pane.Graph, Offset: entry.Offset,
-		Siblings: painter.SiblingsOf(b.base, entry.Source, entry.Offset), Collapsed: entry.Collapsed, Filtered: graphKey.filter != "",
+		Others: b.base, Collapsed: entry.Collapsed, Filtered: graphKey.filter != "",
 	}
 	for _, lane := range entry.LaneList() {
 		made := painter.CPULane(lane.Number)

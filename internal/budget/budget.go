@@ -71,6 +71,8 @@ func (b Bytes) OrDefault() Bytes {
 func (b Bytes) Apply() stream.Options {
 	total := int64(b.OrDefault())
 	debug.SetMemoryLimit(total / 8 * 7)
+	// An index only grows, so collecting each time that it doubles finds nothing.
+	debug.SetGCPercent(200)
 	return stream.Options{Memory: total / 2}
 }
 
