@@ -10,7 +10,6 @@ import (
 	"os"
 	"time"
 
-
 	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/stream"
@@ -117,8 +116,6 @@ func (result *reply) fill(ctx context.Context, r request, view *stream.View, opt
 		err = fmt.Errorf("there is no probe %q", r.Kind)
 	}
 	return err
-}
-
 }
 
 func since(start time.Time) duration { return duration(time.Since(start)) }

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/app/internal/budget"
+	"github.com/tracefin/tracefin/internal/budget"
 )
 
 func TestParse(t *testing.T) {

@@ -45,6 +45,8 @@ func WritePeers(t *testing.T, recording, folder string) (host, guest string) {
 		return data
 	}
 	option := func(id uint16, values ...any) []byte { return pack(id, uint32(len(pack(values...))), pack(values...)) }
+	// An option of an unknown id is skipped, which rids the recording of its own trace id.
+	original = bytes.Replace(original, pack(uint16(optionTraceID), uint32(8)), pack(uint16(999), uint32(8)), 1)
 	write := func(name string, options ...[]byte) string {
 		added := slices.Concat(options...)
 		data := bytes.Replace(original, []byte("options  \x00"), append([]byte("options  \x00"), added...), 1)
