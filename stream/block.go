@@ -199,12 +199,27 @@ func (b *Block) origin(row int) int {
 	return int(b.origins[row])
 }
 
-// cloneRows copies what [Block.event] needs.
-func (b *Block) cloneRows() *Block {
-	return &Block{
-		Data: slices.Clone(b.Data), times: slices.Clone(b.times), keys: slices.Clone(b.keys),
-		types: slices.Clone(b.types), pids: slices.Clone(b.pids), payloads: slices.Clone(b.payloads), origins: slices.Clone(b.origins),
+// cloneRows copies what [Block.event] needs of those rows in a range that exist.
+func (b *Block) cloneRows(from, to int) *Block {
+	from, to = min(from, b.len()), min(to, b.len())
+	clone := &Block{
+		times: slices.Clone(b.times[from:to]), types: slices.Clone(b.types[from:to]),
+		pids: slices.Clone(b.pids[from:to]), payloads: slices.Clone(b.payloads[from:to]),
 	}
+	size := 0
+	for row := from; row < to; row++ {
+		if b.types[row] != lossIndex {
+			size += int(b.payloads[row].size)
+		}
+	}
+	clone.Data = make([]byte, 0, size)
+	for row := from; row < to; row++ {
+		if b.types[row] != lossIndex {
+			clone.payloads[row-from].offset = uint32(len(clone.Data))
+			clone.Data = append(clone.Data, b.payload(row)...)
+		}
+	}
+	return clone
 }
 
 // cloneActivity copies what [canvas.drawRows] needs.

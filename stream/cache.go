@@ -17,13 +17,15 @@ const (
 type entryKind uint8
 
 const (
-	rowsEntry entryKind = iota
+	orderEntry entryKind = iota
+	pageEntry
 	closeUpEntry
 )
 
 type cacheKey struct {
 	track uint64
 	block int
+	page  int
 	kind  entryKind
 }
 

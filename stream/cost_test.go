@@ -73,7 +73,7 @@ func TestARowJumpDecodesFewBlocksALane(t *testing.T) {
 		}
 		require.Len(t, v.Rows(row, 30), 30)
 		for _, source := range sources {
-			assert.LessOrEqual(t, source.decodes.Load(), int64(3))
+			assert.LessOrEqual(t, source.decodes.Load(), int64(4), "two blocks, for their order and for their rows")
 		}
 	}
 }

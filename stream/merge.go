@@ -42,7 +42,7 @@ func (m *merger) first() *cursor {
 // advance moves past the earliest row.
 func (m *merger) advance() {
 	moved := m.cursors[0]
-	if moved.row++; moved.row == moved.block.len() {
+	if moved.row++; moved.row == len(moved.block.keys) {
 		moved.block, moved.row = m.nextBlock(moved.lane), 0
 	}
 	if moved.block != nil {

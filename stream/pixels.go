@@ -65,7 +65,7 @@ func (c *canvas) drawCloseUp(near *closeUp) {
 
 // closeUp returns nil if the block is not at hand and there is no time to decode it.
 func (t *track) closeUp(ctx context.Context, block int) *closeUp {
-	key := cacheKey{t.id, block, closeUpEntry}
+	key := cacheKey{track: t.id, block: block, kind: closeUpEntry}
 	if entry, ok := t.index.cache.get(key); ok {
 		return entry.closeUp
 	}

@@ -20,7 +20,7 @@ type ranker struct {
 type rankedLane struct {
 	placedTrack
 	numbering
-	// held is the block used last, which a search keeps coming back to.
+	// held is the order of the block used last, which a search keeps coming back to.
 	held      *Block
 	heldIndex int
 }
@@ -70,7 +70,7 @@ func (r *ranker) isFinal(rows int64) bool { return r.horizon() == model.MaxTime 
 func (r *ranker) block(lane, block int) *Block {
 	at := &r.lanes[lane]
 	if at.heldIndex != block {
-		at.held, at.heldIndex = at.rowsOf(block), block
+		at.held, at.heldIndex = at.orderOf(block), block
 	}
 	return at.held
 }

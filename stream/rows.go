@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"context"
 	"slices"
 	"sort"
 
@@ -25,15 +26,6 @@ func (r *Row) Same(other *Row) bool {
 	return r.Stream == other.Stream && r.CPU == other.CPU && r.block == other.block && r.origin == other.origin
 }
 
-func (t placedTrack) row(b *Block, block, index int) Row {
-	row := Row{Event: b.event(index, t.Lane), Stream: t.Stream, block: block, origin: b.origin(index), key: b.keys[index]}
-	if !row.IsLoss() {
-		row.Comm = t.Stream.Tasks.Name(row.PID, row.Time)
-	}
-	row.Time = row.Time.Add(t.offset)
-	return row
-}
-
 // RowCount returns how many rows have their final number. It grows while
 // [View.Index] runs, up to the number of events and losses.
 func (v *View) RowCount() int64 { return v.newRanker().rowCount() }
@@ -53,7 +45,7 @@ func (v *View) Rows(first int64, n int) []Row {
 		if blocks[lane] = at.blockOfRow(at.ends[blocks[lane]]); blocks[lane] == len(at.ends) {
 			return nil
 		}
-		if b := r.block(lane, blocks[lane]); b.len() > 0 {
+		if b := r.block(lane, blocks[lane]); len(b.keys) > 0 {
 			return b
 		}
 		return nil
@@ -66,15 +58,34 @@ func (v *View) Rows(first int64, n int) []Row {
 	for lane, start := range starts {
 		if at := &r.lanes[lane]; blocks[lane] < len(at.ends) {
 			// A file that changed since it was indexed can come back short.
-			if b, index := r.block(lane, blocks[lane]), int(start-at.rowsBefore(blocks[lane])); index < b.len() {
+			if b, index := r.block(lane, blocks[lane]), int(start-at.rowsBefore(blocks[lane])); index < len(b.keys) {
 				m.add(lane, at.offset, b, index)
 			}
 		}
 	}
-	rows := make([]Row, 0, n)
-	for at := m.first(); at != nil && len(rows) < n; at = m.first() {
-		rows = append(rows, v.lanes[at.lane].row(at.block, blocks[at.lane], at.row))
+	lanes, slots := make([]int, 0, n), make([][]slot, len(r.lanes))
+	for at := m.first(); at != nil && len(lanes) < n; at = m.first() {
+		lanes, slots[at.lane] = append(lanes, at.lane), append(slots[at.lane], slotOf(at.block, blocks[at.lane], at.row))
 		m.advance()
+	}
+	return v.fetch(lanes, slots)
+}
+
+// fetch returns the rows that each lane's slots stand for, in an order of lanes.
+func (v *View) fetch(order []int, slots [][]slot) []Row {
+	fetched := make([][]Row, len(slots))
+	inParallel(context.Background(), len(slots), func(lane int) {
+		for left := slots[lane]; len(left) > 0; {
+			n := sort.Search(len(left), func(i int) bool { return left[i].block != left[0].block })
+			fetched[lane], left = append(fetched[lane], v.lanes[lane].fetch(left[:n])...), left[n:]
+		}
+	})
+	rows := make([]Row, 0, len(order))
+	for _, lane := range order {
+		if len(fetched[lane]) == 0 {
+			break
+		}
+		rows, fetched[lane] = append(rows, fetched[lane][0]), fetched[lane][1:]
 	}
 	return rows
 }
@@ -95,7 +106,7 @@ func (v *View) RowNumber(row Row) (int64, bool) {
 	number := at.rowsBefore(row.block)
 	if at.ends[row.block] > number {
 		b := r.block(lane, row.block)
-		number += int64(sort.Search(b.len(), func(i int) bool { return b.origin(i) >= row.origin }))
+		number += int64(sort.Search(len(b.keys), func(i int) bool { return b.origin(i) >= row.origin }))
 	}
 	key := max(row.key, at.floor(row.block)) + at.offset
 	number += sum(r.rowsBefore(key + 1)[:lane]) + sum(r.rowsBefore(key)[lane+1:])
@@ -134,10 +145,14 @@ func (v *View) Nearest(lane int, t model.Time) (nearest Row, found bool) {
 	own := t.Add(-track.offset)
 	distance := func(row Row) uint64 { return uint64(max(row.Time, t) - min(row.Time, t)) }
 	for _, block := range track.blocksAround(own) {
-		b := track.rowsOf(block)
-		next, _ := slices.BinarySearch(b.keys, own)
-		for index := max(next-1, 0); index < min(next+1, b.len()); index++ {
-			if row := track.row(b, block, index); !found || distance(row) < distance(nearest) {
+		order := track.orderOf(block)
+		next, _ := slices.BinarySearch(order.keys, own)
+		var slots []slot
+		for index := max(next-1, 0); index < min(next+1, len(order.keys)); index++ {
+			slots = append(slots, slotOf(order, block, index))
+		}
+		for _, row := range track.fetch(slots) {
+			if !found || distance(row) < distance(nearest) {
 				nearest, found = row, true
 			}
 		}
@@ -177,23 +192,4 @@ func (t *track) blocksAround(time model.Time) []int {
 		around = append(around, after)
 	}
 	return around
-}
-
-// rowsOf returns the rows that the view shows of one block.
-func (t *track) rowsOf(block int) *Block {
-	key := cacheKey{t.id, block, rowsEntry}
-	if entry, ok := t.index.cache.get(key); ok {
-		return entry.rows
-	}
-	s := borrowScratch()
-	defer s.release()
-	b := t.decode(block, s, nil)
-	b.dropHidden()
-	b = b.cloneRows()
-	// Until the blocks before it are indexed, a block's keys are not final.
-	if numbered := t.snapshot(); block <= len(numbered.ends) {
-		b.raiseKeys(numbered.floor(block))
-		t.index.cache.put(key, cacheEntry{rows: b, size: b.footprint(), owner: t.index.resident})
-	}
-	return b
 }

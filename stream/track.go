@@ -84,6 +84,14 @@ func (t *track) known(block int) *summary {
 	return nil
 }
 
+// root returns the same lane in the index that hides nothing.
+func (t *track) root() *track {
+	for t.parent != nil {
+		t = t.parent
+	}
+	return t
+}
+
 // ruledOut returns a block's summary if it shows that no row can match.
 func (t *track) ruledOut(block int) *summary {
 	if s := t.known(block); s != nil && t.index.matcher != nil && !t.index.matcher.couldMatch(t.Lane, s.contents) {
@@ -105,11 +113,7 @@ func (t *track) inherit(block int) *summary {
 	}
 	// A task can have run in a block though its events are hidden, so ask the
 	// index that hides none.
-	root := t
-	for root.parent != nil {
-		root = root.parent
-	}
-	if whole := root.forest.leaf(block); whole != nil && !whole.contents.manyTasks && !slices.Contains(whole.contents.pids, drawn.only) {
+	if whole := t.root().forest.leaf(block); whole != nil && !whole.contents.manyTasks && !slices.Contains(whole.contents.pids, drawn.only) {
 		return whole.blank()
 	}
 	return nil
