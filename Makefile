@@ -11,8 +11,10 @@ build:
 nogui:
 	CGO_ENABLED=0 go build -tags nogui -o bin/tracefin-nogui .
 
+# The real window is drawn in software, so its test has the cores to itself.
 test:
-	go test -race -timeout 30m ./...
+	go test -race -timeout 30m -skip TestTheRealWindow ./...
+	go test -race -timeout 30m -run TestTheRealWindow .
 
 lint: $(GOLANGCI_LINT)
 	go vet ./...

@@ -20,9 +20,10 @@ func (t *Trace) HasPeerIn(other *Trace) bool {
 }
 
 // FindPeers returns the files, in the folders of t's, that were recorded
-// together with one of them and are not part of t.
+// together with one of them and are not part of t. Of several copies it returns
+// the first.
 func (t *Trace) FindPeers(ctx context.Context) (paths []string) {
-	searched := map[string]bool{}
+	searched, known := map[string]bool{}, slices.Clone(t.parts)
 	for _, p := range t.parts {
 		folder := filepath.Dir(p.name)
 		if !p.file.HasPeers() || searched[folder] {
@@ -32,20 +33,24 @@ func (t *Trace) FindPeers(ctx context.Context) (paths []string) {
 		// A folder that cannot be listed has no peers to offer.
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries[:min(len(entries), maxNeighbours)] {
-			if path := filepath.Join(folder, entry.Name()); ctx.Err() == nil && t.lacksPeer(path) {
-				paths = append(paths, path)
+			if ctx.Err() != nil {
+				return paths
+			}
+			peer, found := t.peerAt(filepath.Join(folder, entry.Name()))
+			if found && !slices.ContainsFunc(known, func(p part) bool { return p.file.SameRecording(peer.file) }) {
+				paths, known = append(paths, peer.name), append(known, peer)
 			}
 		}
 	}
 	return paths
 }
 
-// lacksPeer reports whether a file is a peer, and no copy of one that t has.
-func (t *Trace) lacksPeer(path string) bool {
+// peerAt returns the headers of a file, if it is a peer. It leaves the file closed.
+func (t *Trace) peerAt(path string) (peer part, found bool) {
 	other := &Trace{}
 	defer func() { _ = other.Close() }() // It was only read.
 	if other.addFile(path) != nil || !t.HasPeerIn(other) {
-		return false
+		return part{}, false
 	}
-	return !slices.ContainsFunc(t.parts, func(p part) bool { return p.file.SameRecording(other.parts[0].file) })
+	return other.parts[0], true
 }

@@ -74,7 +74,7 @@ func (v *Viewer) choiceActions(name string, term workspace.Term, e *workspace.En
 			if name != workspace.EventName && slices.ContainsFunc(v.workspace.Shown(), otherFile) {
 				filter.Stream = new(e.StreamID)
 			}
-			v.addFilter(filter)
+			v.addFilters(filter)
 		}
 	}
 	return []action{{label: "Show only " + term.Label, run: choose(true)}, {label: "Hide " + term.Label, run: choose(false)}}

@@ -17,11 +17,13 @@ import (
 	"github.com/tracefin/tracefin/widgets/state"
 )
 
-// addFilter adds a filter that the viewer made, which therefore parses.
-func (v *Viewer) addFilter(filter state.Filter) {
+// addFilters adds filters that the viewer made, which therefore parse.
+func (v *Viewer) addFilters(filters ...state.Filter) {
 	v.edit(func(w *workspace.Workspace) {
-		if err := w.AddFilter(filter); err != nil {
-			v.notice = model.Printable(err.Error())
+		for _, filter := range filters {
+			if err := w.AddFilter(filter); err != nil {
+				v.notice = model.Printable(err.Error())
+			}
 		}
 	})
 }
@@ -88,14 +90,19 @@ func (v *Viewer) showFilters() {
 func (v *Viewer) filterActions(i int) []action {
 	filter := v.workspace.Filters[i]
 	change := func(label string, checked bool, set func(*state.Filter)) action {
-		return action{label: label, checked: checked, run: func() { v.edit(func(w *workspace.Workspace) { set(&w.Filters[i]) }) }}
+		return action{label: label, checked: checked, run: func() {
+			if v.editing != nil && *v.editing == filter {
+				set(v.editing)
+			}
+			v.edit(func(w *workspace.Workspace) { set(&w.Filters[i]) })
+		}}
 	}
 	target := func(label string, target state.Target) action {
 		return change(label, filter.Target == target, func(f *state.Filter) { f.Target = target })
 	}
 	actions := []action{
 		{label: "Edit", run: func() {
-			v.editing = &filter
+			v.editing = new(filter)
 			v.typeFilter()
 			v.filterBox.Entry.SetTextAt(filter.Expression, len([]rune(filter.Expression)))
 		}},

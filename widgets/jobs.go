@@ -65,10 +65,15 @@ func during(work func(), show func(func()), update func()) {
 	}
 }
 
-// startIndexing indexes whatever the workspace now needs.
+// startIndexing indexes whatever the workspace now needs, or else shows it as finished.
 func (v *Viewer) startIndexing() {
 	v.stopped = false
-	if _, busy := v.workspace.Busy(); !busy {
+	_, busy := v.workspace.Busy()
+	if !v.named && v.workspace.Base().Progress() == 1 {
+		v.rebuild()
+		return
+	}
+	if !busy {
 		v.indexing.Cancel()
 		v.refresh()
 		v.showDetails()
@@ -79,7 +84,7 @@ func (v *Viewer) startIndexing() {
 	}
 	// The first refresh waits a moment, in which a small trace is done and so
 	// never shows as half loaded.
-	stages, loading := v.workspace.Stages(), v.workspace.Base().Progress() < 1
+	stages := v.workspace.Stages()
 	v.indexing.Start(func(ctx context.Context, show func(func())) {
 		during(func() {
 			for _, stage := range stages {
@@ -89,14 +94,11 @@ func (v *Viewer) startIndexing() {
 			}
 		}, show, v.refresh)
 		show(func() {
-			switch {
-			case ctx.Err() != nil:
+			// Even a cancelled job may have been at its last blocks.
+			if _, busy := v.workspace.Busy(); busy {
 				v.refresh()
-			case loading:
-				v.rebuild() // The task lanes' names are known now.
-			default:
-				v.refresh()
-				v.showDetails()
+			} else {
+				v.startIndexing()
 			}
 		})
 	})
@@ -184,8 +186,10 @@ func (v *Viewer) showStatus() {
 	if listed, all := w.Merged.List.Totals().Events, w.Merged.Whole.Totals().Events; listed != all {
 		status.Summary = humanize.Comma(listed) + " of " + status.Summary
 	}
-	if status.Warning == "" {
-		status.Warning = v.standingWarning()
+	if standing := v.standingWarning(); standing != "" && status.Warning != "" {
+		status.Warning += "  ·  " + standing
+	} else {
+		status.Warning += standing
 	}
 	unit := w.Unit()
 	for i, marker := range []*model.Time{w.A, w.B} {

@@ -21,6 +21,10 @@ type Lanes struct {
 // tasks' once the trace has loaded; with no CPUs chosen, they take the place of
 // their stream's CPU lanes.
 func (v *Viewer) ShowLanes(lanes Lanes) {
+	known := v.knownCPUs()
+	if len(lanes.CPUs) > 0 && !slices.ContainsFunc(lanes.CPUs, func(cpu int) bool { return slices.Contains(known, cpu) }) {
+		lanes.CPUs, v.notice = nil, "The trace has none of the CPUs asked for"
+	}
 	for _, entry := range v.workspace.Entries {
 		if len(lanes.CPUs) > 0 {
 			entry.Lanes = slices.DeleteFunc(entry.LaneList(), func(lane state.Lane) bool {
@@ -37,7 +41,7 @@ func (v *Viewer) ShowLanes(lanes Lanes) {
 // addWantedLanes needs the whole index, which has the tasks' names.
 func (v *Viewer) addWantedLanes() {
 	wanted := v.wantedLanes
-	if wanted == nil || v.workspace.Base().Progress() < 1 {
+	if wanted == nil || !v.named {
 		return
 	}
 	v.wantedLanes = nil

@@ -50,7 +50,7 @@ func (v *Viewer) frame() {
 		return
 	}
 	viewport := p.Viewport()
-	viewport.Start = v.cursorTime() - viewport.Length/2
+	viewport.Start = v.cursorTime().Add(-viewport.Length / 2)
 	p.jumpTo(viewport)
 }
 

@@ -55,16 +55,42 @@ func (v *Viewer) knownCPUs() (cpus []int) {
 	return slices.Compact(cpus)
 }
 
-// pickFilter offers to show only, or to hide, some values of a name.
-func (v *Viewer) pickFilter(title, name string, items []prompt.Item, term func(item int) workspace.Term) {
-	choose := func(only bool) func([]int) {
-		return func(chosen []int) {
-			terms := make([]workspace.Term, len(chosen))
-			for i, item := range chosen {
-				terms[i] = term(item)
-			}
-			v.addFilter(workspace.Choice(name, terms, only))
+// filterMaker returns the filters that show only, or hide, some of a picker's items.
+type filterMaker func(chosen []int, only bool) []state.Filter
+
+// everywhere makes one filter of some values of a name, for all streams.
+func everywhere(name string, term func(item int) workspace.Term) filterMaker {
+	return func(chosen []int, only bool) []state.Filter {
+		terms := make([]workspace.Term, len(chosen))
+		for i, item := range chosen {
+			terms[i] = term(item)
 		}
+		return []state.Filter{workspace.Choice(name, terms, only)}
+	}
+}
+
+// taskFilters keeps to each task's own file if several are shown: on another
+// machine its pid is someone else's.
+func (v *Viewer) taskFilters(tasks []knownTask) filterMaker {
+	unscoped := everywhere(workspace.TaskName, func(i int) workspace.Term { return workspace.TaskTerm(tasks[i].entry, tasks[i].pid) })
+	return func(chosen []int, only bool) (filters []state.Filter) {
+		shown := v.workspace.Shown()
+		if !slices.ContainsFunc(shown, func(e *workspace.Entry) bool { return e.File != shown[0].File }) {
+			return unscoped(chosen, only)
+		}
+		for _, entry := range shown {
+			own := slices.DeleteFunc(slices.Clone(chosen), func(i int) bool { return tasks[i].pid != model.Idle && tasks[i].entry.File != entry.File })
+			filter := unscoped(own, only)[0]
+			filter.Stream = new(entry.StreamID)
+			filters = append(filters, filter)
+		}
+		return filters
+	}
+}
+
+func (v *Viewer) pickFilter(title string, items []prompt.Item, filters filterMaker) {
+	choose := func(only bool) func([]int) {
+		return func(chosen []int) { v.addFilters(filters(chosen, only)...) }
 	}
 	prompt.Pick(v.options.Window, prompt.Picker{
 		Title: title, Items: items, Actions: []prompt.Action{{Label: "Show only these", Run: choose(true)}, {Label: "Hide these", Run: choose(false)}},
@@ -77,7 +103,7 @@ func (v *Viewer) pickEvents() {
 	for i, count := range counts {
 		items[i] = prompt.Item{Label: model.Printable(count.Type.FullName()), Detail: humanize.Comma(count.Events)}
 	}
-	v.pickFilter("Filter by event", workspace.EventName, items, func(i int) workspace.Term { return workspace.EventTerm(counts[i].Type) })
+	v.pickFilter("Filter by event", items, everywhere(workspace.EventName, func(i int) workspace.Term { return workspace.EventTerm(counts[i].Type) }))
 }
 
 func (v *Viewer) pickTasks() {
@@ -89,7 +115,7 @@ func (v *Viewer) pickTasks() {
 	for i, task := range tasks {
 		items[i] = v.taskItem(task)
 	}
-	v.pickFilter("Filter by task", workspace.TaskName, items, func(i int) workspace.Term { return workspace.TaskTerm(tasks[i].entry, tasks[i].pid) })
+	v.pickFilter("Filter by task", items, v.taskFilters(tasks))
 }
 
 func (v *Viewer) pickCPUs() {
@@ -98,7 +124,7 @@ func (v *Viewer) pickCPUs() {
 	for i, cpu := range cpus {
 		items[i].Label = workspace.CPUTerm(cpu).Label
 	}
-	v.pickFilter("Filter by CPU", workspace.CPUName, items, func(i int) workspace.Term { return workspace.CPUTerm(cpus[i]) })
+	v.pickFilter("Filter by CPU", items, everywhere(workspace.CPUName, func(i int) workspace.Term { return workspace.CPUTerm(cpus[i]) }))
 }
 
 // streamLane is a lane that a stream may show.

@@ -48,6 +48,7 @@ func (v *Viewer) markRow(row stream.Row, from *pane) {
 	}
 	v.repaintTimelines()
 	v.showStatus()
+	v.searchBar.SetCount(v.hitCount(v.workspace.Hits))
 	v.describeEvent()
 	v.details.Show(panels.EventTab)
 }
@@ -109,6 +110,7 @@ func (v *Viewer) showDetails() {
 func (v *Viewer) showTotals() {
 	sheet, merged := v.details.Sheets[panels.TotalsTab], v.workspace.Merged
 	span, marked := v.workspace.Marked()
+	v.totaling.Cancel()
 	switch {
 	case !marked:
 		sheet.Set([]kit.Section{{Text: "Drag along the ruler, or with Shift across the lanes, to total a range by task, CPU and event."}})
@@ -127,12 +129,18 @@ func (v *Viewer) showTotals() {
 const maxCopied = 100_000
 
 func (v *Viewer) copyRows() {
-	first, count := v.active.list.Selection()
-	if count == 0 {
+	// A search or a session can select a row in a pane that is not the active one.
+	panes := slices.Concat([]*pane{v.active}, v.panes)
+	i := slices.IndexFunc(panes, func(p *pane) bool {
+		_, count := p.list.Selection()
+		return count > 0
+	})
+	if i < 0 {
 		v.say("Select some rows to copy")
 		return
 	}
-	table := v.active.Table()
+	first, count := panes[i].list.Selection()
+	table := panes[i].Table()
 	v.startTask(v.tasking, "copying", func(context.Context, stream.Progress) func() {
 		page := table.Page(first, int(min(count, maxCopied)))
 		text := page.Text()
@@ -146,18 +154,17 @@ func (v *Viewer) copyRows() {
 }
 
 func (v *Viewer) askRow() {
-	p := v.active
 	prompt.Ask(v.options.Window, prompt.Question{
 		Title: "Go to a row", Action: "Go", Lines: []prompt.Line{{Label: "Row", Hint: "The number in the list's first column"}},
 		Answer: func(texts []string) error {
 			row, err := strconv.ParseInt(strings.NewReplacer(",", "", " ", "").Replace(texts[0]), 10, 64)
-			switch count := p.model.List.RowCount(); {
+			switch count := v.active.model.List.RowCount(); {
 			case count == 0:
 				return errors.New("the list has no rows")
 			case err != nil || row < 0 || row >= count:
 				return fmt.Errorf("rows run from 0 to %s", humanize.Comma(count-1))
 			}
-			p.list.Choose(row, false)
+			v.active.list.Choose(row, false)
 			return nil
 		},
 	})

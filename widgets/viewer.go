@@ -37,6 +37,9 @@ type Viewer struct {
 	editing *state.Filter
 	// wantedLanes holds the tasks to give lanes once the trace has loaded.
 	wantedLanes *Lanes
+	// named is set if the trace had loaded, and so every task's name was known,
+	// at the last rebuild.
+	named bool
 
 	chrome
 	jobs
@@ -187,6 +190,7 @@ func (v *Viewer) edit(change func(*workspace.Workspace)) {
 
 // rebuild follows a change of the streams, lanes, filters or search.
 func (v *Viewer) rebuild() {
+	v.named = v.workspace.Base().Progress() == 1
 	v.addWantedLanes()
 	v.workspace.Rebuild()
 	v.placePanes()

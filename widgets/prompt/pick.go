@@ -49,6 +49,8 @@ type pickDialog struct {
 	// matches holds the items in the list, and current the highlighted line of it.
 	matches []int
 	current int
+	// touched is set once the user has ticked or unticked anything.
+	touched bool
 }
 
 // Pick shows a picker.
@@ -70,7 +72,7 @@ func Pick(window fyne.Window, picker Picker) {
 		tickAll := func(label string, ticked bool) fyne.CanvasObject {
 			return widget.NewButton(label, func() {
 				for _, item := range d.matches {
-					d.Items[item].Ticked = ticked
+					d.Items[item].Ticked, d.touched = ticked, true
 				}
 				window.Canvas().Focus(d.search)
 				d.refresh()
@@ -204,16 +206,15 @@ func (d *pickDialog) press() {
 		d.Chosen(item)
 		return
 	}
-	d.Items[item].Ticked = !d.Items[item].Ticked
+	d.Items[item].Ticked, d.touched = !d.Items[item].Ticked, true
 	d.search.SelectAll()
 	d.refresh()
 }
 
 // run takes the highlighted item if the user searched for it and ticked none.
 func (d *pickDialog) run(action int) {
-	items := d.ticked()
-	if len(items) == 0 && len(d.matches) > 0 && d.search.Text != "" {
-		items = []int{d.matches[d.current]}
+	if !d.touched && len(d.matches) > 0 && d.search.Text != "" {
+		d.Items[d.matches[d.current]].Ticked = true
 	}
-	d.Actions[action].Run(items)
+	d.Actions[action].Run(d.ticked())
 }

@@ -28,7 +28,7 @@ func (w *Window) askDesktop(ask func(parent string) ([]string, error), chosen fu
 	parent := portalParent(w.window)
 	go func() {
 		paths, err := ask(parent)
-		w.config.Post(func() {
+		w.post(func() {
 			if err != nil {
 				fallback()
 			} else if len(paths) > 0 {

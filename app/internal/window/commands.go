@@ -40,7 +40,9 @@ func (w *Window) commands() []widgets.Command {
 	}
 	if t := w.current; t != nil {
 		appendToTab := func(paths []string) {
-			if w.current == t {
+			// The desktop's dialog leaves the user free to change or close tabs.
+			if slices.Contains(w.tabs, t) {
+				w.show(t)
 				w.appendPaths(paths)
 			}
 		}

@@ -46,16 +46,23 @@ func (w *Window) menuItem(c widgets.Command) *fyne.MenuItem {
 	if len(c.Keys) > 0 {
 		item.Shortcut = w.shortcut(c.Keys[0])
 	}
-	// The toolkit offers a shortcut to the menus first, even under a dialog.
+	shown := w.current
+	// The toolkit offers a shortcut to the menus first, even under a dialog or in an entry.
 	item.Action = func() {
 		_, custom := item.Shortcut.(*desktop.CustomShortcut)
-		if text, typing := w.window.Canvas().Focused().(fyne.Shortcutable); typing && item.Shortcut != nil && !custom {
+		if text, typing := w.window.Canvas().Focused().(fyne.Shortcutable); typing && item.Shortcut != nil && !custom && w.controlHeld() {
 			text.TypedShortcut(item.Shortcut)
-		} else if !w.hasDialog() || item.IsQuit {
+		} else if !w.hasDialog() && w.current == shown || item.IsQuit {
 			c.Run()
 		}
 	}
 	return item
+}
+
+// controlHeld tells an item's key from a click on it.
+func (w *Window) controlHeld() bool {
+	driver, ok := w.app.Driver().(desktop.Driver)
+	return ok && driver.CurrentKeyModifiers()&fyne.KeyModifierShortcutDefault != 0
 }
 
 // shortcut turns a key's name into the toolkit's. One without Ctrl or Alt is

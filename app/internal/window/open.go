@@ -131,7 +131,7 @@ func (w *Window) read(paths []string, open func(context.Context) (*opening, erro
 	ctx, cancel := context.WithCancel(context.Background())
 	w.cancelOpen = cancel
 	slow := time.AfterFunc(200*time.Millisecond, func() {
-		w.config.Post(func() {
+		w.post(func() {
 			if ctx.Err() == nil {
 				w.banner.show("Opening "+filepath.Base(paths[0])+"…", "Cancel", w.stopOpening)
 			}
@@ -141,7 +141,7 @@ func (w *Window) read(paths []string, open func(context.Context) (*opening, erro
 	go func() {
 		result, err := open(ctx)
 		slow.Stop()
-		w.config.Post(func() {
+		w.post(func() {
 			if ctx.Err() != nil {
 				if err == nil {
 					_ = result.trace.Close() // It was only read.
@@ -158,7 +158,11 @@ func (w *Window) read(paths []string, open func(context.Context) (*opening, erro
 			if w.current == nil {
 				w.show(nil)
 			}
-			w.showError("Cannot open "+model.Printable(filepath.Base(paths[0])), err)
+			if len(paths) > 1 {
+				w.showError("Cannot open the files", err)
+			} else {
+				w.showError("Cannot open "+model.Printable(filepath.Base(paths[0])), err)
+			}
 		})
 	}()
 }
@@ -209,10 +213,6 @@ func (o *opening) dropUnreadable(ctx context.Context) {
 func (w *Window) addTab(opened *opening, replaced *tab) *tab {
 	t, notes := w.newTab(opened)
 	if at := slices.Index(w.tabs, replaced); at >= 0 {
-		// A dialog that is open would act on the old tab.
-		for _, overlay := range slices.Backward(w.window.Canvas().Overlays().List()) {
-			overlay.Hide()
-		}
 		w.tabs[at] = t
 		defer w.release(replaced)
 	} else {

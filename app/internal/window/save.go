@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image/png"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
@@ -35,6 +37,10 @@ func (w *Window) savePicture() {
 	t := w.current
 	paint, traces := t.viewer.Picture(), t.files
 	w.chooseOutput("Save the timeline as a picture", t.beside(".png"), func(path string) {
+		if !slices.Contains(w.tabs, t) {
+			w.reportSaved(errors.New("the trace has been closed"), "")
+			return
+		}
 		w.write(func() error {
 			if atomicfile.IsOneOf(path, traces) {
 				return fmt.Errorf("%s is the trace itself", path)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,7 +68,7 @@ func (w *Window) newTab(opened *opening) (*tab, []string) {
 	t := &tab{files: opened.Files, traces: []*loader.Trace{opened.trace}, sessionFile: opened.sessionFile}
 	var notes []string
 	t.viewer, notes = widgets.NewViewer(filesOf(opened.trace, opened.Files), opened.State, widgets.Options{
-		Window: w.window, Budget: w.sharedBudget(), Post: w.config.Post, Damage: t.damage, Rearranged: w.updateMenus,
+		Window: w.window, Budget: w.sharedBudget(), Post: w.post, Damage: t.damage, Rearranged: w.updateMenus,
 		History:  func() []string { return w.settings.Filters },
 		Remember: func(filter string) { w.changeSettings(func(s *settings.Settings) { s.AddFilter(filter) }) },
 	})
@@ -78,9 +79,11 @@ func (w *Window) newTab(opened *opening) (*tab, []string) {
 func (w *Window) findPeers(t *tab, trace *loader.Trace) {
 	go func() {
 		if found := trace.FindPeers(context.Background()); len(found) > 0 {
-			w.config.Post(func() {
-				if t.peers = append(t.peers, found...); t == w.current {
+			w.post(func() {
+				t.peers = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.peers, found))))
+				if t == w.current {
 					w.offerPeers()
+					w.updateMenus()
 				}
 			})
 		}
@@ -101,7 +104,10 @@ func (w *Window) offerPeers() {
 		text = fmt.Sprintf("%d files in the same folder were recorded together with this trace.", len(t.peers))
 	}
 	w.banner.show(text, "Append", w.appendPeers)
-	w.banner.dismissed = func() { t.peers = nil }
+	w.banner.dismissed = func() {
+		t.peers = nil
+		w.updateMenus()
+	}
 }
 
 func (w *Window) appendPeers() {
@@ -124,11 +130,13 @@ func (w *Window) keepAsLast(t *tab) {
 // release returns at once. The files are closed, and the memory given back, when
 // the goroutines that use them have ended.
 func (w *Window) release(t *tab) {
-	viewer, traces := t.viewer, t.traces
+	viewer, traces, saving := t.viewer, t.traces, w.saving
 	viewer.Close()
 	t.traces = nil
 	w.background.Go(func() {
-		viewer.Wait()
+		if viewer.Wait(); saving != nil {
+			<-saving // A picture reads the files as it is painted.
+		}
 		for _, trace := range traces {
 			_ = trace.Close() // Closing a file that was only read loses nothing.
 		}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -58,6 +59,7 @@ type Window struct {
 	saving chan struct{}
 	// background counts the goroutines that must end before the program does.
 	background sync.WaitGroup
+	closed     atomic.Bool
 }
 
 // New returns a window that shows the start page.
@@ -75,6 +77,7 @@ func New(app fyne.App, config Config) *Window {
 	w.window.SetContent(w.root)
 	w.window.SetPadded(false)
 	w.window.SetMaster()
+	w.window.SetOnClosed(func() { w.closed.Store(true) })
 	w.window.SetOnDropped(func(_ fyne.Position, items []fyne.URI) { w.openDropped(items) })
 	w.window.Canvas().SetOnTypedRune(func(key rune) {
 		if w.current != nil && !w.hasDialog() {
@@ -98,6 +101,7 @@ func (w *Window) Show() { w.window.Show() }
 // Shutdown keeps the current tab as the last session, stops the work in the
 // background, and waits for it.
 func (w *Window) Shutdown() {
+	w.closed.Store(true)
 	if w.cancelOpen != nil {
 		w.cancelOpen()
 	}
@@ -111,11 +115,29 @@ func (w *Window) Shutdown() {
 	w.background.Wait()
 }
 
+// post runs a function on the UI thread while there is one. After that the
+// toolkit would run it on the caller's goroutine, against a window that is gone.
+func (w *Window) post(f func()) {
+	w.config.Post(func() {
+		if !w.closed.Load() {
+			f()
+		}
+	})
+}
+
 func (w *Window) hasDialog() bool { return w.window.Canvas().Overlays().Top() != nil }
 
 // show brings a tab to the front. For nil it shows the start page.
 func (w *Window) show(t *tab) {
-	w.window.Canvas().Unfocus()
+	if t != w.current {
+		// A dialog or a menu that is open would act on a tab that is out of sight, or closed.
+		for _, overlay := range slices.Backward(w.window.Canvas().Overlays().List()) {
+			overlay.Hide()
+		}
+	}
+	if !w.hasDialog() {
+		w.window.Canvas().Unfocus()
+	}
 	if w.current = t; t == nil {
 		w.window.SetTitle(programName)
 		w.body.Objects = []fyne.CanvasObject{w.startPage()}
@@ -127,7 +149,7 @@ func (w *Window) show(t *tab) {
 	w.offerPeers()
 	w.root.Refresh()
 	w.menuState = ""
-	if w.updateMenus(); t != nil {
+	if w.updateMenus(); t != nil && !w.hasDialog() {
 		t.viewer.Focus()
 	}
 }
@@ -190,7 +212,7 @@ func (w *Window) write(save func() error, done func(error)) {
 			<-before
 		}
 		err := save()
-		w.config.Post(func() { done(err) })
+		w.post(func() { done(err) })
 	})
 }
 

@@ -61,7 +61,7 @@ func (v Viewport) Zoom(factor, fraction float64, limits Viewport) Viewport {
 // Pan moves later in time by a fraction of the width.
 func (v Viewport) Pan(fraction float64, limits Viewport) Viewport {
 	fraction = min(max(fraction, -float64(limits.Length)/float64(v.Length)), float64(limits.Length)/float64(v.Length))
-	v.Start += model.Time(math.Round(fraction * float64(v.Length)))
+	v.Start = v.Start.Add(model.Time(math.Round(fraction * float64(v.Length))))
 	return v.Within(limits)
 }
 
@@ -70,7 +70,7 @@ func (v Viewport) Reveal(t model.Time, limits Viewport) Viewport {
 	if v.Span().Contains(t) {
 		return v
 	}
-	return Viewport{t - v.Length/2, v.Length}.Within(limits)
+	return Viewport{t.Add(-v.Length / 2), v.Length}.Within(limits)
 }
 
 // Within moves and shrinks v to lie inside the limits.

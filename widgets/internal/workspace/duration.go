@@ -16,7 +16,7 @@ var timeText = regexp.MustCompile(`^([+-]?(?:\d+\.?\d*|\.\d+))(ns|us|µs|μs|ms|
 // clock that counts them.
 func ParseTime(text string, unit model.Unit) (model.Time, error) {
 	match := timeText.FindStringSubmatch(strings.NewReplacer(" ", "", "\t", "", "−", "-").Replace(text))
-	if match == nil {
+	if match == nil || match[2] != "" && strings.HasPrefix(match[2], "tick") != (unit == model.Ticks) {
 		if unit == model.Ticks {
 			return 0, errors.New("type a whole number of ticks")
 		}

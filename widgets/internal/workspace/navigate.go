@@ -8,6 +8,11 @@ import (
 // maxHistory bounds how many views Back can return through.
 const maxHistory = 200
 
+// history is the views before and after one timeline's present one.
+type history struct {
+	back, forward []*state.Range
+}
+
 // IsFree reports whether a pane zooms and selects apart from the others.
 func (w *Workspace) IsFree(pane *Pane) bool { return w.Free && pane.Entry != nil }
 
@@ -24,6 +29,13 @@ func (w *Workspace) rangeOf(pane *Pane) **state.Range {
 		return &pane.Entry.View
 	}
 	return &w.view
+}
+
+func (w *Workspace) historyOf(pane *Pane) *history {
+	if w.IsFree(pane) {
+		return &pane.Entry.history
+	}
+	return &w.history
 }
 
 // Viewport returns the times in sight in a pane.
@@ -47,8 +59,8 @@ func (w *Workspace) SetViewport(pane *Pane, viewport painter.Viewport, remember 
 		return
 	}
 	current := w.rangeOf(pane)
-	if remember {
-		w.back, w.forward = append(w.back[max(len(w.back)-maxHistory, 0):], *current), nil
+	if h := w.historyOf(pane); remember {
+		h.back, h.forward = append(h.back[max(len(h.back)-maxHistory, 0):], *current), nil
 	}
 	if *current = nil; viewport != w.Limits(pane) {
 		*current = &state.Range{From: viewport.Start, To: viewport.Span().Last}
@@ -73,10 +85,14 @@ func (w *Workspace) Focus(pane *Pane) {
 }
 
 // Back returns a pane to the view before.
-func (w *Workspace) Back(pane *Pane) { w.travel(pane, &w.back, &w.forward) }
+func (w *Workspace) Back(pane *Pane) {
+	w.travel(pane, &w.historyOf(pane).back, &w.historyOf(pane).forward)
+}
 
 // Forward undoes Back.
-func (w *Workspace) Forward(pane *Pane) { w.travel(pane, &w.forward, &w.back) }
+func (w *Workspace) Forward(pane *Pane) {
+	w.travel(pane, &w.historyOf(pane).forward, &w.historyOf(pane).back)
+}
 
 func (w *Workspace) travel(pane *Pane, from, to *[]*state.Range) {
 	if last := len(*from) - 1; last >= 0 {
@@ -89,7 +105,7 @@ func (w *Workspace) travel(pane *Pane, from, to *[]*state.Range) {
 // SetFree links or frees the panes of a split view. Each starts from the linked view.
 func (w *Workspace) SetFree(free bool) {
 	for _, entry := range w.Entries {
-		entry.View = nil
+		entry.View, entry.history = nil, history{}
 		if free {
 			entry.View = w.view
 		}

@@ -12,11 +12,17 @@ import (
 // The changes here take effect at the next [Workspace.Rebuild].
 
 // MoveStream moves a stream up, for a negative step, or down.
-func (w *Workspace) MoveStream(e *Entry, step int) { move(w.Entries, slices.Index(w.Entries, e), step) }
+func (w *Workspace) MoveStream(e *Entry, step int) {
+	move(w.Entries, slices.Index(w.Entries, e), step, func(*Entry) bool { return true })
+}
 
-func move[Item any](items []Item, from, step int) {
-	if to := from + step; from >= 0 && to >= 0 && to < len(items) {
-		items[from], items[to] = items[to], items[from]
+// move swaps an item with the next one that is its neighbour on the screen.
+func move[Item any](items []Item, from, step int, isNeighbour func(Item) bool) {
+	for to := from + step; from >= 0 && to >= 0 && to < len(items); to += step {
+		if isNeighbour(items[to]) {
+			items[from], items[to] = items[to], items[from]
+			return
+		}
 	}
 }
 
@@ -97,7 +103,7 @@ func (e *Entry) SetLane(lane state.Lane, shown bool) {
 // MoveLane moves a lane up, for a negative step, or down.
 func (e *Entry) MoveLane(lane state.Lane, step int) {
 	e.Lanes = e.LaneList()
-	move(e.Lanes, indexOfLane(e.Lanes, lane), step)
+	move(e.Lanes, indexOfLane(e.Lanes, lane), step, func(other state.Lane) bool { return other.Pinned == lane.Pinned })
 }
 
 // PinLane pins a lane or lets it scroll again.

@@ -24,6 +24,8 @@ type Entry struct {
 	// Label is printable, and names the file too if there are several.
 	Label string
 	Color int
+	// history is of the stream's own timeline, while that is free.
+	history history
 }
 
 // Workspace is one tab's streams, filters and marks.
@@ -51,8 +53,8 @@ type Workspace struct {
 	derived map[viewKey]*stream.View
 	stages  []Stage
 	// view is the times in sight. Nil shows the whole trace, which grows while it loads.
-	view          *state.Range
-	back, forward []*state.Range
+	view    *state.Range
+	history history
 }
 
 // New returns a workspace of no streams, whose views share the budget of an empty one.

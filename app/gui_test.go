@@ -1,0 +1,33 @@
+//go:build !nogui
+
+package app
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tracefin/tracefin/app/cli"
+)
+
+func TestMetadataAgreesWithFyneAppToml(t *testing.T) {
+	toml, err := os.ReadFile("../FyneApp.toml")
+	require.NoError(t, err)
+	m := metadata()
+	for key, value := range map[string]any{"ID": m.ID, "Name": m.Name, "Version": m.Version, "Build": m.Build, "fyneDo": m.Migrations["fyneDo"]} {
+		assert.Contains(t, string(toml), fmt.Sprintf("\n%s = %#v\n", key, value))
+	}
+}
+
+func TestWithNoDisplayTheSubcommandsAreNamed(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux can lack a display")
+	}
+	t.Setenv("DISPLAY", "")
+	t.Setenv("WAYLAND_DISPLAY", "")
+	assert.ErrorContains(t, runWindow(cli.WindowRequest{}), "info, report and render")
+}
