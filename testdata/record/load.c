@@ -6,10 +6,15 @@
 //   load spin MS        burn CPU in a few nested functions
 //   load inversion N    a real-time task that wakes and then waits for N rounds of a peer's file I/O
 //   load deadline N     N periods of a SCHED_DEADLINE task
+//   load late           a chain of three real-time tasks, whose last is held up by a hog
+//   load vm N           a virtual machine of two CPUs, each of which exits N times
 //   load demo           one second of a small media player, for the bundled sample
 #define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <fcntl.h>
+#ifdef __x86_64__
+#include <linux/kvm.h>
+#endif
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
@@ -17,6 +22,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -175,6 +181,75 @@ static void demo(void)
 	while (wait(0) > 0);
 }
 
+// late passes 30 samples from a timer through two tasks to a third. Twice a hog of higher priority takes that one's CPU.
+static void late(void)
+{
+	long t0 = micros(CLOCK_MONOTONIC) + 50000;
+	char byte = 0;
+
+	pipe(pipes[0]); pipe(pipes[1]);
+	if (spawn("sensor")) {
+		pin(0); fifo(60);
+		for (int i = 0; i < 30; i++) { until(t0 + i * 10000); write(pipes[0][1], &byte, 1); }
+		_exit(0);
+	}
+	close(pipes[0][1]);
+	if (spawn("smoother")) {
+		pin(0); fifo(55);
+		while (read(pipes[0][0], &byte, 1) > 0) { outer(5000); write(pipes[1][1], &byte, 1); }
+		_exit(0);
+	}
+	close(pipes[1][1]);
+	if (spawn("actuator")) {
+		pin(1); fifo(50);
+		while (read(pipes[1][0], &byte, 1) > 0) { open("/no/such/device", O_WRONLY); outer(5000); }
+		_exit(0);
+	}
+	if (spawn("planted-hog")) {
+		pin(1); fifo(90);
+		until(t0 + 75000); burn(25000);
+		until(t0 + 195000); burn(60000);
+		_exit(0);
+	}
+	while (wait(0) > 0);
+}
+
+#ifdef __x86_64__
+static int machine;
+static long exits;
+
+static void *vcpu(void *number)
+{
+	int fd = ioctl(machine, KVM_CREATE_VCPU, number);
+	struct kvm_sregs segments;
+	char name[16];
+
+	snprintf(name, sizeof name, "CPU %ld/KVM", (long)number);
+	prctl(PR_SET_NAME, name);
+	ioctl(fd, KVM_GET_SREGS, &segments);
+	segments.cs.base = segments.cs.selector = 0;
+	ioctl(fd, KVM_SET_SREGS, &segments);
+	ioctl(fd, KVM_SET_REGS, &(struct kvm_regs){.rflags = 2});
+	for (long i = 0; i < exits; i++) { ioctl(fd, KVM_RUN, 0); usleep(1000); }
+	return 0;
+}
+
+static void vm(void)
+{
+	// For ever: count down from 0x4000, ask for the CPU's name, write to a port, halt.
+	static const unsigned char code[] = {0xb9, 0x00, 0x40, 0xe2, 0xfe, 0x0f, 0xa2, 0xe6, 0x10, 0xf4, 0xeb, 0xf4};
+	void *memory = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pthread_t second;
+
+	memcpy(memory, code, sizeof code);
+	machine = ioctl(open("/dev/kvm", O_RDWR), KVM_CREATE_VM, 0);
+	ioctl(machine, KVM_SET_USER_MEMORY_REGION, &(struct kvm_userspace_memory_region){.memory_size = 4096, .userspace_addr = (long)memory});
+	pthread_create(&second, 0, vcpu, (void *)1);
+	vcpu(0);
+	pthread_join(second, 0);
+}
+#endif
+
 int main(int argc, char **argv)
 {
 	long n = argc > 2 ? atol(argv[2]) : 0;
@@ -241,6 +316,13 @@ int main(int argc, char **argv)
 			attr = {sizeof attr, SCHED_DEADLINE, 0, 0, 0, 3000000, 10000000, 10000000};
 		if (syscall(SYS_sched_setattr, 0, &attr, 0)) return 1;
 		while (n--) { outer(10000); usleep(10000); }
+	} else if (!strcmp(argv[1], "late")) {
+		late();
+#ifdef __x86_64__
+	} else if (!strcmp(argv[1], "vm")) {
+		exits = n;
+		vm();
+#endif
 	} else if (!strcmp(argv[1], "demo")) {
 		demo();
 	} else if (!strcmp(argv[1], "spin")) {
