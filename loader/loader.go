@@ -12,7 +12,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -24,9 +23,9 @@ type Trace struct {
 
 // part is one file of a trace.
 type part struct {
-	name    string
-	file    *tracedat.File
-	streams []*stream.Stream
+	name      string
+	recording recording
+	streams   []*stream.Stream
 }
 
 // Open reads the headers of some files, which takes the same short time at any
@@ -35,7 +34,7 @@ type part struct {
 func Open(ctx context.Context, paths ...string) (*Trace, error) {
 	t := &Trace{}
 	for _, path := range paths {
-		if err := t.addFile(path); err != nil {
+		if err := t.addPath(ctx, path); err != nil {
 			return nil, errors.Join(named(path, err), t.Close())
 		}
 	}
@@ -48,7 +47,7 @@ func Open(ctx context.Context, paths ...string) (*Trace, error) {
 // OpenBytes is [Open] for the contents of one file. The name is for messages.
 func OpenBytes(ctx context.Context, name string, data []byte) (*Trace, error) {
 	t := &Trace{}
-	if err := t.add(name, bytes.NewReader(data), int64(len(data))); err != nil {
+	if err := t.add(ctx, name, bytes.NewReader(data), int64(len(data))); err != nil {
 		return nil, named(name, err)
 	}
 	if err := t.makeStreams(ctx); err != nil {
@@ -64,7 +63,27 @@ func named(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-func (t *Trace) addFile(path string) error {
+func (t *Trace) addPath(ctx context.Context, path string) error {
+	for _, open := range folderFormats {
+		if opened, err := open(ctx, path); err != nil || opened != nil {
+			return t.keep(path, opened, err)
+		}
+	}
+	return t.addFile(ctx, path)
+}
+
+func (t *Trace) keep(name string, opened recording, err error) error {
+	if err != nil {
+		return err
+	}
+	if closer, ok := opened.(io.Closer); ok {
+		t.files = append(t.files, closer)
+	}
+	t.parts = append(t.parts, part{name: name, recording: opened})
+	return nil
+}
+
+func (t *Trace) addFile(ctx context.Context, path string) error {
 	// Looking before opening keeps a named pipe from blocking for ever.
 	info, err := os.Stat(path)
 	switch {
@@ -80,32 +99,32 @@ func (t *Trace) addFile(path string) error {
 		return err
 	}
 	t.files = append(t.files, file)
-	return t.add(path, file, info.Size())
+	return t.add(ctx, path, file, info.Size())
 }
 
-func (t *Trace) add(name string, r io.ReaderAt, size int64) error {
-	head := make([]byte, min(size, 64))
+func (t *Trace) add(ctx context.Context, name string, r io.ReaderAt, size int64) error {
+	head := make([]byte, min(size, headSize))
 	if _, err := r.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if !bytes.HasPrefix(head, []byte(tracedat.Magic)) {
-		return notATrace(head)
+	for _, format := range fileFormats {
+		if format.recognises(head) {
+			opened, err := format.open(ctx, r, size)
+			return t.keep(name, opened, err)
+		}
 	}
-	file, err := tracedat.Open(r, size)
-	if err != nil {
-		return err
-	}
-	t.parts = append(t.parts, part{name: name, file: file})
-	return nil
+	return notATrace(head)
 }
 
 func (t *Trace) makeStreams(ctx context.Context) (err error) {
 	for i := range t.parts {
 		p := &t.parts[i]
 		for _, other := range t.parts {
-			p.file.AdoptClock(other.file)
+			if p.isPeer(other) {
+				p.dat().AdoptClock(other.dat())
+			}
 		}
-		if p.streams, err = p.file.Streams(ctx); err != nil {
+		if p.streams, err = p.recording.Streams(ctx); err != nil {
 			return named(p.name, err)
 		}
 		for _, s := range p.streams {
@@ -134,8 +153,22 @@ func (t *Trace) StreamsOf(file int) []*stream.Stream { return slices.Clone(t.par
 func (t *Trace) Damage() []error {
 	var all []error
 	for _, p := range t.parts {
-		for _, err := range p.file.Damage() {
+		for _, err := range p.recording.Damage() {
 			all = append(all, fmt.Errorf("%s: %w", p.name, err))
+		}
+	}
+	return all
+}
+
+// Notes returns sentences about the files that the user should see and that
+// tell of no fault. Each names its file.
+func (t *Trace) Notes() []string {
+	var all []string
+	for _, p := range t.parts {
+		if teller, ok := p.recording.(noter); ok {
+			for _, note := range teller.Notes() {
+				all = append(all, p.name+": "+note)
+			}
 		}
 	}
 	return all

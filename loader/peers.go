@@ -15,8 +15,12 @@ const maxNeighbours = 2000
 // call, which puts them on one clock.
 func (t *Trace) HasPeerIn(other *Trace) bool {
 	return slices.ContainsFunc(t.parts, func(own part) bool {
-		return slices.ContainsFunc(other.parts, func(p part) bool { return own.file.IsPeer(p.file) })
+		return slices.ContainsFunc(other.parts, own.isPeer)
 	})
+}
+
+func (p part) isPeer(other part) bool {
+	return p.dat() != nil && other.dat() != nil && p.dat().IsPeer(other.dat())
 }
 
 // FindPeers returns the files, in the folders of t's, that were recorded
@@ -26,7 +30,7 @@ func (t *Trace) FindPeers(ctx context.Context) (paths []string) {
 	searched, known := map[string]bool{}, slices.Clone(t.parts)
 	for _, p := range t.parts {
 		folder := filepath.Dir(p.name)
-		if !p.file.HasPeers() || searched[folder] {
+		if p.dat() == nil || !p.dat().HasPeers() || searched[folder] {
 			continue
 		}
 		searched[folder] = true
@@ -36,8 +40,8 @@ func (t *Trace) FindPeers(ctx context.Context) (paths []string) {
 			if ctx.Err() != nil {
 				return paths
 			}
-			peer, found := t.peerAt(filepath.Join(folder, entry.Name()))
-			if found && !slices.ContainsFunc(known, func(p part) bool { return p.file.SameRecording(peer.file) }) {
+			peer, found := t.peerAt(ctx, filepath.Join(folder, entry.Name()))
+			if found && !slices.ContainsFunc(known, func(p part) bool { return p.dat() != nil && p.dat().SameRecording(peer.dat()) }) {
 				paths, known = append(paths, peer.name), append(known, peer)
 			}
 		}
@@ -46,10 +50,10 @@ func (t *Trace) FindPeers(ctx context.Context) (paths []string) {
 }
 
 // peerAt returns the headers of a file, if it is a peer. It leaves the file closed.
-func (t *Trace) peerAt(path string) (peer part, found bool) {
+func (t *Trace) peerAt(ctx context.Context, path string) (peer part, found bool) {
 	other := &Trace{}
 	defer func() { _ = other.Close() }() // It was only read.
-	if other.addFile(path) != nil || !t.HasPeerIn(other) {
+	if other.addFile(ctx, path) != nil || !t.HasPeerIn(other) {
 		return part{}, false
 	}
 	return other.parts[0], true

@@ -1,0 +1,22 @@
+package loader
+
+import (
+	"bytes"
+	"context"
+	"io"
+
+	"github.com/tracefin/tracefin/loader/internal/tracedat"
+)
+
+func init() {
+	fileFormats = append(fileFormats, fileFormat{
+		recognises: func(head []byte) bool { return bytes.HasPrefix(head, []byte(tracedat.Magic)) },
+		open:       func(_ context.Context, r io.ReaderAt, size int64) (recording, error) { return tracedat.Open(r, size) },
+	})
+}
+
+// dat returns the part's trace.dat, or nil if it is of another format.
+func (p part) dat() *tracedat.File {
+	file, _ := p.recording.(*tracedat.File)
+	return file
+}
