@@ -176,7 +176,8 @@ func (b *Block) shownAmong(from, to int) int {
 // dropHidden removes the rows that the selection leaves out. Who was running
 // between the rest can no longer be told from the block.
 func (b *Block) dropHidden() {
-	if len(b.hidden) == 0 {
+	if !slices.Contains(b.hidden, true) {
+		b.hidden = b.hidden[:0]
 		return
 	}
 	n := 0

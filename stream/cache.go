@@ -96,6 +96,17 @@ func (c *cache) reserve(bytes int64) {
 	c.trim()
 }
 
+func (c *cache) reserveIfRoom(bytes int64) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if bytes > 0 && bytes > c.room {
+		return false
+	}
+	c.room -= bytes
+	c.trim()
+	return true
+}
+
 func (c *cache) trim() {
 	for c.used > max(c.room, c.least) {
 		c.entries.RemoveOldest()

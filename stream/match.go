@@ -20,6 +20,8 @@ type matcher struct {
 	filters  []*model.Filter
 	texts    [][]byte
 	searches []*search
+	// derive, if set, gives the filters more fields.
+	derive Deriver
 }
 
 // search is the condition of [View.Find]. With no text it is asked about none.
@@ -81,6 +83,10 @@ func (m *matcher) limitTypes(s *Stream, patterns []string) {
 	m.types, m.losses = types, m.losses && slices.ContainsFunc(patterns, lossType().Matches)
 }
 
+func (m *matcher) onlyLimitsTypes() bool {
+	return m.types != nil && m.span == model.AllTime() && len(m.pidSets)+len(m.followed)+len(m.filters)+len(m.texts)+len(m.searches) == 0
+}
+
 func lossType() *model.EventType { return model.Loss(0, 0, 0).Type }
 
 func (m *matcher) passesTask(pid model.PID) bool {
@@ -96,14 +102,23 @@ func (m *matcher) passesTask(pid model.PID) bool {
 type verdict struct {
 	rejected bool
 	filters  []model.BoundFilter
+	// derived is the type that the filters are bound to, if it has derived fields.
+	derived *model.EventType
 }
 
-func (m *matcher) judge(lane Lane, index TypeIndex) verdict {
+// judge takes the row that the events will be put in to be checked.
+func (m *matcher) judge(lane Lane, index TypeIndex, row *Row) verdict {
 	eventType, passes := lossType(), m.losses
 	if index != lossIndex {
 		eventType, passes = lane.Stream.Types[index], m.types == nil || m.types[index]
 	}
 	var left verdict
+	if passes && m.derive != nil {
+		if fields := m.derive(lane.Stream, eventType); len(fields) > 0 {
+			eventType = withDerived(eventType, fields, row)
+			left.derived = eventType
+		}
+	}
 	for _, filter := range m.filters {
 		if !passes {
 			break
@@ -124,13 +139,15 @@ func (m *matcher) couldMatch(lane Lane, c *contents) bool {
 	lacks := func(pid model.PID) bool { return !slices.Contains(c.pids, pid) }
 	hasTasks := c.manyTasks || slices.ContainsFunc(c.pids, m.passesTask) && !slices.ContainsFunc(m.followed, lacks)
 	return m.span.Overlaps(c.times) && hasTasks &&
-		slices.ContainsFunc(c.types, func(index TypeIndex) bool { return !m.judge(lane, index).rejected })
+		slices.ContainsFunc(c.types, func(index TypeIndex) bool { return !m.judge(lane, index, nil).rejected })
 }
 
 // sieve is the space that one goroutine matches a block's rows in.
 type sieve struct {
 	text []byte
 	row  Row
+	// event is the row's, with derived fields.
+	event model.Event
 	// verdicts holds those of the block's types, found through a guess by the low
 	// bits of the type.
 	verdicts []typeVerdict
@@ -148,7 +165,7 @@ func (s *sieve) verdictOf(m *matcher, lane Lane, index TypeIndex) *verdict {
 	if int(*guess) >= len(s.verdicts) || s.verdicts[*guess].index != index {
 		at := slices.IndexFunc(s.verdicts, func(known typeVerdict) bool { return known.index == index })
 		if at < 0 {
-			at, s.verdicts = len(s.verdicts), append(s.verdicts, typeVerdict{index, m.judge(lane, index)})
+			at, s.verdicts = len(s.verdicts), append(s.verdicts, typeVerdict{index, m.judge(lane, index, &s.row)})
 		}
 		*guess = uint16(at)
 	}
@@ -157,11 +174,17 @@ func (s *sieve) verdictOf(m *matcher, lane Lane, index TypeIndex) *verdict {
 
 // hide marks the rows that do not pass.
 func (s *sieve) hide(m *matcher, b *Block, lane Lane) {
-	usesNames := len(m.searches) > 0 || slices.ContainsFunc(m.filters, (*model.Filter).UsesComm)
+	usesNames := len(m.searches) > 0 || m.derive != nil || slices.ContainsFunc(m.filters, (*model.Filter).UsesComm)
 	if s.verdicts = s.verdicts[:0]; usesNames {
 		s.names = nameCache{}
 	}
 	b.hidden = slices.Grow(b.hidden[:0], b.len())[:b.len()]
+	if m.onlyLimitsTypes() {
+		for i, index := range b.types {
+			b.hidden[i] = index == lossIndex && !m.losses || index != lossIndex && !m.types[index]
+		}
+		return
+	}
 	targets := b.switchTargets()
 	for i, index := range b.types {
 		left := s.verdictOf(m, lane, index)
@@ -170,7 +193,7 @@ func (s *sieve) hide(m *matcher, b *Block, lane Lane) {
 			passes = passes && (b.pids[i] == pid || targets[i] == pid)
 		}
 		if passes && len(left.filters)+len(m.texts)+len(m.searches) > 0 {
-			s.row.Event, s.row.Stream, s.row.Comm = b.event(i, lane), lane.Stream, ""
+			s.row.Event, s.row.Stream, s.row.Comm, s.row.recorded = b.event(i, lane), lane.Stream, "", b.times[i]
 			if usesNames && index != lossIndex {
 				s.row.Comm = s.names.name(lane.Stream.Tasks, s.row.PID, s.row.Time)
 			}
@@ -181,9 +204,13 @@ func (s *sieve) hide(m *matcher, b *Block, lane Lane) {
 }
 
 func (s *sieve) passesRow(m *matcher, left *verdict) bool {
-	row := &s.row
+	row, event := &s.row, &s.row.Event
+	if left.derived != nil {
+		s.event, event = row.Event, &s.event
+		event.Type = left.derived
+	}
 	for _, filter := range left.filters {
-		if !filter.Passes(&row.Event, row.Comm) {
+		if !filter.Passes(event, row.Comm) {
 			return false
 		}
 	}
@@ -195,9 +222,8 @@ func (s *sieve) passesRow(m *matcher, left *verdict) bool {
 			return false
 		}
 	}
-	own := row.Time
 	for _, find := range m.searches {
-		if row.Time, s.text = own.Add(find.offset), s.text[:0]; find.text != nil {
+		if row.Time, s.text = row.recorded.Add(find.offset), s.text[:0]; find.text != nil {
 			s.text = find.text(s.text, row)
 		}
 		if !find.match(s.text) {

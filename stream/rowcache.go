@@ -70,7 +70,7 @@ func (t placedTrack) fetch(slots []slot) []Row {
 }
 
 func (t placedTrack) row(event model.Event, p slot) Row {
-	row := Row{Event: event, Stream: t.Stream, block: p.block, origin: p.origin, key: p.key}
+	row := Row{Event: event, Stream: t.Stream, block: p.block, origin: p.origin, key: p.key, recorded: event.Time}
 	if !row.IsLoss() {
 		row.Comm = t.Stream.Tasks.Name(row.PID, row.Time)
 	}

@@ -19,6 +19,15 @@ type Row struct {
 	// in any view.
 	block, origin int
 	key           model.Time
+	// recorded is the time before any shift.
+	recorded model.Time
+}
+
+// Recorded returns the row at its stream's own time, however its view is shifted.
+func (r *Row) Recorded() Row {
+	unshifted := *r
+	unshifted.Time = r.recorded
+	return unshifted
 }
 
 // Same reports whether two rows, which may come from different views, are one.

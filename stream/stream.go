@@ -28,6 +28,16 @@ type Stream struct {
 	Tasks *Tasks
 	// CPUs lists the CPUs that have data, in ascending order.
 	CPUs []CPU
+	// Guests lists the streams of the virtual machines that ran on this one, if
+	// they were opened with it. They are on its clock.
+	Guests []Guest
+}
+
+// Guest is a stream of a virtual machine.
+type Guest struct {
+	Stream *Stream
+	// CPUs tells which of the guest's CPUs each of the host's threads is.
+	CPUs map[model.PID]int
 }
 
 // Detail is one named fact about a stream.

@@ -3,8 +3,6 @@ package stream
 import (
 	"context"
 	"io"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // batchRows is the number of rows that one goroutine formats at a time.
@@ -18,41 +16,51 @@ type Formatter func(dst []byte, row *Row) []byte
 // index, starts writing at once, and holds a few blocks a lane however long the
 // trace is. progress may be nil.
 func (v *View) Write(ctx context.Context, w io.Writer, format Formatter, progress Progress) error {
-	// One round is decoded and merged while the one before is formatted.
+	out := roundWriter{view: v, to: w, format: format}
+	return v.eachRound(ctx, progress, out.write)
+}
+
+// eachRound merges the rows of the view in one pass, and gives them to use on
+// the caller's goroutine. The next round is decoded and merged meanwhile.
+func (v *View) eachRound(ctx context.Context, progress Progress, use func(context.Context, *round) error) error {
 	merged, spare := make(chan *round, 2), make(chan *round, 2)
 	spare <- &round{}
 	spare <- &round{}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
+	ahead, stop := context.WithCancel(ctx)
+	go func() {
 		defer close(merged)
-		for pass := v.newRounds(ctx); ctx.Err() == nil && !pass.finished(); {
+		for pass := v.newRounds(ahead); ahead.Err() == nil && !pass.finished(); {
 			select {
 			case next := <-spare:
-				if pass.next(ctx, next); ctx.Err() == nil {
+				if pass.next(ahead, next); ahead.Err() == nil {
 					merged <- next
 				}
-			case <-ctx.Done():
+			case <-ahead.Done():
 			}
 			if progress != nil {
 				progress(float64(pass.done) / float64(pass.total))
 			}
 		}
-		return ctx.Err()
-	})
-	group.Go(func() error {
-		out := roundWriter{view: v, to: w, format: format}
-		for next := range merged {
-			if err := out.write(ctx, next); err != nil {
-				return err
-			}
-			for _, s := range next.spent {
-				s.release()
-			}
-			spare <- &round{rows: next.rows[:0]}
+	}()
+	defer func() {
+		stop()
+		for range merged {
+			continue // The decoders must be done with the file before the caller is.
 		}
-		return nil
-	})
-	return group.Wait()
+	}()
+	for next := range merged {
+		for _, names := range next.names {
+			names.tasks.learn(names.sightings)
+		}
+		if err := use(ctx, next); err != nil {
+			return err
+		}
+		for _, s := range next.spent {
+			s.release()
+		}
+		spare <- &round{rows: next.rows[:0]}
+	}
+	return ctx.Err()
 }
 
 type roundWriter struct {
@@ -63,9 +71,6 @@ type roundWriter struct {
 }
 
 func (w *roundWriter) write(ctx context.Context, r *round) error {
-	for _, names := range r.names {
-		names.tasks.learn(names.sightings)
-	}
 	batches := (len(r.rows) + batchRows - 1) / batchRows
 	for len(w.batches) < batches {
 		w.batches = append(w.batches, nil)
@@ -90,13 +95,21 @@ func (w *roundWriter) formatRows(dst []byte, rows []rowRef) []byte {
 		row   Row
 	)
 	for _, ref := range rows {
-		lane := &w.view.lanes[ref.lane]
-		row.Event, row.Stream, row.Comm = ref.block.event(int(ref.row), lane.Lane), lane.Stream, ""
-		if !row.IsLoss() {
-			row.Comm = names.name(lane.Stream.Tasks, row.PID, row.Time)
-		}
-		row.Time = row.Time.Add(lane.offset)
+		w.view.lanes[ref.lane].fill(&row, ref.block, int(ref.row), &names)
 		dst = w.format(dst, &row)
 	}
 	return dst
+}
+
+// fill makes a row of one of a block's, but for its place in the lane.
+func (t *placedTrack) fill(row *Row, b *Block, index int, names *nameCache) {
+	row.Stream, row.recorded = t.Stream, b.times[index]
+	if b.types[index] == lossIndex {
+		row.Event, row.Comm = b.event(index, t.Lane), ""
+	} else {
+		// Field by field, since a whole Event would be built aside and then copied.
+		row.CPU, row.PID, row.Type, row.Payload = t.CPU, b.pids[index], t.Stream.Types[b.types[index]], b.payload(index)
+		row.Comm = names.name(t.Stream.Tasks, row.PID, row.recorded)
+	}
+	row.Time = row.recorded.Add(t.offset)
 }

@@ -1,0 +1,214 @@
+// Package pluginhost runs plugins over a stream, and holds what they make. Start
+// with [Job.Run].
+package pluginhost
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// Job is some plugins to run over one stream.
+type Job struct {
+	// View holds the stream and any others that the plugins may read: all whole,
+	// unshifted and indexed.
+	View    *stream.View
+	Stream  *stream.Stream
+	Plugins []*plugins.Plugin
+	// Progress may be nil, and Patience zero for the usual limit on one call.
+	Progress stream.Progress
+	Patience time.Duration
+}
+
+// Run returns a result for each plugin, in order. It fails only if ctx ends.
+func (j Job) Run(ctx context.Context) (Results, error) {
+	var (
+		attached = make([]*attachment, len(j.Plugins))
+		passes   = make([]*pass, 1, len(j.Plugins)+1)
+	)
+	passes[0] = &pass{}
+	for i, p := range j.Plugins {
+		a := newAttachment(j, p)
+		a.attach()
+		if attached[i] = a; a.err() != nil {
+			continue
+		}
+		if p.Trusted {
+			passes[0].members = append(passes[0].members, a)
+		} else {
+			passes = append(passes, &pass{members: []*attachment{a}})
+		}
+	}
+	for i, p := range passes {
+		p.run(ctx, j.View.Only(j.Stream), func(done float64) {
+			if j.Progress != nil {
+				j.Progress((float64(i) + done) / float64(len(passes)))
+			}
+		})
+	}
+	results := make(Results, len(attached))
+	for i, a := range attached {
+		results[i] = a.result()
+	}
+	if err := ctx.Err(); err != nil {
+		results.Release()
+		return nil, err
+	}
+	return results, nil
+}
+
+// RunAll runs some plugins over each of a view's streams that has events.
+func RunAll(ctx context.Context, view *stream.View, list []*plugins.Plugin, progress stream.Progress) (all Results, err error) {
+	streams := slices.DeleteFunc(view.Streams(), func(s *stream.Stream) bool { return len(s.CPUs) == 0 })
+	for i, s := range streams {
+		results, err := Job{View: view, Stream: s, Plugins: list, Progress: func(done float64) {
+			if progress != nil {
+				progress((float64(i) + done) / float64(len(streams)))
+			}
+		}}.Run(ctx)
+		if err != nil {
+			all.Release()
+			return nil, err
+		}
+		all = append(all, results...)
+	}
+	return all, nil
+}
+
+func (a *attachment) attach() {
+	if a.plugin.Attach == nil {
+		a.Fail(errors.New("it has no Attach function"))
+		return
+	}
+	a.run(func() uintptr { return addressOf(a.plugin.Attach) }, func() { a.Fail(a.plugin.Attach(a)) })
+}
+
+// pass is one trip through a stream, for the trusted plugins or for one other.
+type pass struct {
+	members []*attachment
+	// losses holds those that the members have yet to be told of.
+	losses []stream.Loss
+	// active counts the members that have handlers for events and still want them.
+	active int
+	stop   context.CancelFunc
+}
+
+func (p *pass) run(ctx context.Context, view *stream.View, progress stream.Progress) {
+	if len(p.members) == 0 {
+		return
+	}
+	first := p.members[0]
+	if first.plugin.Trusted {
+		p.feed(ctx, view, progress)
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	first.run(first.handler.Load, func() {
+		p.feed(ctx, view, func(done float64) {
+			first.noteProgress()
+			progress(done)
+		})
+	})
+}
+
+// feed ignores errors, which come only of a context that has ended.
+func (p *pass) feed(ctx context.Context, view *stream.View, progress stream.Progress) {
+	for _, a := range p.members {
+		if len(a.onLoss) > 0 && p.losses == nil {
+			p.losses, _ = view.Losses(ctx)
+		}
+		if len(a.handlers) > 0 {
+			p.active++
+		}
+	}
+	if p.active > 0 {
+		var events context.Context
+		events, p.stop = context.WithCancel(ctx)
+		_ = view.Visit(events, p.visitorOf, progress)
+		p.stop()
+	}
+	p.tellLosses(model.MaxTime)
+	for _, a := range p.members {
+		for _, handle := range a.onEnd {
+			if ctx.Err() == nil && a.err() == nil {
+				a.call(addressOf(handle), func() { handle(ctx, a.end()) })
+			}
+		}
+	}
+}
+
+func (p *pass) visitorOf(_ *stream.Stream, t *model.EventType) stream.Visitor {
+	type listener struct {
+		*attachment
+		handle  func(*plugins.Event)
+		address uintptr
+	}
+	var listeners []listener
+	for _, a := range p.members {
+		for _, handle := range a.handlers[t] {
+			listeners = append(listeners, listener{a, handle, addressOf(handle)})
+		}
+	}
+	if len(listeners) == 0 {
+		return nil
+	}
+	return func(e *plugins.Event) {
+		if len(p.losses) > 0 {
+			p.tellLosses(e.Time)
+		}
+		for i := range listeners {
+			if l := &listeners[i]; l.listens() {
+				l.reached = e.Time
+				if l.call(l.address, func() { l.handle(e) }); !l.listens() {
+					p.retire()
+				}
+			}
+		}
+	}
+}
+
+// retire ends the pass once no member wants more.
+func (p *pass) retire() {
+	if p.active--; p.active == 0 {
+		p.stop()
+	}
+}
+
+// tellLosses passes on those that began before t.
+func (p *pass) tellLosses(t model.Time) {
+	for ; len(p.losses) > 0 && p.losses[0].Span.First < t; p.losses = p.losses[1:] {
+		loss := plugins.Loss{CPU: p.losses[0].CPU, Span: p.losses[0].Span}
+		for _, a := range p.members {
+			for _, handle := range a.onLoss {
+				if a.listens() {
+					a.call(addressOf(handle), func() { handle(loss) })
+				}
+			}
+		}
+	}
+}
+
+func (a *attachment) listens() bool { return !a.full && a.fault.Load() == nil }
+
+func (a *attachment) call(address uintptr, handle func()) {
+	defer a.catch()
+	if !a.plugin.Trusted {
+		a.handler.Store(address)
+		a.beats.Add(1)
+	}
+	handle()
+}
+
+// end returns how far the plugin has seen the stream.
+func (a *attachment) end() model.Time {
+	if a.full && len(a.handlers) > 0 {
+		return a.reached
+	}
+	return a.Span().Last
+}

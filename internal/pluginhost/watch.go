@@ -1,0 +1,150 @@
+package pluginhost
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/tracefin/tracefin/plugins"
+)
+
+// defaultPatience is how long one call of a plugin may take.
+const defaultPatience = 10 * time.Second
+
+// watch keeps a plugin's faults from reaching the program.
+type watch struct {
+	plugin   *plugins.Plugin
+	patience time.Duration
+	fault    atomic.Pointer[error]
+	beats    atomic.Uint64
+	// handler is the address of the handler that was called last.
+	handler atomic.Uintptr
+}
+
+func (w *watch) Fail(err error) {
+	if err != nil {
+		w.fault.CompareAndSwap(nil, &err)
+	}
+}
+
+func (w *watch) err() error {
+	if fault := w.fault.Load(); fault != nil {
+		return *fault
+	}
+	return nil
+}
+
+func (w *watch) noteProgress() {
+	if !w.plugin.Trusted {
+		w.beats.Add(1)
+	}
+}
+
+// catch must be deferred.
+func (w *watch) catch() {
+	if cause := recover(); cause != nil {
+		w.Fail(fmt.Errorf("%s: %v", panicSite(), cause))
+	}
+}
+
+// panicSite returns the innermost line that is neither Go's nor the host's.
+func panicSite() string {
+	var addresses [64]uintptr
+	frames := runtime.CallersFrames(addresses[:runtime.Callers(3, addresses[:])])
+	const module = "github.com/tracefin/tracefin/"
+	for {
+		frame, more := frames.Next()
+		folder, _, _ := strings.Cut(frame.Function, "/")
+		isStandard := strings.HasPrefix(frame.Function, "runtime.") || folder != frame.Function && !strings.Contains(folder, ".")
+		isHost := false
+		for _, own := range []string{"internal/pluginhost.", "internal/spanstore.", "model.", "stream.", "plugins."} {
+			isHost = isHost || strings.HasPrefix(frame.Function, module+own)
+		}
+		if !isStandard && !isHost || !more {
+			return fmt.Sprintf("%s:%d", frame.File, frame.Line)
+		}
+	}
+}
+
+func addressOf[Func any](f Func) uintptr { return reflect.ValueOf(f).Pointer() }
+
+// site returns where a function starts. A script's functions are all the script host's.
+func (w *watch) site(address uintptr) string {
+	f := runtime.FuncForPC(address)
+	if w.plugin.File != "" || f == nil {
+		return cmp.Or(w.plugin.File, w.plugin.Name)
+	}
+	file, line := f.FileLine(address)
+	return fmt.Sprintf("%s:%d", file, line)
+}
+
+// run calls a function of the plugin's, which starts at an address, and reports
+// whether it ended. A goroutine cannot be stopped, so one that runs away is left
+// behind, and whatever it writes to must not be used.
+func (w *watch) run(address func() uintptr, call func()) (ended bool) {
+	if w.plugin.Trusted {
+		ended = true
+		defer w.catch()
+		call()
+		return ended
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer w.catch()
+		call()
+	}()
+	patience := cmp.Or(w.patience, defaultPatience)
+	ticker := time.NewTicker(patience)
+	defer ticker.Stop()
+	for beats := w.beats.Load(); ; {
+		select {
+		case <-done:
+			return true
+		case <-ticker.C:
+			if now := w.beats.Load(); now != beats {
+				beats = now
+				continue
+			}
+			w.Fail(fmt.Errorf("%s: it ran for %s without returning", w.site(address()), patience))
+			return false
+		}
+	}
+}
+
+// guardEvent returns a function that yields the zero value once the plugin has failed.
+func guardEvent[Result any](w *watch, f func(*plugins.Event) Result) func(*plugins.Event) Result {
+	if w.plugin.Trusted {
+		return func(e *plugins.Event) (result Result) {
+			if w.fault.Load() != nil {
+				return result
+			}
+			defer w.catch()
+			return f(e)
+		}
+	}
+	address := func() uintptr { return addressOf(f) }
+	return func(e *plugins.Event) (none Result) {
+		var result Result
+		if event := *e; w.fault.Load() == nil && w.run(address, func() { result = f(&event) }) {
+			return result
+		}
+		return none
+	}
+}
+
+func guardRequest[Result any](ctx context.Context, w *watch, address uintptr, f func(context.Context) (Result, error)) (none Result, _ error) {
+	var (
+		result Result
+		err    error
+	)
+	if w.err() == nil && w.run(func() uintptr { return address }, func() { result, err = f(ctx) }) && w.err() == nil {
+		return result, err
+	}
+	return none, w.err()
+}

@@ -1,0 +1,172 @@
+// Package plugintest runs a plugin over a trace, for its tests:
+//
+//	trace, err := loader.Open(t.Context(), "testdata/trace.dat")
+//	…
+//	result := plugintest.Run(t, myPlugin, trace.Streams()...)
+//	spans := result.Lane("requests", plugins.Owner{}).Spans
+package plugintest
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// Result is what a plugin made of some streams. Its methods fail the test if the
+// plugin fails, or lacks what they are asked for.
+type Result struct {
+	t       testing.TB
+	view    *stream.View
+	results pluginhost.Results
+}
+
+// Run runs a plugin over each of some streams, and fails the test if the plugin fails.
+func Run(t testing.TB, plugin *plugins.Plugin, streams ...*stream.Stream) *Result {
+	t.Helper()
+	r := &Result{t: t, view: stream.NewView(streams, stream.Options{})}
+	err := r.view.Index(t.Context())
+	if err == nil {
+		r.results, err = pluginhost.RunAll(t.Context(), r.view, []*plugins.Plugin{plugin}, nil)
+	}
+	r.check(err)
+	return r
+}
+
+func (r *Result) check(err error) {
+	r.t.Helper()
+	if faults := r.results.Faults(); len(faults) > 0 {
+		err = faults[0]
+	}
+	if err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// Lane is the contents of a lane or a counter.
+type Lane struct {
+	plugins.LaneSpec
+	Stream *stream.Stream
+	// Spans holds a lane's, row by row, and Steps a counter's.
+	Spans  []Span
+	Steps  []Step
+	Arrows []Arrow
+}
+
+// Span is a span with its style.
+type Span struct {
+	plugins.Span
+	Style plugins.Style
+}
+
+// Step is a time through which a counter had one level.
+type Step struct {
+	Start, End model.Time
+	Level      float64
+}
+
+// Arrow points at a time on its lane.
+type Arrow struct {
+	From plugins.Point
+	To   model.Time
+}
+
+// Lanes returns the lanes and counters that are neither empty nor hidden.
+func (r *Result) Lanes() (lanes []Lane) {
+	for _, result := range r.results {
+		for _, made := range result.Lanes {
+			lanes = append(lanes, contentsOf(made))
+		}
+	}
+	return lanes
+}
+
+// Lane returns the first lane or counter with a name and an owner.
+func (r *Result) Lane(name string, owner plugins.Owner) Lane {
+	r.t.Helper()
+	for _, result := range r.results {
+		if i := slices.IndexFunc(result.Lanes, func(l *pluginhost.Lane) bool { return l.Name == name && l.Owner == owner }); i >= 0 {
+			return contentsOf(result.Lanes[i])
+		}
+	}
+	r.t.Fatalf("the plugin made no lane %q with that owner", name)
+	return Lane{}
+}
+
+func contentsOf(made *pluginhost.Lane) Lane {
+	lane := Lane{LaneSpec: made.LaneSpec, Stream: made.Stream()}
+	for from, to := range made.Arrows(model.AllTime()) {
+		lane.Arrows = append(lane.Arrows, Arrow{from, to})
+	}
+	if made.IsCounter {
+		for step := range made.Rows[0].Over(model.AllTime()) {
+			lane.Steps = append(lane.Steps, Step{step.Start, step.End, step.Level()})
+		}
+		return lane
+	}
+	for span := range made.Over(model.AllTime()) {
+		lane.Spans = append(lane.Spans, Span{span, *made.Style(uint32(span.Kind))})
+	}
+	return lane
+}
+
+// Event is an event with what the plugin makes of it.
+type Event struct {
+	plugins.Event
+	Decoration plugins.Decoration
+	Derived    map[string]model.Value
+	// Folded is set if the plugin leaves it out of the list.
+	Folded bool
+}
+
+// Events returns those that pass a filter, in order. The filter sees derived fields.
+func (r *Result) Events(filter string) (events []Event) {
+	r.t.Helper()
+	parsed, err := model.ParseFilter(filter)
+	r.check(err)
+	decor := r.results.Decor()
+	view := r.view.Where(parsed, decor.Derive)
+	r.check(view.Index(r.t.Context()))
+	for _, row := range view.Rows(0, int(view.RowCount())) {
+		dressed := decor.Dress(&row)
+		event := Event{Event: row, Decoration: dressed.Decoration, Derived: map[string]model.Value{}}
+		for _, field := range dressed.Derived {
+			event.Derived[field.Name] = field.Value
+		}
+		event.Folded = slices.ContainsFunc(r.results.Working(row.Stream), func(one *pluginhost.Result) bool { return slices.Contains(one.Folded, row.Type) })
+		events = append(events, event)
+	}
+	r.check(nil)
+	return events
+}
+
+// Table makes the first table with a title.
+func (r *Result) Table(title string) plugins.Table {
+	r.t.Helper()
+	for _, result := range r.results {
+		if i := slices.IndexFunc(result.Tables, func(o pluginhost.Offer) bool { return o.Title == title }); i >= 0 {
+			table, err := result.Tables[i].Build(r.t.Context())
+			r.check(err)
+			return table
+		}
+	}
+	r.t.Fatalf("the plugin offers no table %q", title)
+	return plugins.Table{}
+}
+
+// Command runs the first command with a name.
+func (r *Result) Command(name string, target plugins.Target) plugins.Answer {
+	r.t.Helper()
+	for _, result := range r.results {
+		if i := slices.IndexFunc(result.Commands, func(c pluginhost.Command) bool { return c.Name == name }); i >= 0 {
+			answer, err := result.Commands[i].Run(r.t.Context(), target)
+			r.check(err)
+			return answer
+		}
+	}
+	r.t.Fatalf("the plugin offers no command %q", name)
+	return plugins.Answer{}
+}

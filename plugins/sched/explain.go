@@ -1,0 +1,160 @@
+package sched
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/internal/interrupt"
+)
+
+// Explanation says why a task was late. Its names are text from the trace.
+type Explanation struct {
+	Wait
+	Comm string
+	// Holders had the CPU that the task waited for, the longest first. Their times
+	// add up to the wait.
+	Holders []Holder
+	// Wakers starts with who woke the task, and goes on with who woke that one.
+	Wakers []Waker
+
+	unit model.Unit
+	// seesInterrupts is set if the stream or a sibling records any.
+	seesInterrupts bool
+}
+
+// HolderKind says what held a CPU.
+type HolderKind string
+
+// The kinds of holder.
+const (
+	TaskHolder      HolderKind = "task"
+	IdleHolder      HolderKind = "idle"
+	InterruptHolder HolderKind = "irq"
+	SoftirqHolder   HolderKind = "softirq"
+	UnknownHolder   HolderKind = "unknown"
+)
+
+// Holder is a task or a handler that had a CPU during a wait.
+type Holder struct {
+	Kind HolderKind
+	Name string
+	// PID is [model.NoPID] for a handler.
+	PID  model.PID
+	CPU  int
+	Time model.Time
+	// Longest is the longest of its turns, from its start up to its end.
+	Longest model.Span
+}
+
+// Waker is one link of a chain of wake-ups.
+type Waker struct {
+	plugins.Point
+	// Comm is the name of the task that had the CPU.
+	Comm string
+	// Interrupt, if set, names the handler that did it in that task's time.
+	Interrupt string
+	// Woke is the task that it woke, WokeComm its name, and Latency how long it then waited.
+	Woke     model.PID
+	WokeComm string
+	Latency  model.Time
+}
+
+// Explain reads the events around one of a stream's waits. Interrupts may be in a
+// sibling of the stream.
+func Explain(ctx context.Context, s plugins.Stream, w Wait) (Explanation, error) {
+	x := explainer{stream: s}
+	for _, source := range append([]plugins.Source{s}, s.Siblings()...) {
+		if x.interrupts == nil && source.Has(interrupt.Events) {
+			x.interrupts = source
+		}
+	}
+	why := Explanation{Wait: w, Comm: s.TaskName(w.PID, w.Ran), unit: s.Unit(), seesInterrupts: x.interrupts != nil}
+	var err error
+	if why.Holders, err = x.holders(ctx, w); err != nil {
+		return why, err
+	}
+	why.Wakers, err = x.chain(ctx, w)
+	return why, err
+}
+
+type explainer struct {
+	stream plugins.Source
+	// interrupts is nil if no stream of the machine records them.
+	interrupts plugins.Source
+}
+
+func (h Holder) label() string {
+	if h.Kind == TaskHolder {
+		return fmt.Sprintf("%s-%d", h.Name, h.PID)
+	}
+	return h.Name
+}
+
+func (w Waker) label() string {
+	switch {
+	case w.Interrupt != "":
+		return w.Interrupt
+	case w.PID == model.NoPID:
+		return "an unknown task"
+	case w.PID == model.Idle:
+		return "the idle task"
+	default:
+		return fmt.Sprintf("%s-%d", w.Comm, w.PID)
+	}
+}
+
+// Summary puts the answer in a few sentences.
+func (why Explanation) Summary() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s-%d waited %s for CPU %d after %s woke it.",
+		why.Comm, why.PID, why.unit.FormatDuration(why.Latency()), why.CPU, why.Wakers[0].label())
+	if len(why.Holders) == 0 {
+		return text.String()
+	}
+	first := why.Holders[0]
+	part := fmt.Sprintf("%s (%.0f %%)", why.unit.FormatDuration(first.Time), 100*float64(first.Time)/float64(why.Latency()))
+	switch first.Kind {
+	case IdleHolder:
+		fmt.Fprintf(&text, " CPU %d was idle for %s of that: it was slow to leave a sleep state, or to hear of the task.", first.CPU, part)
+	case UnknownHolder:
+		fmt.Fprintf(&text, " The trace does not tell who had CPU %d for %s of that.", first.CPU, part)
+	default:
+		fmt.Fprintf(&text, " %s held CPU %d for %s of that.", first.label(), first.CPU, part)
+	}
+	if !why.seesInterrupts {
+		text.WriteString(" Interrupts were not recorded, so their time counts as the tasks'.")
+	}
+	return text.String()
+}
+
+// Answer returns the summary, with a table of the holders and one of the wakers.
+func (why Explanation) Answer() plugins.Answer {
+	holders := plugins.Table{Title: "Who held the CPU", Columns: []string{"Holder", "Kind", "CPU", "Time", "Share"}}
+	for _, h := range why.Holders {
+		holders.Rows = append(holders.Rows, plugins.Row{
+			Cells: []plugins.Cell{
+				plugins.Text(h.label()), plugins.Text(string(h.Kind)), plugins.Count(int64(h.CPU)),
+				plugins.Duration(h.Time), plugins.Share(int64(h.Time), int64(why.Latency())),
+			},
+			Place: &plugins.Place{Start: h.Longest.First, End: h.Longest.Last, CPU: h.CPU, PID: h.PID},
+		})
+	}
+	wakers := plugins.Table{Title: "Who woke whom, the latest first", Columns: []string{"Waker", "CPU", "At", "Woke", "Which waited"}}
+	for _, w := range why.Wakers {
+		place := placeOf(w.Point)
+		if w.Interrupt != "" {
+			place.PID = model.NoPID
+		}
+		wakers.Rows = append(wakers.Rows, plugins.Row{Place: place, Cells: []plugins.Cell{
+			plugins.Text(w.label()), plugins.Count(int64(w.CPU)), plugins.Time(w.Time),
+			plugins.Text(fmt.Sprintf("%s-%d", w.WokeComm, w.Woke)), plugins.Duration(w.Latency),
+		}})
+	}
+	if len(holders.Rows) == 0 {
+		return plugins.Answer{Text: why.Summary(), Tables: []plugins.Table{wakers}}
+	}
+	return plugins.Answer{Text: why.Summary(), Tables: []plugins.Table{holders, wakers}}
+}

@@ -1,0 +1,64 @@
+// Package sched is the plugin that follows the scheduler: it gives each task its
+// states and each wake-up its latency, and answers why a task was late.
+package sched
+
+import (
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+)
+
+// Wait is the time from a task's wake-up to its next switch in. It starts at the
+// first sched_wakeup or sched_wakeup_new while the task is not running, or at
+// sched_waking if the stream has no sched_wakeup. None spans a loss, and the idle
+// task has none.
+type Wait struct {
+	PID        model.PID
+	Woken, Ran model.Time
+	// CPU is the one that it ran on, and Target the one that it was woken for.
+	CPU, Target int
+	// Waker is where the wake-up was set off, and whose time that was in: also if an
+	// interrupt did it. That is the place of sched_waking, where the stream has it.
+	Waker plugins.Point
+	// WokenOn is the CPU that recorded the event at Woken.
+	WokenOn int
+}
+
+// Latency returns how long the task waited.
+func (w Wait) Latency() model.Time { return w.Ran - w.Woken }
+
+// Plugin returns the plugin.
+func Plugin() *plugins.Plugin {
+	return &plugins.Plugin{
+		Name: "sched", About: "Thread states, wake-up latency, and why a task was late", Trusted: true,
+		Attach: func(s plugins.Stream) error {
+			if s.Has(switchEvent) {
+				attach(s)
+			}
+			return nil
+		},
+	}
+}
+
+// Waits passes each of a stream's waits to a function, as it ends, and makes no
+// lanes. Call it from a plugin's Attach. It reports false if the stream lacks the events.
+func Waits(s plugins.Stream, each func(Wait)) bool {
+	if !s.Has(switchEvent) || !s.Has(wakeEvents) {
+		return false
+	}
+	newTracker(s, each, nil)
+	return true
+}
+
+func attach(s plugins.Stream) {
+	a := &analysis{stream: s, states: newStateLanes(s)}
+	a.tracker = newTracker(s, a.record, a.states)
+	if !s.Has(wakeEvents) {
+		return
+	}
+	s.Table("Worst wake-ups", a.worstTable)
+	s.Table("Wake-up latency by task", a.taskTable)
+	s.Table("Wake-up latency histogram", a.histogramTable)
+	s.Command("Why late?", a.whyLate)
+	s.Command("Go to the waker", a.goToWaker)
+	s.Derive(switchEvent, "wakeup_latency", a.latencyAt)
+}

@@ -1,0 +1,180 @@
+package sched
+
+import (
+	"context"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+)
+
+// task is what is known of one pid so far.
+type task struct {
+	pid   model.PID
+	state state
+	since model.Time
+	// cpu is the one that it runs on, or waits for.
+	cpu int
+	// waker is set by sched_waking, ahead of the wake-up, and wokenOn by that.
+	waker    plugins.Point
+	hasWaker bool
+	wokenOn  int
+	lane     plugins.Lane
+}
+
+type processor struct {
+	// current is nil while the idle task runs, and before the first switch.
+	current  *task
+	switched bool
+}
+
+// tracker follows every task from state to state.
+type tracker struct {
+	*fields
+	stream plugins.Stream
+	start  model.Time
+	losses losses
+	waited func(Wait)
+	// lanes is nil if only the waits are wanted.
+	lanes *stateLanes
+
+	cpus  smallTable[processor]
+	tasks map[model.PID]*task
+	// recent holds tasks by the low bits of their pid.
+	recent [4096]*task
+}
+
+func newTracker(s plugins.Stream, waited func(Wait), lanes *stateLanes) *tracker {
+	t := &tracker{fields: newFields(), stream: s, start: s.Span().First, waited: waited, lanes: lanes, tasks: map[model.PID]*task{}}
+	s.On(switchEvent, t.onSwitch)
+	if s.Has(wakeupEvent) {
+		s.On(wakeupEvent+" "+newEvent, t.onWakeup)
+		s.On(wakingEvent, t.onWaking)
+	} else {
+		s.On(wakingEvent+" "+newEvent, t.onWakeup)
+	}
+	s.OnLoss(t.onLoss)
+	s.OnEnd(func(_ context.Context, end model.Time) {
+		for _, one := range t.tasks {
+			t.enter(one, gone, end, 0)
+		}
+	})
+	return t
+}
+
+func (t *tracker) task(pid model.PID) *task {
+	slot := &t.recent[uint32(pid)%uint32(len(t.recent))]
+	if *slot == nil || (*slot).pid != pid {
+		if *slot = t.tasks[pid]; *slot == nil {
+			*slot = &task{pid: pid}
+			t.tasks[pid] = *slot
+		}
+	}
+	return *slot
+}
+
+func (t *tracker) onWaking(e *plugins.Event) {
+	if pid := pidIn(t.waking, e); pid > model.Idle {
+		// The task may still be on its way off a CPU, so its state is no matter yet.
+		if woken := t.task(pid); woken.state != runnable {
+			woken.waker, woken.hasWaker = plugins.Point{Time: e.Time, CPU: e.CPU, PID: e.PID}, true
+		}
+	}
+}
+
+func (t *tracker) onWakeup(e *plugins.Event) {
+	pid := pidIn(t.woken, e)
+	if pid <= model.Idle {
+		return
+	}
+	woken := t.task(pid)
+	hadWaker := woken.hasWaker
+	woken.hasWaker = false
+	// A wait that has met a loss may have ended unseen, and then this starts another.
+	if woken.state == running || pid == e.PID || woken.state == runnable && !t.losses.spoil(woken.since, e.Time, woken.cpu, woken.cpu) {
+		return
+	}
+	if !hadWaker || t.losses.first(woken.waker.Time, e.Time) < e.Time {
+		woken.waker = plugins.Point{Time: e.Time, CPU: e.CPU, PID: e.PID}
+	}
+	t.enter(woken, runnable, e.Time, t.targetOf(e))
+	woken.wokenOn = e.CPU
+}
+
+func (t *tracker) onSwitch(e *plugins.Event) {
+	cpu := t.cpus.at(e.CPU)
+	prev, next := pidIn(t.prev, e), pidIn(t.next, e)
+	if old := cpu.current; old != nil && old.pid != prev && old.state == running && old.cpu == e.CPU {
+		old.state = unknown // Its switch out went unrecorded.
+	}
+	if prev > model.Idle {
+		t.switchOut(t.task(prev), e, cpu)
+	}
+	if cpu.current, cpu.switched = nil, true; next > model.Idle {
+		cpu.current = t.task(next)
+		t.switchIn(cpu.current, e)
+	}
+}
+
+func (t *tracker) switchOut(old *task, e *plugins.Event, cpu *processor) {
+	if old.state != running || old.cpu != e.CPU {
+		switch {
+		case !cpu.switched && (old.state == unseen || old.state == runnable) && !t.losses.on(e.CPU):
+			// It has had the CPU since the start, and any wake-up found it running.
+			if old.state, old.cpu = running, e.CPU; old.lane == nil {
+				old.since = t.start
+			}
+		case old.state != unseen && old.state != gone:
+			old.state = unknown // Its switch in went unrecorded.
+		}
+	}
+	t.enter(old, t.stateAfter(e), e.Time, e.CPU)
+}
+
+func (t *tracker) switchIn(next *task, e *plugins.Event) {
+	switch {
+	case next.state == running:
+		next.state = unknown
+	case next.state == runnable && t.losses.spoil(next.since, e.Time, next.cpu, e.CPU):
+		next.state = spoiled
+	case next.state == runnable:
+		ran := max(e.Time, next.since)
+		t.waited(Wait{PID: next.pid, Woken: next.since, Ran: ran, CPU: e.CPU, Target: next.cpu, Waker: next.waker, WokenOn: next.wokenOn})
+		if t.lanes != nil {
+			t.lanes.addWait(next, ran, e.CPU)
+		}
+		next.state, next.since = unseen, ran
+	}
+	t.enter(next, running, e.Time, e.CPU)
+	next.hasWaker = false
+}
+
+func (t *tracker) onLoss(loss plugins.Loss) {
+	t.losses.add(loss)
+	if cpu := t.cpus.at(loss.CPU); cpu.current != nil {
+		if one := cpu.current; one.state == running && one.cpu == loss.CPU {
+			t.enter(one, unknown, loss.Span.First, 0)
+		}
+		cpu.current = nil
+	}
+}
+
+// enter ends a task's state and starts another.
+func (t *tracker) enter(one *task, next state, at model.Time, cpu int) {
+	if one.state != unseen || one.lane != nil {
+		at = max(at, one.since) // A clock can step backwards.
+	}
+	if t.lanes != nil && one.state != unseen && one.state != gone {
+		// A task that is off the CPUs may have run on any that lost events.
+		known := at
+		if one.state != running && one.state != unknown {
+			known = t.losses.first(one.since, at)
+		}
+		if known > one.since || known == at {
+			t.lanes.add(one, one.state, one.since, known)
+		}
+		if known < at {
+			t.lanes.add(one, unknown, known, at)
+		}
+	}
+	one.state, one.since, one.cpu = next, at, cpu
+}

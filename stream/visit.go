@@ -1,0 +1,84 @@
+package stream
+
+import (
+	"context"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// Visitor takes one row. It must keep neither the row nor its payload.
+type Visitor func(row *Row)
+
+// Visit passes the view's rows, in order and on the caller's goroutine, to the
+// visitor that choose returns for their type, or to none if that is nil. Other
+// cores decode ahead, and skip the blocks that are known to hold no such row.
+// progress may be nil.
+func (v *View) Visit(ctx context.Context, choose func(*Stream, *model.EventType) Visitor, progress Progress) error {
+	var (
+		parts []part
+		// visitors holds each lane's, by type, with that of losses last.
+		visitors [][]Visitor
+	)
+	for _, p := range v.parts {
+		byType, conditions := p.chooseVisitors(choose)
+		narrow := p.narrowed(model.Selection{}, conditions, p.drawn)
+		for range narrow.tracks {
+			visitors = append(visitors, byType)
+		}
+		parts = append(parts, narrow)
+	}
+	var (
+		wanted = v.of(parts)
+		names  nameCache
+		row    Row
+	)
+	return wanted.eachRound(ctx, progress, func(ctx context.Context, r *round) error {
+		for i, ref := range r.rows {
+			if i%batchRows == 0 && ctx.Err() != nil {
+				break
+			}
+			byType := visitors[ref.lane]
+			wanted.lanes[ref.lane].fill(&row, ref.block, int(ref.row), &names)
+			byType[min(int(ref.block.types[ref.row]), len(byType)-1)](&row)
+		}
+		return ctx.Err()
+	})
+}
+
+// chooseVisitors also returns the conditions that pass just the rows that have one.
+func (p part) chooseVisitors(choose func(*Stream, *model.EventType) Visitor) ([]Visitor, *matcher) {
+	types, conditions := p.stream.Types, p.matcher.clone()
+	byType, passes := make([]Visitor, len(types)+1), make([]bool, len(types))
+	occurs := p.occurringTypes()
+	for i, eventType := range types {
+		if (occurs == nil || occurs[i]) && (conditions.types == nil || conditions.types[i]) {
+			byType[i] = choose(p.stream, eventType)
+			passes[i] = byType[i] != nil
+		}
+	}
+	byType[len(types)] = choose(p.stream, lossType())
+	conditions.types, conditions.losses = passes, conditions.losses && byType[len(types)] != nil
+	return byType, conditions
+}
+
+// occurringTypes returns nil until the whole stream is indexed.
+func (p part) occurringTypes() []bool {
+	if len(p.tracks) == 0 {
+		return make([]bool, len(p.stream.Types))
+	}
+	whole := p.tracks[0].root().index
+	if whole.done.Load() < whole.total {
+		return nil
+	}
+	occurs := make([]bool, len(p.stream.Types))
+	whole.tally.mu.Lock()
+	defer whole.tally.mu.Unlock()
+	for index := range whole.tally.byType {
+		occurs[index] = true
+	}
+	return occurs
+}
+
+// Reserve takes bytes out of the memory budget for something that is kept beside
+// the view, and reports false if there is no room. A negative number gives them back.
+func (v *View) Reserve(bytes int64) bool { return v.cache.reserveIfRoom(bytes) }
