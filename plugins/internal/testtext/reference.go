@@ -1,0 +1,122 @@
+// Package testtext serves the plugins' tests: it parses trace-cmd's text of a
+// recording without the loader, and makes streams from lines of text.
+package testtext
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tracefin/tracefin/internal/testrecordings"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/plugintest"
+)
+
+// Lost is the name of a [Line] that stands for a loss. It has only a CPU.
+const Lost = "lost"
+
+// Line is one event of a report.
+type Line struct {
+	Time model.Time
+	CPU  int
+	PID  model.PID
+	// Text has any further lines too.
+	Comm, Name, Text string
+}
+
+var (
+	eventLine = regexp.MustCompile(`^\s*(.*?)-(\d+)\s+\[(\d+)\]\s+(\d+)\.(\d{9}): (\w+): *(.*)$`)
+	lossLine  = regexp.MustCompile(`^CPU:(\d+) \[.*EVENTS DROPPED\]$`)
+)
+
+// Report returns trace-cmd's events of a recording, such as "rt-hog".
+func Report(t testing.TB, name string) (lines []Line) {
+	t.Helper()
+	for text := range strings.SplitSeq(strings.TrimSpace(testrecordings.Expected(t, name+".report")), "\n") {
+		if m := eventLine.FindStringSubmatch(text); m != nil {
+			lines = append(lines, Line{model.Time(Int(t, m[4]+m[5])), int(Int(t, m[3])), model.PID(Int(t, m[2])), m[1], m[6], m[7]})
+		} else if m := lossLine.FindStringSubmatch(text); m != nil {
+			lines = append(lines, Line{CPU: int(Int(t, m[1])), Name: Lost})
+		} else if len(lines) > 0 {
+			lines[len(lines)-1].Text += "\n" + text
+		}
+	}
+	return lines
+}
+
+// Run runs a plugin over the recording of a [Report].
+func Run(t testing.TB, plugin *plugins.Plugin, name string) *plugintest.Result {
+	t.Helper()
+	return plugintest.Run(t, plugin, testrecordings.Open(t, name+".dat")...)
+}
+
+// Int parses a decimal number.
+func Int(t testing.TB, text string) int64 {
+	t.Helper()
+	n, err := strconv.ParseInt(text, 10, 64)
+	require.NoError(t, err)
+	return n
+}
+
+// After returns the word that follows a prefix in the line's text, or "".
+func (l Line) After(prefix string) string {
+	_, rest, _ := strings.Cut(l.Text, prefix)
+	if words := strings.Fields(rest); len(words) > 0 {
+		return words[0]
+	}
+	return ""
+}
+
+// Span is what tests compare of a span.
+type Span struct {
+	Start, End model.Time
+	Row        int
+	Label      string
+}
+
+// Spans returns those of each owner's lanes, in the order of [Sorted]. One with no
+// label has the name of its style.
+func Spans(result *plugintest.Result) map[plugins.Owner][]Span {
+	all := map[plugins.Owner][]Span{}
+	for _, lane := range result.Lanes() {
+		for _, span := range lane.Spans {
+			all[lane.Owner] = append(all[lane.Owner], Span{span.Start, span.End, span.Row, cmp.Or(span.Label, span.Style.Name)})
+		}
+	}
+	return Sorted(all)
+}
+
+// Sorted puts each owner's spans in order of their start and row.
+func Sorted(all map[plugins.Owner][]Span) map[plugins.Owner][]Span {
+	for _, spans := range all {
+		slices.SortStableFunc(spans, func(a, b Span) int { return cmp.Or(cmp.Compare(a.Start, b.Start), a.Row-b.Row) })
+	}
+	return all
+}
+
+// Numbers returns the counts and durations in each row of a table, by its first cell.
+func Numbers(table plugins.Table) map[string][]int64 {
+	rows := map[string][]int64{}
+	for _, row := range table.Rows {
+		for _, cell := range row.Cells {
+			if cell.Kind == plugins.CountCell || cell.Kind == plugins.DurationCell {
+				rows[row.Cells[0].Text] = append(rows[row.Cells[0].Text], cell.Number)
+			}
+		}
+	}
+	return rows
+}
+
+// Hold ends the last of a counter's steps, and adds one that lasts until an end.
+func Hold(steps []plugintest.Step, t model.Time, level float64, end model.Time) []plugintest.Step {
+	if len(steps) > 0 {
+		steps[len(steps)-1].End = t
+	}
+	return append(steps, plugintest.Step{Start: t, End: end, Level: level})
+}

@@ -1,0 +1,114 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"regexp"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/internal/number"
+)
+
+// Plot returns a plugin that draws a numeric field as a counter.
+func Plot(event, field string) (*plugins.Plugin, error) {
+	if err := checkNames(event, field); err != nil {
+		return nil, err
+	}
+	what := field + " of " + shortName(event)
+	return tool("plot "+what, "A counter of "+what, func(s plugins.Stream) {
+		read, drawn := reader(field), newCounters(s)
+		s.On(event, func(e *plugins.Event) {
+			if level, ok := number.Float(read(e)); ok {
+				drawn.named(what).set(e, level)
+			}
+		})
+		drawn.failIfNone(fmt.Errorf("no %s has a number in a field %s", event, field))
+	}, event), nil
+}
+
+// Extract returns a plugin that draws a number in an event's text as a counter.
+// The number is the first group of a regular expression, or else its match. With
+// two groups, the first names the counter and the second is the number.
+func Extract(event, pattern string) (*plugins.Plugin, error) {
+	if err := checkNames(event); err != nil {
+		return nil, err
+	}
+	expression, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, err
+	}
+	what, group := "/"+pattern+"/ from "+shortName(event), min(expression.NumSubexp(), 2)
+	return tool("extract "+what, "A counter of "+what, func(s plugins.Stream) {
+		var text []byte
+		drawn := newCounters(s)
+		s.On(event, func(e *plugins.Event) {
+			text = e.Type.Decoder.AppendText(text[:0], e.Payload)
+			match := expression.FindSubmatch(text)
+			if match == nil {
+				return
+			}
+			if level, ok := number.ParseFloat(match[group]); ok {
+				name := what
+				if group == 2 && len(match[1]) > 0 {
+					name = string(match[1])
+				}
+				drawn.named(name).set(e, level)
+			}
+		})
+		drawn.failIfNone(fmt.Errorf("/%s/ finds no number in the text of any %s", pattern, event))
+	}, event), nil
+}
+
+// mostCounters keeps a group that matches something else each time from making a lane of each.
+const mostCounters = 256
+
+// counters is those of one tool on one stream.
+type counters struct {
+	stream plugins.Stream
+	byName map[string]*counter
+}
+
+type counter struct {
+	plugins.Counter
+	// cpu recorded its last level.
+	cpu int
+}
+
+func newCounters(s plugins.Stream) *counters {
+	c := &counters{stream: s, byName: map[string]*counter{}}
+	s.OnLoss(func(loss plugins.Loss) {
+		for _, one := range c.byName {
+			if one.cpu == loss.CPU {
+				one.Set(loss.Span.First, math.NaN())
+			}
+		}
+	})
+	return c
+}
+
+func (c *counters) named(name string) *counter {
+	one := c.byName[name]
+	if one == nil {
+		one = &counter{Counter: c.stream.Counter(plugins.LaneSpec{Name: name, Display: plugins.Prominent})}
+		if c.byName[name] = one; len(c.byName) > mostCounters {
+			c.stream.Fail(fmt.Errorf("the first group names more than %d counters", mostCounters))
+		}
+	}
+	return one
+}
+
+func (c *counter) set(e *plugins.Event, level float64) {
+	c.cpu = e.CPU
+	c.Set(e.Time, level)
+}
+
+// failIfNone tells the user why nothing shows.
+func (c *counters) failIfNone(why error) {
+	c.stream.OnEnd(func(context.Context, model.Time) {
+		if len(c.byName) == 0 {
+			c.stream.Fail(why)
+		}
+	})
+}

@@ -1,0 +1,93 @@
+package tools
+
+import (
+	"maps"
+	"strconv"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/internal/lost"
+	"github.com/tracefin/tracefin/plugins/internal/number"
+)
+
+// mostOpen bounds the starts that wait for an end. Beyond it the older half is dropped.
+const mostOpen = 1 << 17
+
+// Measure returns a plugin that makes a span from each start to the next end whose
+// field has the same value, with a lane and tables of them. Of several starts before
+// an end, the last counts. One event may end a span and start the next. No span
+// crosses a loss on the CPU of its start or its end.
+func Measure(startEvent, startField, endEvent, endField string) (*plugins.Plugin, error) {
+	if err := checkNames(startEvent, startField, endEvent, endField); err != nil {
+		return nil, err
+	}
+	what := shortName(startEvent) + " (" + startField + ") to " + shortName(endEvent) + " (" + endField + ")"
+	return tool("measure "+what, "The times from "+what, func(s plugins.Stream) {
+		m := &measurement{
+			field: startField, startValue: reader(startField), endValue: reader(endField), losses: lost.Watch(s), open: map[string]start{},
+			lane: s.Lane(plugins.LaneSpec{Name: what, Display: plugins.Prominent}),
+		}
+		s.On(endEvent, m.end)
+		s.On(startEvent, m.start)
+		s.Table("Longest from "+what, m.longestTable)
+		s.Table("Times from "+what, m.spreadTable)
+	}, startEvent, endEvent), nil
+}
+
+type measurement struct {
+	field                string
+	startValue, endValue func(*plugins.Event) model.Value
+	losses               *lost.Log
+	// Each span of the lane has its length as its value, since a crowded lane shortens spans.
+	lane    plugins.Lane
+	open    map[string]start
+	starts  int64
+	longest longest
+	key     []byte
+}
+
+type start struct {
+	lost.Mark
+	label  string
+	serial int64
+}
+
+// keyOf makes a number the same key whether it is signed, an address or text.
+func (m *measurement) keyOf(value model.Value) []byte {
+	if n, ok := number.Int(value); ok {
+		m.key = strconv.AppendInt(m.key[:0], n, 10)
+	} else {
+		m.key = value.Append(m.key[:0])
+	}
+	return m.key
+}
+
+func (m *measurement) start(e *plugins.Event) {
+	value := m.startValue(e)
+	if value.Kind() == model.KindNone {
+		return
+	}
+	if m.starts++; len(m.open) >= mostOpen {
+		maps.DeleteFunc(m.open, func(_ string, s start) bool { return s.serial < m.starts-mostOpen/2 })
+	}
+	key := string(m.keyOf(value))
+	label := key
+	if value.Kind() != model.KindInt {
+		label = value.String()
+	}
+	m.open[key] = start{lost.At(e), label, m.starts}
+}
+
+func (m *measurement) end(e *plugins.Event) {
+	value := m.endValue(e)
+	from, found := m.open[string(m.keyOf(value))]
+	if !found || value.Kind() == model.KindNone {
+		return
+	}
+	delete(m.open, string(m.key))
+	if _, crossed := m.losses.Between(from.Mark, lost.At(e)); crossed || e.Time < from.Time {
+		return
+	}
+	m.lane.Add(plugins.Span{Start: from.Time, End: e.Time, Label: from.label, Value: int64(e.Time - from.Time)})
+	m.longest.add(measured{from.label, plugins.Place{Start: from.Time, End: e.Time, CPU: e.CPU}})
+}

@@ -1,0 +1,111 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+)
+
+const noSpans = "No start was followed by an end with the same value."
+
+type measured struct {
+	label string
+	plugins.Place
+}
+
+func (m measured) length() model.Time { return m.End - m.Start }
+
+func longerFirst(a, b measured) int {
+	return cmp.Or(cmp.Compare(b.length(), a.length()), cmp.Compare(a.Start, b.Start), cmp.Compare(a.label, b.label))
+}
+
+// longest keeps at least the longest mostRows of some spans.
+type longest struct {
+	kept  []measured
+	floor model.Time
+	count int64
+}
+
+func (l *longest) add(m measured) {
+	if l.count++; m.length() < l.floor {
+		return
+	}
+	if l.kept = append(l.kept, m); len(l.kept) >= 2*mostRows {
+		slices.SortFunc(l.kept, longerFirst)
+		l.kept, l.floor = l.kept[:mostRows], l.kept[mostRows-1].length()
+	}
+}
+
+func (m *measurement) longestTable(context.Context) (plugins.Table, error) {
+	table := plugins.Table{Columns: []string{"Duration", m.field, "Start"}}
+	if m.longest.count == 0 {
+		table.Note = noSpans
+	} else if m.longest.count > mostRows {
+		table.Note = fmt.Sprintf("The longest of %s.", humanize.Comma(m.longest.count))
+	}
+	sorted := slices.SortedFunc(slices.Values(m.longest.kept), longerFirst)
+	for _, one := range sorted[:min(len(sorted), mostRows)] {
+		table.Rows = append(table.Rows, plugins.Row{
+			Place: &one.Place, Cells: []plugins.Cell{plugins.Duration(one.length()), plugins.Text(one.label), plugins.Time(one.Start)},
+		})
+	}
+	return table, nil
+}
+
+// spread is the spans of one value, with the longest of them.
+type spread struct {
+	measured
+	lengths []model.Time
+}
+
+func (s *spread) add(span plugins.Span) {
+	length := model.Time(span.Value)
+	if s.lengths = append(s.lengths, length); len(s.lengths) == 1 || length > s.length() {
+		s.Place = plugins.Place{Start: span.End - length, End: span.End, CPU: -1}
+	}
+}
+
+func (s *spread) row() plugins.Row {
+	slices.Sort(s.lengths)
+	n := int64(len(s.lengths))
+	percentile := func(p int64) plugins.Cell { return plugins.Duration(s.lengths[(n*p+99)/100-1]) }
+	return plugins.Row{Place: new(s.Place), Cells: []plugins.Cell{plugins.Text(s.label), plugins.Count(n), percentile(50), percentile(99), percentile(100)}}
+}
+
+func (m *measurement) spreadTable(ctx context.Context) (plugins.Table, error) {
+	table := plugins.Table{Columns: []string{m.field, "Count", "Median", "99 %", "Worst"}, Note: "Click a row to go to its worst."}
+	if m.longest.count == 0 {
+		table.Note = noSpans
+		return table, nil
+	}
+	all, byValue, tooMany := spread{measured: measured{label: "(all)"}}, map[string]*spread{}, false
+	for span := range m.lane.Over(model.AllTime()) {
+		if all.add(span); len(all.lengths)%4096 == 0 && ctx.Err() != nil {
+			return table, ctx.Err()
+		}
+		one := byValue[span.Label]
+		if one == nil {
+			if tooMany = len(byValue) == 10*mostRows; tooMany {
+				continue
+			}
+			one = &spread{measured: measured{label: span.Label}}
+			byValue[span.Label] = one
+		}
+		one.add(span)
+	}
+	if table.Rows = append(table.Rows, all.row()); tooMany {
+		table.Note = "There are too many values to list each."
+		return table, nil
+	}
+	for _, one := range slices.SortedFunc(maps.Values(byValue), func(a, b *spread) int { return longerFirst(a.measured, b.measured) }) {
+		table.Rows = append(table.Rows, one.row())
+	}
+	return table, nil
+}
