@@ -3,13 +3,17 @@ package loader
 import (
 	"bytes"
 	"errors"
-	"fmt"
 
 	"github.com/tracefin/tracefin/loader/internal/tracedat"
 )
 
-// notATrace says what a file looks like from its first bytes.
-func notATrace(head []byte) error {
+// notATrace follows what something is with what it should have been.
+func notATrace(looks string) error {
+	return errors.New(looks + "; tracefin reads trace.dat, ftrace text, perf.data and CTF")
+}
+
+// otherKind says what a file is, if its first bytes show that it is no trace.
+func otherKind(head []byte) error {
 	if len(head) == 0 {
 		return errors.New("the file is empty")
 	}
@@ -17,17 +21,28 @@ func notATrace(head []byte) error {
 		return errors.New("the file is cut short within its first bytes")
 	}
 	for _, other := range []struct{ magic, kind string }{
-		{"\x28\xb5\x2f\xfd", "packed with zstd (unpack it first)"},
-		{"\x1f\x8b", "packed with gzip (unpack it first)"},
 		{"\xfd7zXZ", "packed with xz (unpack it first)"},
-		{"PERFILE2", "a perf.data"},
-		{"2ELIFREP", "a perf.data"},
-		{"# tracer:", "ftrace text"},
+		{"BZh91AY", "packed with bzip2 (unpack it first)"},
+		{"\x04\x22\x4d\x18", "packed with lz4 (unpack it first)"},
+		{"PK\x03\x04", "a zip archive (unpack it first)"},
+		{"7z\xbc\xaf", "a 7z archive (unpack it first)"},
+		{"\x7fELF", "a program or a core dump"},
+		{"%PDF-", "a PDF document"},
+		{"\x89PNG", "a picture"},
+		{`{"traceEvents"`, "Trace Event JSON"},
 		{"version https://git-lfs", "a Git LFS pointer (run git lfs pull)"},
 	} {
 		if bytes.HasPrefix(head, []byte(other.magic)) {
-			return fmt.Errorf("it is %s; tracefin reads trace.dat versions 6 and 7", other.kind)
+			return notATrace("it is " + other.kind)
 		}
 	}
-	return errors.New("it is not a trace.dat; tracefin reads trace.dat versions 6 and 7")
+	return nil
+}
+
+// isTar looks for the mark in an archive's first header.
+func isTar(file contents) bool {
+	const mark, offset = "ustar", 257
+	found := make([]byte, len(mark)+1)
+	_, err := file.ReadAt(found, offset)
+	return err == nil && (string(found) == mark+"\x00" || string(found) == mark+" ")
 }

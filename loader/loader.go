@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/tracefin/tracefin/stream"
@@ -26,11 +25,15 @@ type part struct {
 	name      string
 	recording recording
 	streams   []*stream.Stream
+	// damage holds the faults in the file's packing.
+	damage []error
 }
 
-// Open reads the headers of some files, which takes the same short time at any
-// size. With several files, each stream is named FILE:NAME, and a guest among
-// them is put on its host's clock. An error names the file and the cause.
+// Open opens some files or folders. Of a plain trace.dat it reads the headers,
+// which takes the same short time at any size. Text, a packed file, a pipe and
+// [StandardInput] are read to their end. With several files, each stream is named
+// FILE:NAME, and a guest among them is put on its host's clock. An error names the
+// file and the cause.
 func Open(ctx context.Context, paths ...string) (*Trace, error) {
 	t := &Trace{}
 	for _, path := range paths {
@@ -47,11 +50,11 @@ func Open(ctx context.Context, paths ...string) (*Trace, error) {
 // OpenBytes is [Open] for the contents of one file. The name is for messages.
 func OpenBytes(ctx context.Context, name string, data []byte) (*Trace, error) {
 	t := &Trace{}
-	if err := t.add(ctx, name, bytes.NewReader(data), int64(len(data))); err != nil {
-		return nil, named(name, err)
+	if err := t.add(ctx, name, bytes.NewReader(data)); err != nil {
+		return nil, errors.Join(named(name, err), t.Close())
 	}
 	if err := t.makeStreams(ctx); err != nil {
-		return nil, err
+		return nil, errors.Join(err, t.Close())
 	}
 	return t, nil
 }
@@ -63,57 +66,15 @@ func named(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-func (t *Trace) addPath(ctx context.Context, path string) error {
-	for _, open := range folderFormats {
-		if opened, err := open(ctx, path); err != nil || opened != nil {
-			return t.keep(path, opened, err)
-		}
-	}
-	return t.addFile(ctx, path)
-}
-
-func (t *Trace) keep(name string, opened recording, err error) error {
+func (t *Trace) keep(p part, err error) error {
 	if err != nil {
 		return err
 	}
-	if closer, ok := opened.(io.Closer); ok {
+	if closer, ok := p.recording.(io.Closer); ok {
 		t.files = append(t.files, closer)
 	}
-	t.parts = append(t.parts, part{name: name, recording: opened})
+	t.parts = append(t.parts, p)
 	return nil
-}
-
-func (t *Trace) addFile(ctx context.Context, path string) error {
-	// Looking before opening keeps a named pipe from blocking for ever.
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return err
-	case info.IsDir():
-		return errors.New("it is a folder, not a trace.dat")
-	case !info.Mode().IsRegular():
-		return errors.New("it is a pipe or a device; a trace.dat must be an ordinary file")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	t.files = append(t.files, file)
-	return t.add(ctx, path, file, info.Size())
-}
-
-func (t *Trace) add(ctx context.Context, name string, r io.ReaderAt, size int64) error {
-	head := make([]byte, min(size, headSize))
-	if _, err := r.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	for _, format := range fileFormats {
-		if format.recognises(head) {
-			opened, err := format.open(ctx, r, size)
-			return t.keep(name, opened, err)
-		}
-	}
-	return notATrace(head)
 }
 
 func (t *Trace) makeStreams(ctx context.Context) (err error) {
@@ -153,7 +114,7 @@ func (t *Trace) StreamsOf(file int) []*stream.Stream { return slices.Clone(t.par
 func (t *Trace) Damage() []error {
 	var all []error
 	for _, p := range t.parts {
-		for _, err := range p.recording.Damage() {
+		for _, err := range slices.Concat(p.damage, p.recording.Damage()) {
 			all = append(all, fmt.Errorf("%s: %w", p.name, err))
 		}
 	}

@@ -22,6 +22,9 @@ func (s *session) withView(ctx context.Context, files []string, use func(*stream
 		return err
 	}
 	defer func() { err = errors.Join(err, trace.Close()) }()
+	for _, note := range trace.Notes() {
+		s.warn(note)
+	}
 	view := stream.NewView(trace.Streams(), options)
 	if err := use(view); err != nil {
 		return err

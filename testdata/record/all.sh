@@ -34,6 +34,7 @@ record events features "${disk[@]}"
 record new new --kernel 6.12 --suite trixie
 record rt latency --kernel rt "${rt[@]}"
 record late latency --kernel rt
+record text text --append log_buf_len=4M --append loglevel=0
 record kvm features --cpu EPYC --module kvm_amd
 for kernel in s390x armhf ppc64el arm64; do record foreign foreign --kernel $kernel --mem 1024; done
 for recipe in features events; do record $recipe features-6.12 --kernel 6.12 --suite trixie "${disk[@]}"; done

@@ -25,4 +25,15 @@ for file in "$from"/{core,latency,features,foreign,new,features-6.12}/*.dat; do
 	fi
 	[[ ! -f ${file%.dat}.kernel.txt ]] || squeeze "expected/$name.kernel.zst" <"${file%.dat}.kernel.txt"
 done
+if [[ -d $from/text ]]; then
+	mkdir -p text
+	for file in "$from"/text/*.txt; do squeeze "text/$(basename "$file").zst" <"$file"; done
+	for name in mixed graph; do
+		cp "$from/text/$name.dat" text
+		trace-cmd report -t "text/$name.dat" | squeeze "text/$name-report.txt.zst"
+	done
+	trace-cmd report -l --ts-diff text/mixed.dat | squeeze text/mixed-report-latency.txt.zst
+	trace-cmd report -R text/mixed.dat | squeeze text/mixed-report-raw.txt.zst
+	chmod 644 text/*
+fi
 chmod 644 ./*.dat ./*.zst expected/*

@@ -1,6 +1,7 @@
 package ftracetext
 
 import (
+	"bytes"
 	"maps"
 	"strings"
 
@@ -16,18 +17,21 @@ func newNameTable(saved map[model.PID]string) *nameTable {
 	return &nameTable{cut: map[model.PID]string{}, whole: map[model.PID]string{}, saved: saved}
 }
 
-// unknownComm is what the kernel prints for a task whose name it has forgotten.
-const unknownComm = "<...>"
+// isUnknown is true of what stands for a forgotten name: the kernel's "<...>",
+// and systrace's "<1234>".
+func isUnknown(name []byte) bool {
+	return len(name) > 2 && name[0] == '<' && string(bytes.TrimLeft(name[1:], ".0123456789")) == ">"
+}
 
-func (t *nameTable) sawCut(pid model.PID, name string) {
-	if name != unknownComm {
-		t.cut[pid] = name
+func (t *nameTable) sawCut(pid model.PID, name []byte) {
+	if old, seen := t.cut[pid]; (!seen || old != string(name)) && !isUnknown(name) {
+		t.cut[pid] = string(name)
 	}
 }
 
-func (t *nameTable) sawWhole(pid model.PID, name string) {
-	if name != unknownComm {
-		t.whole[pid] = name
+func (t *nameTable) sawWhole(pid model.PID, name []byte) {
+	if len(name) <= commWidth && !isUnknown(name) {
+		t.whole[pid] = string(name)
 	}
 }
 
@@ -37,8 +41,8 @@ func (t *nameTable) resolve() map[model.PID]string {
 	maps.Copy(names, t.saved)
 	maps.Copy(names, t.whole)
 	for pid, cut := range t.cut {
-		switch {
-		case showsAs(names[pid], cut):
+		switch whole, known := names[pid]; {
+		case known && showsAs(whole, cut):
 		case showsAs(t.saved[pid], cut):
 			names[pid] = t.saved[pid]
 		default:

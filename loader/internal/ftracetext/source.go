@@ -1,48 +1,70 @@
 package ftracetext
 
 import (
+	"encoding/binary"
+	"errors"
+	"math"
+
+	"github.com/tracefin/tracefin/loader/internal/ftracetext/textevent"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
 
-const eventsPerBlock = 2048
-
-// lineEvent is one parsed event, or a loss.
-type lineEvent struct {
-	time      model.Time
-	pid, next model.PID
-	index     stream.TypeIndex
-	switches  bool
-	payload   []byte
-
-	loss      bool
-	lostCount uint64
+// record is one parsed event, or a loss whose payload is its count.
+type record struct {
+	time    model.Time
+	pid     model.PID
+	index   stream.TypeIndex
+	payload []byte
 }
 
-// lineSource is the [stream.Source] of one CPU's events, held in memory.
-type lineSource struct {
-	events []lineEvent
+const (
+	lossIndex  stream.TypeIndex = math.MaxUint16
+	headerSize                  = 8 + 4 + 2 + 4
+)
+
+var order = binary.LittleEndian
+
+func (r record) appendTo(dst []byte) []byte {
+	dst = order.AppendUint32(order.AppendUint64(dst, uint64(r.time)), uint32(r.pid))
+	dst = order.AppendUint32(order.AppendUint16(dst, uint16(r.index)), uint32(len(r.payload)))
+	return append(dst, r.payload...)
 }
 
-func (s *lineSource) add(event lineEvent) { s.events = append(s.events, event) }
+var errSpoolChanged = errors.New("the temporary copy of the events has changed")
 
-func (s *lineSource) addLoss(t model.Time, count uint64) {
-	s.add(lineEvent{time: t, loss: true, lostCount: count})
+// source is the [stream.Source] of one CPU's events.
+type source struct {
+	spool  *spool
+	types  *textevent.Table
+	blocks []extent
+	// firstTask stands in for the task of the lines that tell none.
+	firstTask model.PID
 }
 
-func (s *lineSource) Blocks() int { return (len(s.events) + eventsPerBlock - 1) / eventsPerBlock }
+func (s *source) Blocks() int { return len(s.blocks) }
 
-func (s *lineSource) Decode(block int, into *stream.Block) error {
-	for _, event := range s.events[block*eventsPerBlock : min((block+1)*eventsPerBlock, len(s.events))] {
-		if event.loss {
-			into.AddLoss(event.time, event.lostCount)
-			continue
+func (s *source) Decode(block int, into *stream.Block) (err error) {
+	if into.Data, err = s.spool.read(s.blocks[block], into.Data); err != nil {
+		return err
+	}
+	for data, at := into.Data, 0; at < len(data); {
+		if len(data)-at < headerSize || uint64(order.Uint32(data[at+14:])) > uint64(len(data)-at-headerSize) {
+			return errSpoolChanged
 		}
-		into.Add(event.time, event.index, event.pid, len(into.Data), len(event.payload))
-		into.Data = append(into.Data, event.payload...)
-		if event.switches {
-			into.SwitchTo(event.next)
+		time, pid := model.Time(order.Uint64(data[at:])), model.PID(order.Uint32(data[at+8:]))
+		index, size := stream.TypeIndex(order.Uint16(data[at+12:])), int(order.Uint32(data[at+14:]))
+		at += headerSize
+		if pid == model.NoPID {
+			pid = s.firstTask
 		}
+		if index == lossIndex {
+			into.AddLoss(time, order.Uint64(data[at:]))
+		} else {
+			into.Add(time, index, pid, at, size)
+			s.types.At(index).TellTasks(into, time, pid, data[at:at+size])
+		}
+		at += size
 	}
 	return nil
 }

@@ -1,0 +1,185 @@
+package ftracetext
+
+import (
+	"bytes"
+	"math"
+	"regexp"
+	"strconv"
+
+	"github.com/tracefin/tracefin/loader/internal/ftracetext/textevent"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// reader turns lines into records, one after another.
+type reader struct {
+	types *textevent.Table
+	names *nameTable
+	spool *spool
+	// buffers starts with the top buffer.
+	buffers   []*buffer
+	instances map[string]*buffer
+	lanes     []*lane
+	unwritten int
+	stacks    map[stackKey][]frame
+
+	// open is the latest event, which further lines may continue.
+	open openEvent
+	// held is a short line that may be the start of a task's name.
+	held textLine
+	// payload and text are spaces to work in.
+	payload, text []byte
+
+	events int64
+	latest model.Time
+	// timing is the first event's.
+	timing    timing
+	hasHeader bool
+	details   []stream.Detail
+	strays    strays
+	// cutLine is the number of a last line that is cut short, or 0.
+	cutLine int64
+}
+
+func newReader(machine Machine, memoryLimit int) *reader {
+	return &reader{
+		types: textevent.NewTable(machine.Types), names: newNameTable(machine.Names), spool: &spool{memoryLimit: memoryLimit},
+		buffers: []*buffer{{name: topName, lanes: map[int]*lane{}}}, instances: map[string]*buffer{}, stacks: map[stackKey][]frame{},
+	}
+}
+
+func (r *reader) readLine(t textLine) {
+	var l line
+	if !l.parse(t.text) {
+		r.releaseHeld()
+		if t.ended && len(t.stamp) == 0 && len(t.text) > 0 && len(t.whole) < commWidth {
+			r.held = t.clone()
+		} else {
+			r.readOther(t)
+		}
+		return
+	}
+	if r.held.number > 0 {
+		// A name with a newline in it is still padded to its column.
+		joined, whole := bytes.Join([][]byte{r.held.whole, t.text}, []byte("\n")), line{}
+		if len(joined) > commWidth && joined[commWidth] == '-' && whole.parseAt(joined, commWidth) {
+			l, r.held = whole, textLine{}
+		}
+		r.releaseHeld()
+	}
+	r.flush()
+	if !r.begin(&l, t) {
+		r.strays.add(t)
+	}
+}
+
+func (r *reader) releaseHeld() {
+	if r.held.number > 0 {
+		r.readOther(r.held)
+		r.held = textLine{}
+	}
+}
+
+// begin starts the event of a line, if there is room for its lane.
+func (r *reader) begin(l *line, t textLine) bool {
+	in := r.laneOf(l.instance, l.cpu)
+	if in == nil {
+		return false
+	}
+	if r.events == 0 {
+		r.timing = l.timing
+	}
+	if r.timing == untimed || l.timing == untimed {
+		l.time, l.timing = in.estimate, untimed
+	}
+	if l.pid == model.NoPID {
+		l.pid = in.running
+	} else {
+		r.names.sawCut(l.pid, l.comm)
+	}
+	body := cursor(l.body)
+	body.spaces()
+	comment := l.graph && body.take("/*")
+	if comment {
+		body.spaces()
+		body = withoutCommentEnd(body)
+	}
+	if l.graph && !comment {
+		found, _ := parseCall(l.body)
+		r.addCall(l, in, found)
+		return true
+	}
+	eventType, text := r.types.Classify(body, comment || !t.ended)
+	// trace-cmd draws the graph too, after the event's name.
+	if eventType.Role == textevent.GraphCall && bytes.Contains(text, []byte("|")) && l.readGraphBody(text) {
+		if found, isCall := parseCall(l.body); isCall {
+			r.addCall(l, in, found)
+			return true
+		}
+	}
+	r.open.start(in, l, eventType, text, t.stamp)
+	r.open.inComment = comment && !bytes.HasSuffix(l.body, []byte("*/"))
+	r.open.closed = comment && !r.open.inComment
+	if r.open.cut = !t.ended && (eventType.LooksCut(text) || eventType == r.types.Message() && !bytes.Contains(text, []byte(":"))); r.open.cut {
+		r.cutLine = t.number
+	}
+	return true
+}
+
+func withoutCommentEnd(text []byte) []byte {
+	return bytes.TrimRight(bytes.TrimSuffix(text, []byte("*/")), " \n")
+}
+
+// readOther reads a line that starts no event.
+func (r *reader) readOther(t textLine) {
+	switch {
+	case len(t.text) == 0:
+		r.open.blanks++
+	case r.readLoss(t.text), r.readGraphFrame(t.text):
+	case r.open.extend(t):
+	case r.readFraming(t.text):
+		r.flush()
+	default:
+		r.strays.add(t)
+	}
+}
+
+var lossLine = regexp.MustCompile(`^ *(?:(\S+): +)?CPU:(\d{1,5}) \[(?:LOST (?:(\d+) )?EVENTS|(?:(\d+) )?EVENTS DROPPED)\]$`)
+
+func (r *reader) readLoss(text []byte) bool {
+	if text[len(text)-1] != ']' {
+		return false
+	}
+	match := lossLine.FindSubmatch(text)
+	if match == nil {
+		return false
+	}
+	number := cursor(match[2])
+	cpu, ok := number.cpu()
+	in := r.laneOf(match[1], cpu)
+	if !ok || in == nil {
+		return false
+	}
+	r.flush()
+	count, _ := strconv.ParseUint(string(match[3])+string(match[4]), 10, 64)
+	in.lost, in.hasLost = in.lost+min(count, math.MaxUint64-in.lost), true
+	return true
+}
+
+// flush stores the open event.
+func (r *reader) flush() {
+	e := &r.open
+	if e.lane == nil {
+		return
+	}
+	if e.cut {
+		r.payload = textevent.AppendBarePayload(r.payload[:0], e.flags, e.text)
+	} else {
+		r.payload = e.eventType.AppendPayload(r.payload[:0], e.flags, e.text)
+	}
+	if pid, name, found := e.eventType.SavedName(r.payload); found {
+		r.names.sawWhole(pid, name)
+	}
+	r.add(e.lane, record{time: e.time, pid: e.pid, index: e.eventType.Index, payload: r.payload})
+	e.lane = nil
+}

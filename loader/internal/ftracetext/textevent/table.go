@@ -1,0 +1,107 @@
+// Package textevent tells what event a line of ftrace text holds, and finds the
+// event's fields in the text. Start with [NewTable].
+package textevent
+
+import (
+	"bytes"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// Table makes a [Type] for each kind of event that turns up. It and its types
+// change until the last payload is made, and only then are safe for concurrent use.
+type Table struct {
+	types  []*Type
+	byName map[string]*Type
+	// systems holds the system of every event that the machine has, if that is known.
+	systems map[string]string
+}
+
+// NewTable takes the traced machine's event types, or none. They tell an event's
+// name from the function's name that leads a trace_printk message.
+func NewTable(machine []*model.EventType) *Table {
+	t := &Table{byName: map[string]*Type{}, systems: map[string]string{}}
+	for _, eventType := range machine {
+		if eventType.System != ftraceSystem {
+			t.systems[eventType.Name] = eventType.System
+		}
+	}
+	t.named([]byte(messageName), nil)
+	return t
+}
+
+// At returns the type with an index.
+func (t *Table) At(index stream.TypeIndex) *Type { return t.types[index] }
+
+// EventTypes returns the types in the order of their indexes.
+func (t *Table) EventTypes() []*model.EventType {
+	all := make([]*model.EventType, len(t.types))
+	for i, each := range t.types {
+		all[i] = &model.EventType{System: each.system, Name: each.name, Decoder: each}
+	}
+	return all
+}
+
+// Message returns the type of markers, and of any text that is no other event.
+func (t *Table) Message() *Type { return t.types[0] }
+
+// Classify returns the type of what follows a line's time, and the text without
+// the event's name. A comment is one from the graph layout, where a lone word is
+// a message and not a function.
+func (t *Table) Classify(body []byte, comment bool) (*Type, []byte) {
+	end := span(body, 0, isName)
+	name, rest := body[:end], body[end:]
+	switch {
+	case end == 0:
+	case bytes.HasPrefix(rest, []byte(": ")) || string(rest) == ":":
+		if t.isEventName(name) {
+			text := bytes.TrimLeft(rest[1:], " \t")
+			return t.named(name, text), text
+		}
+		return t.Message(), body
+	case bytes.HasPrefix(name, []byte("sys_")) && bytes.HasPrefix(rest, []byte("(")):
+		return t.systemCall(enterPrefix, name), body
+	case bytes.HasPrefix(name, []byte("sys_")) && bytes.HasPrefix(rest, []byte(" -> ")):
+		return t.systemCall(exitPrefix, name), body
+	}
+	var found captures
+	for _, name := range nameless {
+		if tracerPatterns[name][0].matches(body, &found) {
+			return t.named([]byte(name), nil), body
+		}
+	}
+	if !comment && len(body) > 0 && symbol.measure(body) == len(body) {
+		return t.named([]byte("function"), nil), body
+	}
+	return t.Message(), body
+}
+
+// isEventName is false for what leads a marker: a function, or its address.
+func (t *Table) isEventName(name []byte) bool {
+	if len(t.systems) > 0 {
+		return t.systems[string(name)] != ""
+	}
+	isAddress := string(name) == "0" || bytes.HasPrefix(name, []byte("0x"))
+	return !isAddress && len(name) <= maxWord && string(name) != "tracing_mark_write"
+}
+
+func (t *Table) systemCall(prefix string, call []byte) *Type {
+	var buffer [64]byte
+	return t.named(append(append(buffer[:0], prefix...), call[len("sys_"):min(len(call), maxWord)]...), nil)
+}
+
+func (t *Table) named(name, text []byte) *Type {
+	if found := t.byName[string(name)]; found != nil {
+		return found
+	}
+	if len(t.types) == stream.MaxTypes {
+		return t.Message()
+	}
+	made := newType(stream.TypeIndex(len(t.types)), string(name), text)
+	if system := t.systems[made.name]; system != "" {
+		made.system = system
+	}
+	t.types, t.byName[made.name] = append(t.types, made), made
+	return made
+}
