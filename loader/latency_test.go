@@ -16,7 +16,7 @@ import (
 
 func TestLatencyEventsMatchTheirText(t *testing.T) {
 	forEachExpected(t, latencyText, func(t *testing.T, name, text string) {
-		ours, theirs := byLane(loadRecording(t, name).entries), byLane(parseLatencyText(t, text))
+		ours, theirs := byLane(withoutLeafExits(loadRecording(t, name).entries)), byLane(parseLatencyText(t, text))
 		require.Len(t, ours, len(theirs))
 		for lane, wanted := range theirs {
 			require.Len(t, ours[lane], len(wanted), "%v", lane)
@@ -32,6 +32,18 @@ func TestLatencyEventsMatchTheirText(t *testing.T) {
 			}
 		}
 	})
+}
+
+// withoutLeafExits leaves one event for each line.
+func withoutLeafExits(entries []entry) (kept []entry) {
+	afterLeaf := map[lane]bool{}
+	for _, e := range entries {
+		if !afterLeaf[e.lane] || e.name != "funcgraph_exit" {
+			kept = append(kept, e)
+		}
+		afterLeaf[e.lane] = strings.HasSuffix(e.text, "();")
+	}
+	return kept
 }
 
 func TestLatencyDetailsMatchTheirHeader(t *testing.T) {
@@ -104,7 +116,7 @@ func parseLatencyText(t *testing.T, text string) (entries []entry) {
 func tracerEvent(text string) string {
 	for _, sign := range [][2]string{
 		{"<stack trace>", "kernel_stack"}, {" + [", "wakeup"}, {" ==> [", "context_switch"},
-		{"()", "funcgraph_entry"}, {"}", "funcgraph_exit"}, {"=====", "print"},
+		{"()", "funcgraph_entry"}, {"}", "funcgraph_exit"},
 	} {
 		if strings.Contains(text, sign[0]) {
 			return sign[1]

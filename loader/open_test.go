@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,13 +17,17 @@ import (
 
 func TestOpenSaysWhatAFileIsInstead(t *testing.T) {
 	for contents, cause := range map[string]string{
-		"":                             "the file is empty",
-		"\x17\x08":                     "the file is cut short within its first bytes",
-		"\x17\x08\x44tracing8\x00":     `trace.dat version "8" is not supported`,
-		"hello":                        "it is not a trace.dat",
-		"\x28\xb5\x2f\xfd....":         "it is packed with zstd (unpack it first)",
-		"\x1f\x8b....":                 "it is packed with gzip (unpack it first)",
-		"version https://git-lfs.test": "it is a Git LFS pointer",
+		"":                                       "the file is empty",
+		"\x17\x08":                               "the file is cut short within its first bytes",
+		"\x17\x08\x44tracing8\x00":               `trace.dat version "8" is not supported`,
+		"hello":                                  "it is text with no ftrace events in it; tracefin reads trace.dat, ftrace text, perf.data and CTF",
+		"\x28\xb5\x2f\xfd....":                   "its zstd data is",
+		"\x1f\x8b....":                           "its gzip data is cut short",
+		"\xfd7zXZ\x00":                           "it is packed with xz (unpack it first); tracefin reads",
+		"\x01\x02\x03\x04\x05":                   "it is binary data of another kind; tracefin reads",
+		"<!DOCTYPE html>\n<p>Not found":          "it is a web page with no systrace data in it; tracefin reads",
+		strings.Repeat("a", 257) + "ustar\x0000": "it is a tar archive (unpack it first); tracefin reads",
+		"version https://git-lfs.test":           "it is a Git LFS pointer",
 	} {
 		path := filepath.Join(t.TempDir(), "trace.dat")
 		require.NoError(t, os.WriteFile(path, []byte(contents), 0o600))
@@ -41,9 +46,9 @@ func TestOpenNamesAMissingFileOnce(t *testing.T) {
 func TestOpenRefusesWhatIsNotAFile(t *testing.T) {
 	folder := t.TempDir()
 	_, err := loader.Open(t.Context(), folder)
-	require.EqualError(t, err, folder+": it is a folder, not a trace.dat")
+	require.ErrorContains(t, err, folder+": it is a folder with no CTF trace in it")
 	_, err = loader.Open(t.Context(), os.DevNull)
-	assert.ErrorContains(t, err, os.DevNull+": it is a pipe or a device")
+	assert.ErrorContains(t, err, os.DevNull+": it is a device")
 }
 
 func TestOpenStopsWhenCancelled(t *testing.T) {

@@ -28,10 +28,13 @@ done
 if [[ -d $from/text ]]; then
 	mkdir -p text
 	for file in "$from"/text/*.txt; do squeeze "text/$(basename "$file").zst" <"$file"; done
-	for name in mixed graph; do
-		cp "$from/text/$name.dat" text
-		trace-cmd report -t "text/$name.dat" | squeeze "text/$name-report.txt.zst"
-	done
+	cp "$from"/text/*.dat text
+	# Given both CPUs at once, trace-cmd 3.1.6 can pair one's entry with the other's exit.
+	for cpu in 0 1; do
+		trace-cmd split -C $cpu -i text/graph.dat -o "$from/text/one-cpu" >/dev/null
+		trace-cmd report -t "$from/text/one-cpu.1"
+	done | squeeze text/graph-report.txt.zst
+	trace-cmd report -t text/mixed.dat | squeeze text/mixed-report.txt.zst
 	trace-cmd report -l --ts-diff text/mixed.dat | squeeze text/mixed-report-latency.txt.zst
 	trace-cmd report -R text/mixed.dat | squeeze text/mixed-report-raw.txt.zst
 	chmod 644 text/*

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tracefin/tracefin/loader"
 )
 
 // findTraces returns the session of those of a document's traces that can be read.
@@ -20,6 +22,9 @@ func findTraces(at place, saved document) (s Session, notes []string, err error)
 			reason := fmt.Sprintf("%s cannot be read (%v)", forPeople(path), cause(err))
 			if errors.Is(err, fs.ErrNotExist) {
 				reason = forPeople(path) + " is missing"
+			}
+			if to.path() == loader.StandardInput && !to.known() {
+				reason = "- came on standard input and cannot be read again"
 			}
 			absent, reasons = append(absent, i), append(reasons, reason)
 			note = "The trace " + reason + ", so the session opens without it."

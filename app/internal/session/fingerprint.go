@@ -3,7 +3,14 @@ package session
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/tracefin/tracefin/loader"
 )
 
 // sampleSize is how much of each end of a trace is hashed.
@@ -19,8 +26,14 @@ type fingerprint struct {
 
 func (f fingerprint) known() bool { return f.Ends != "" }
 
-func fingerprintOf(path string) (fingerprint, error) {
-	file, size, err := openOrdinary(path)
+func fingerprintOf(trace string) (fingerprint, error) {
+	if trace == loader.StandardInput {
+		return fingerprint{}, errNotOrdinary
+	}
+	if info, err := os.Stat(trace); err == nil && info.IsDir() {
+		return folderFingerprint(trace)
+	}
+	file, size, err := openOrdinary(trace)
 	if err != nil {
 		return fingerprint{}, err
 	}
@@ -31,4 +44,34 @@ func fingerprintOf(path string) (fingerprint, error) {
 		return fingerprint{}, err
 	}
 	return fingerprint{Size: size, Ends: hex.EncodeToString(hash.Sum(nil))}, nil
+}
+
+// maxEntries bounds the part of a folder that is looked at.
+const maxEntries = 10000
+
+// folderFingerprint hashes the names and sizes of the files. It leaves out what a
+// desktop, or saving a session or a picture, adds to a folder.
+func folderFingerprint(folder string) (found fingerprint, err error) {
+	hash, entries := sha256.New(), 0
+	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if entries++; entries > maxEntries {
+			return fs.SkipAll
+		}
+		if name == "." {
+			return err
+		}
+		if ending := path.Ext(name); ending == ".json" || ending == ".png" || strings.HasPrefix(entry.Name(), ".") {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			found.Size += info.Size()
+			_, _ = fmt.Fprintf(hash, "%q %d\n", name, info.Size()) // A hash never fails.
+		}
+		return nil
+	})
+	if err != nil {
+		return fingerprint{}, err
+	}
+	found.Ends = hex.EncodeToString(hash.Sum(nil))
+	return found, nil
 }

@@ -49,14 +49,29 @@ func (w *Window) chooseInputs(title string, chosen func(paths []string)) {
 				chosen([]string{file.URI().Path()})
 			}
 		}, w.window)
-		if location, err := storage.ListerForURI(storage.NewFileURI(folder)); err == nil {
-			chooser.SetLocation(location)
-		}
-		chooser.SetTitleText(title)
-		chooser.SetView(dialog.ListView)
-		chooser.Show()
-		chooser.Resize(w.window.Canvas().Size().Min(fyne.NewSize(900, 600)))
+		w.showChooser(chooser, title, folder)
 	})
+}
+
+// chooseTraceFolder is for CTF, whose traces are folders.
+func (w *Window) chooseTraceFolder() {
+	w.showChooser(dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
+		if err != nil {
+			w.showError("Cannot open the folder", err)
+		} else if folder != nil {
+			w.openPaths([]string{folder.Path()})
+		}
+	}, w.window), "Open a CTF trace's folder", w.folder())
+}
+
+func (w *Window) showChooser(chooser *dialog.FileDialog, title, folder string) {
+	if location, err := storage.ListerForURI(storage.NewFileURI(folder)); err == nil {
+		chooser.SetLocation(location)
+	}
+	chooser.SetTitleText(title)
+	chooser.SetView(dialog.ListView)
+	chooser.Show()
+	chooser.Resize(w.window.Canvas().Size().Min(fyne.NewSize(900, 600)))
 }
 
 // chooseOutput falls back on a typed path, since the toolkit's dialog empties

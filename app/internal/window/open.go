@@ -9,9 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
 	"github.com/tracefin/tracefin/app/internal/session"
@@ -49,7 +51,7 @@ func (w *Window) Open(request Request) {
 	}
 	w.read(named, func(ctx context.Context) (*opening, error) { return w.readRequest(ctx, request) }, func(opened *opening) {
 		for _, path := range named {
-			if path != w.config.LastSession {
+			if path != w.config.LastSession && !readsOnce(path) {
 				w.changeSettings(func(s *settings.Settings) { s.AddRecent(absolute(path)) })
 			}
 		}
@@ -102,6 +104,9 @@ func (w *Window) appendPaths(paths []string) {
 		if opened.trace, err = loader.Open(ctx, opened.Files...); err != nil || !slices.ContainsFunc(traces, opened.trace.HasPeerIn) {
 			return opened, err
 		}
+		if slices.ContainsFunc(slices.Concat(current.Files, opened.Files), readsOnce) {
+			return opened, nil
+		}
 		// A host and its guest share a clock only if they are opened together.
 		_ = opened.trace.Close()
 		opened.Files = slices.Concat(current.Files, opened.Files)
@@ -121,6 +126,7 @@ func (w *Window) appendPaths(paths []string) {
 			}
 			w.show(t)
 			w.findPeers(t, opened.trace)
+			w.showNotes(opened)
 		}
 	})
 }
@@ -178,7 +184,7 @@ func (w *Window) stopOpening() {
 // readRequest runs off the UI thread.
 func (w *Window) readRequest(ctx context.Context, request Request) (opened *opening, err error) {
 	opened = &opening{}
-	if i := slices.IndexFunc(request.Files, session.Is); i >= 0 && request.Session == "" {
+	if i := slices.IndexFunc(request.Files, func(path string) bool { return !readsOnce(path) && session.Is(path) }); i >= 0 && request.Session == "" {
 		request.Session, request.Files = request.Files[i], slices.Delete(slices.Clone(request.Files), i, i+1)
 	}
 	if request.Session != "" {
@@ -220,6 +226,7 @@ func (w *Window) addTab(opened *opening, replaced *tab) *tab {
 	}
 	w.show(t)
 	w.findPeers(t, opened.trace)
+	w.showNotes(opened)
 	if notes = slices.Concat(opened.notes, notes); len(notes) > 0 {
 		for i := range notes {
 			notes[i] = model.Printable(notes[i])
@@ -227,6 +234,31 @@ func (w *Window) addTab(opened *opening, replaced *tab) *tab {
 		prompt.Note(w.window, "The session is open, with some differences", notes...)
 	}
 	return t
+}
+
+// showNotes puts the start of the loader's notes in the banner, and offers the whole.
+func (w *Window) showNotes(opened *opening) {
+	notes := opened.trace.Notes()
+	if len(notes) == 0 {
+		return
+	}
+	first := notes[0]
+	for _, path := range opened.Files {
+		if rest, ok := strings.CutPrefix(first, path+": "); ok {
+			first = filepath.Base(path) + ": " + rest
+			break
+		}
+	}
+	for i := range notes {
+		notes[i] = model.Printable(notes[i])
+	}
+	w.banner.show(first, "Show "+english.Plural(len(notes), "note", "notes"), func() { prompt.Note(w.window, "Notes on the trace", notes...) })
+}
+
+// readsOnce is true of standard input and of a pipe, which cannot be opened again.
+func readsOnce(path string) bool {
+	info, err := os.Stat(path)
+	return path == loader.StandardInput || err == nil && info.Mode()&fs.ModeNamedPipe != 0
 }
 
 func absolute(path string) string {
@@ -239,7 +271,9 @@ func absolute(path string) string {
 func absolutes(paths []string) []string {
 	whole := make([]string, len(paths))
 	for i, path := range paths {
-		whole[i] = absolute(path)
+		if whole[i] = path; path != loader.StandardInput {
+			whole[i] = absolute(path)
+		}
 	}
 	return whole
 }

@@ -58,7 +58,7 @@ func TestABadFileIsNamedAndWhatWasOpenStays(t *testing.T) {
 		d.openFiles(tiny)
 		for _, attempt := range []func(){func() { d.Drop(bad) }, func() { d.Drop(mono, bad) }, func() { d.answer("Ctrl+Shift+A", bad) }} {
 			attempt()
-			d.Sees(bad + ": it is not a trace.dat")
+			d.Sees(bad + ": it is text with no ftrace events")
 			d.SeesNo("clock-mono.dat")
 			d.Press("Escape")
 			d.Sees("9 events")

@@ -30,8 +30,12 @@ func (w *Window) startPage() fyne.CanvasObject {
 	page := container.NewVBox(
 		icon,
 		centred(&widget.Label{Text: programName, TextStyle: fyne.TextStyle{Bold: true}, SizeName: theme.SizeNameHeadingText}),
-		centred(widget.NewLabel("Open a trace.dat from trace-cmd, or drop one on this window.")),
-		container.NewCenter(container.NewHBox(open, widget.NewButtonWithIcon("Open the sample", theme.MediaPlayIcon(), w.openSample))),
+		centred(widget.NewLabel("Open a trace.dat, ftrace text, a perf.data or a CTF folder, or drop one on this window.")),
+		container.NewCenter(container.NewHBox(
+			open,
+			widget.NewButtonWithIcon("Open a folder…", theme.FolderIcon(), w.chooseTraceFolder),
+			widget.NewButtonWithIcon("Open the sample", theme.MediaPlayIcon(), w.openSample),
+		)),
 	)
 	if w.hasLastSession() {
 		page.Add(container.NewCenter(&widget.Button{Text: "Restore the last session", Icon: theme.HistoryIcon(), Importance: widget.LowImportance, OnTapped: w.restoreLast}))

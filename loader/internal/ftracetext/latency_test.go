@@ -2,6 +2,7 @@ package ftracetext_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,13 +61,14 @@ func TestSyntheticLayouts(t *testing.T) {
 		},
 		"graph with absolute times": {
 			line: "  360.774522 |   1)    sh-4802    |  d..1. |   0.541 us    |    unlock();",
-			want: "360774522000 cpu1 sh-4802 [d..1.] funcgraph_entry: 0.541 us |   unlock();",
+			want: "360774522000 cpu1 sh-4802 [d..1.] funcgraph_entry: 0.541 us |   unlock();\n" +
+				"360774522541 cpu1 sh-4802 [d..1.] funcgraph_exit: 0.541 us |   } /* unlock */",
 		},
 		"system call": {line: "    bash-12        0.....    5us : sys_close(fd: 3)", want: "5000 cpu0 bash-12 [.....] sys_enter_close: sys_close(fd: 3)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, rows := readSynthetic(t, c.line+"\n", nil)
-			assert.Equal(t, []string{c.want}, summarize(rows))
+			assert.Equal(t, c.want, strings.Join(summarize(rows), "\n"))
 			assert.Equal(t, c.unit, s.Unit)
 		})
 	}

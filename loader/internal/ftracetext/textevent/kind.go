@@ -25,8 +25,9 @@ const (
 	unsigned
 	hexadecimal
 	address
-	// result is what a system call returned, in hexadecimal.
+	// result is what a system call returned, in hexadecimal, and status in decimal.
 	result
+	status
 	// seconds has nine decimals, and counts nanoseconds.
 	seconds
 	// arguments is hexadecimal numbers with commas between them.
@@ -37,7 +38,7 @@ const (
 
 var kindNames = map[string]kind{
 	"rest": remainder, "task": taskName, "phrase": phrase, "word": word, "symbol": symbol, "int": signed, "uint": unsigned,
-	"hex": hexadecimal, "address": address, "result": result, "seconds": seconds, "arguments": arguments, "choice": choice,
+	"hex": hexadecimal, "address": address, "result": result, "status": status, "seconds": seconds, "arguments": arguments, "choice": choice,
 }
 
 // These bound the work that one text can cause.
@@ -68,8 +69,8 @@ func span(text []byte, from int, in func(byte) bool) int {
 // measure returns the length of the value that a text starts with, or 0.
 func (k kind) measure(text []byte) int {
 	switch text = text[:min(len(text), maxWord)]; k {
-	case signed, unsigned:
-		if k == signed && len(text) > 1 && text[0] == '-' && isDigit(text[1]) {
+	case signed, unsigned, status:
+		if k != unsigned && len(text) > 1 && text[0] == '-' && isDigit(text[1]) {
 			return span(text, 1, isDigit)
 		}
 		return span(text, 0, isDigit)
@@ -101,6 +102,10 @@ func (k kind) value(text []byte) model.Value {
 	switch k {
 	case word, signed:
 		return guess(text)
+	case status:
+		if n := guess(text); n.Kind() != model.KindText {
+			return k.number(n.Uint())
+		}
 	case symbol:
 		if bytes.HasPrefix(text, []byte("0x")) {
 			return guess(text)
@@ -114,7 +119,7 @@ func (k kind) value(text []byte) model.Value {
 		}
 	case hexadecimal, address, result:
 		if n, err := strconv.ParseUint(string(withoutBase(text)), 16, 64); err == nil {
-			return k.hexValue(n)
+			return k.number(n)
 		}
 	case arguments:
 		var numbers []byte
@@ -131,7 +136,7 @@ func (k kind) value(text []byte) model.Value {
 	return model.TextValue(text)
 }
 
-func (k kind) hexValue(n uint64) model.Value {
+func (k kind) number(n uint64) model.Value {
 	const maxErrno = 4095
 	switch {
 	case k == address:

@@ -34,7 +34,7 @@ var (
 	softirqs    = patterns("vec={vec:uint} [action={:phrase}]", "vec={vec:uint}")
 	powerStates = patterns("state={state:uint} cpu_id={cpu_id:uint}")
 	vectors     = patterns("vector={vector:int}")
-	messages    = patterns("{ip:symbol}: {buf:rest}", "{ip:symbol}:{buf:rest}", "{buf:rest}")
+	messages    = patterns("{ip:symbol}: {buf:rest}", "{ip:symbol}:{buf:rest}", "ip={ip:symbol} buf={buf:rest}", "{buf:rest}")
 	results     = patterns("{:word} -> {ret:result}", "{ret:result}", "__syscall_nr={__syscall_nr:int} ret={ret:result}")
 )
 
@@ -58,7 +58,7 @@ var knownPatterns = map[string][]pattern{
 	"cpu_idle": powerStates, "cpu_frequency": powerStates,
 
 	"sys_enter": patterns("NR {id:int} ({args:arguments})"),
-	"sys_exit":  patterns("NR {id:int} = {ret:int}", "id={id:int} ret={ret:int}"),
+	"sys_exit":  patterns("NR {id:int} = {ret:status}", "id={id:int} ret={ret:status}"),
 
 	"kvm_entry": patterns("vcpu {vcpu_id:uint}, rip {rip:hex}{:rest}", "vcpu {vcpu_id:uint} rip {rip:hex}{:rest}", "vcpu {vcpu_id:uint}",
 		"PC: {vcpu_pc:hex}"),

@@ -53,7 +53,7 @@ func (t *Table) Classify(body []byte, comment bool) (*Type, []byte) {
 	end := span(body, 0, isName)
 	name, rest := body[:end], body[end:]
 	switch {
-	case end == 0:
+	case span(name, 0, isDigit) == end: // A pid, or the 0 that leads an old kernel's markers.
 	case bytes.HasPrefix(rest, []byte(": ")) || string(rest) == ":":
 		if t.isEventName(name) {
 			text := bytes.TrimLeft(rest[1:], " \t")
@@ -82,8 +82,7 @@ func (t *Table) isEventName(name []byte) bool {
 	if len(t.systems) > 0 {
 		return t.systems[string(name)] != ""
 	}
-	isAddress := string(name) == "0" || bytes.HasPrefix(name, []byte("0x"))
-	return !isAddress && len(name) <= maxWord && string(name) != "tracing_mark_write"
+	return !bytes.HasPrefix(name, []byte("0x")) && len(name) <= maxWord && string(name) != "tracing_mark_write"
 }
 
 func (t *Table) systemCall(prefix string, call []byte) *Type {
