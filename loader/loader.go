@@ -60,7 +60,7 @@ func OpenBytes(ctx context.Context, name string, data []byte) (*Trace, error) {
 }
 
 func named(name string, err error) error {
-	if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) && err == error(pathError) {
+	if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) && err.Error() == pathError.Error() {
 		err = pathError.Err
 	}
 	return fmt.Errorf("%s: %w", name, err)

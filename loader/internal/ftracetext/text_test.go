@@ -75,7 +75,7 @@ func TestSyntheticFieldThatOnlyALaterLineHas(t *testing.T) {
 
 func TestSyntheticCutEventHasNoFields(t *testing.T) {
 	const whole = lead + "sched_switch: prev_comm=a prev_pid=12 prev_prio=120 prev_state=S ==> next_comm=b next_pid=1234 next_prio=120\n"
-	rows, notes := readText(t, whole+whole[:strings.Index(whole, "34 next_prio")])
+	rows, notes := readText(t, whole+strings.TrimSuffix(whole, "34 next_prio=120\n"))
 	require.Len(t, rows, 2)
 	assert.Equal(t, "sched:sched_switch ", fieldsOf(rows[1]))
 	assert.Equal(t, []string{"line 2 is cut short, so its event has no fields"}, notes)
