@@ -3,6 +3,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"os"
 	"runtime"
@@ -30,13 +31,17 @@ func windowRunner() func(cli.WindowRequest) error { return runWindow }
 
 func runWindow(request cli.WindowRequest) error {
 	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
-		return errors.New("there is no display to open a window on; info, report and render need none")
+		return errors.New("there is no display to open a window on; the subcommands need none")
 	}
 	fyneapp.SetMetadata(metadata())
 	application := fyneapp.NewWithID(metadata().ID)
 	main := window.New(application, window.Config{
 		Settings: settings.UserFile(), LastSession: session.LastPath(), Memory: budget.Bytes(request.Memory), Post: fyne.Do,
+		Plugins: request.Plugins,
 	})
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	go request.WatchPlugins(ctx, main.SetPlugins)
 	if request.Last {
 		request.Session = session.LastPath()
 	}

@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
@@ -22,6 +23,8 @@ type action struct {
 	label, detail string
 	checked       bool
 	run           func()
+	// more, in place of run, makes it a menu of its own.
+	more []action
 }
 
 // sections joins lists of actions with lines between them.
@@ -35,12 +38,30 @@ func sections(lists ...[]action) (joined []action) {
 	return joined
 }
 
-func (v *Viewer) showMenu(actions []action, at fyne.Position) {
+// flattened puts each menu's actions in its place.
+func flattened(actions []action) (flat []action) {
+	for _, a := range actions {
+		flat = append(append(flat, a), a.more...)
+	}
+	return flat
+}
+
+func menuItems(actions []action) []*fyne.MenuItem {
 	items := make([]*fyne.MenuItem, len(actions))
 	for i, a := range actions {
-		items[i] = &fyne.MenuItem{Label: a.label, Action: a.run, Checked: a.checked, IsSeparator: a.run == nil}
+		if items[i] = (&fyne.MenuItem{Label: a.label, Action: a.run, Checked: a.checked, IsSeparator: a.label == ""}); a.more != nil {
+			items[i].ChildMenu = fyne.NewMenu("", menuItems(a.more)...)
+		}
 	}
-	kit.ShowMenu(v.content, at, items)
+	return items
+}
+
+func (v *Viewer) showMenu(actions []action, at fyne.Position) {
+	kit.ShowMenu(v.content, at, menuItems(actions))
+}
+
+func (v *Viewer) menuOf(actions ...action) func(fyne.Position) {
+	return func(at fyne.Position) { v.showMenu(actions, at) }
 }
 
 // pickAction says ifNone in the status bar if there is nothing to pick.
@@ -126,9 +147,19 @@ func (v *Viewer) shiftActions(row stream.Row) (actions []action) {
 	return actions
 }
 
+// analyseActions takes a nil row between events.
+func (v *Viewer) analyseActions(e *workspace.Entry, at plugins.Point, row *stream.Row) []action {
+	actions := v.commandActions(e, at, row)
+	if row != nil && !row.IsLoss() {
+		actions = append(actions, action{label: "Plot, count or measure", more: v.toolActions(*row)})
+	}
+	return actions
+}
+
 func (v *Viewer) rowActions(row stream.Row) []action {
 	entry := v.workspace.EntryOf(row.Stream)
 	return sections(
+		v.analyseActions(entry, plugins.Point{Time: row.Time, CPU: row.CPU, PID: row.PID}, &row),
 		[]action{{label: "Copy the selected rows", run: v.copyRows}},
 		v.choiceActions(workspace.EventName, workspace.EventTerm(row.Type), entry),
 		v.taskActions(entry, row.PID),
@@ -149,6 +180,13 @@ func (v *Viewer) timelineActions(target timeline.Target) []action {
 		return v.streamActions(entry)
 	}
 	lane, task := target.Band.Lane.Lane, target.Task
+	var ofPlugins []action
+	if target.Time != nil {
+		ofPlugins = v.analyseActions(entry, plugins.Point{Time: target.Pointed, CPU: cpuOf(target.Band.Lane), PID: task}, target.Row)
+	}
+	if lane.Kind == painter.PluginLane {
+		return sections(ofPlugins, ofTime, v.taskActions(entry, task), v.pluginLaneActions(target.Band.Lane))
+	}
 	if row := target.Row; row != nil {
 		ofEvent, ofShift = v.choiceActions(workspace.EventName, workspace.EventTerm(row.Type), entry), v.shiftActions(*row)
 		if task <= model.Idle {
@@ -161,7 +199,7 @@ func (v *Viewer) timelineActions(target timeline.Target) []action {
 	} else {
 		ofCPU = v.choiceActions(workspace.CPUName, workspace.CPUTerm(lane.Number), entry)
 	}
-	return sections(ofTime, ofShift, ofEvent, v.taskActions(entry, task), ofCPU, v.laneActions(entry, lane))
+	return sections(ofPlugins, ofTime, ofShift, ofEvent, v.taskActions(entry, task), ofCPU, v.laneActions(entry, lane))
 }
 
 func (v *Viewer) laneActions(e *workspace.Entry, lane state.Lane) []action {

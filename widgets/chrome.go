@@ -17,6 +17,9 @@ type chrome struct {
 	content *fyne.Container
 	// body holds the panes and the details.
 	body *fyne.Container
+	// divider lies under the merged timeline, and fitted is where it was last put.
+	divider *container.Split
+	fitted  float64
 
 	filterBox *panels.FilterBox
 	searchBar *panels.SearchBar
@@ -34,10 +37,11 @@ func (v *Viewer) buildChrome() {
 	})
 	v.searchBar = panels.NewSearchBar(panels.SearchActions{Find: v.find, Leave: v.Focus})
 	v.chips = panels.NewChips(v.clearFilters)
-	v.status = panels.NewStatusBar(panels.StatusActions{Cancel: v.cancelJob, Resume: v.startIndexing, ShowDamage: v.showDamage})
+	v.status = panels.NewStatusBar(panels.StatusActions{Cancel: v.cancelJob, Resume: v.carryOn, ShowDamage: v.showDamage, ShowFaults: v.showFaults})
 	v.details = panels.NewDetails()
 	v.details.Tabs.OnSelected = func(*container.TabItem) { v.showDetails() }
 	v.buildStreamsPanel()
+	v.buildAnalysesPanel()
 
 	flat := func(label string, icon fyne.Resource, action func()) fyne.CanvasObject {
 		return &widget.Button{Text: label, Icon: icon, Importance: widget.LowImportance, OnTapped: action}
@@ -46,7 +50,9 @@ func (v *Viewer) buildChrome() {
 		flat("Events…", nil, v.pickEvents), flat("Tasks…", nil, v.pickTasks), flat("CPUs…", nil, v.pickCPUs), widget.NewSeparator())
 	bar := container.NewGridWithColumns(2,
 		container.NewBorder(nil, nil, flat("Streams", theme.ListIcon(), v.toggleStreams), pickers, v.filterBox.Entry), v.searchBar.Content)
-	top := container.New(layout.NewCustomPaddedLayout(2, 0, 3, 3), container.NewVBox(bar, v.chips.Content))
+	analyse := container.New(layout.NewCustomPaddedHBoxLayout(0), widget.NewSeparator(),
+		flat("Analyses", theme.GridIcon(), v.toggleAnalyses), flat("Why late?", theme.HistoryIcon(), v.explainWorst))
+	top := container.New(layout.NewCustomPaddedLayout(2, 0, 3, 3), container.NewVBox(container.NewBorder(nil, nil, nil, analyse, bar), v.chips.Content))
 	v.body = container.NewStack()
 	v.content = container.NewStack(container.NewBorder(top, v.status.Content, v.streams.Content, nil, v.body), v.filterBox.Layer)
 }
@@ -96,8 +102,7 @@ func (v *Viewer) placePanes() {
 	}
 	if moved {
 		focused := v.options.Window.Canvas().Focused()
-		v.body.Objects = []fyne.CanvasObject{v.arrange()}
-		v.body.Refresh()
+		v.rearrange()
 		if len(old) > 0 && focused != nil {
 			v.Focus()
 		}
@@ -114,17 +119,45 @@ func (v *Viewer) arrange() fyne.CanvasObject {
 		return made
 	}
 	if first := v.panes[0]; first.model.Entry == nil {
-		lanes := 0
-		for _, group := range first.model.Groups {
-			lanes += len(group.Lanes)
+		below := v.analyses.content
+		if !v.analyses.open {
+			below = split(container.NewHSplit(first.list, v.details.Tabs), 0.76)
 		}
-		share := min(0.16+0.03*float64(len(first.model.Groups))+0.06*float64(lanes), 0.61)
-		return split(container.NewVSplit(first.timeline, split(container.NewHSplit(first.list, v.details.Tabs), 0.76)), share)
+		if v.divider == nil {
+			v.divider = container.NewVSplit(first.timeline, below)
+			v.fitted = v.divider.Offset
+			v.fitDivider()
+		}
+		v.divider = split(container.NewVSplit(first.timeline, below), v.divider.Offset)
+		return v.divider
 	}
+	v.divider = nil
 	timelines, lists := container.NewGridWithColumns(1), container.NewGridWithColumns(1)
 	for _, p := range v.panes {
 		timelines.Add(p.timeline)
 		lists.Add(p.list)
 	}
+	if v.analyses.open {
+		return split(container.NewVSplit(timelines, v.analyses.content), 0.6)
+	}
 	return split(container.NewHSplit(split(container.NewHSplit(timelines, lists), 0.42), v.details.Tabs), 0.83)
+}
+
+func (v *Viewer) rearrange() {
+	v.body.Objects = []fyne.CanvasObject{v.arrange()}
+	v.body.Refresh()
+}
+
+// fitDivider gives the merged timeline the room that its lanes need, unless the
+// user has moved the divider.
+func (v *Viewer) fitDivider() {
+	if v.divider == nil || v.divider.Offset != v.fitted {
+		return
+	}
+	groups, lanes := v.workspace.Merged.Groups, 0
+	for _, group := range groups {
+		lanes += len(group.Lanes)
+	}
+	v.fitted = min(0.16+0.03*float64(len(groups))+0.06*float64(lanes), 0.61)
+	v.divider.SetOffset(v.fitted)
 }

@@ -50,7 +50,7 @@ func (v *Viewer) Commands() []Command {
 		fill  func(*commandList)
 	}{
 		{"Edit", v.editCommands}, {"View", v.viewCommands}, {"Filter", v.filterCommands},
-		{"Streams", v.streamCommands}, {"Marks", v.markCommands},
+		{"Streams", v.streamCommands}, {"Marks", v.markCommands}, {"Analyse", v.analyseCommands},
 	} {
 		l.menu = menu.title
 		menu.fill(&l)
@@ -60,7 +60,7 @@ func (v *Viewer) Commands() []Command {
 
 func (v *Viewer) editCommands(l *commandList) {
 	l.add("Copy the Selected Rows", "Ctrl+C", v.copyRows)
-	l.add("Act on the Selected Event…", ".", v.withSelection(func(row stream.Row) { v.pickAction("The selected event", v.rowActions(row), "") }))
+	l.add("Act on the Selected Event…", ".", v.withSelection(func(row stream.Row) { v.pickAction("The selected event", flattened(v.rowActions(row)), "") }))
 	l.divided = true
 	l.add("Find…", "Ctrl+F", v.startSearch)
 	l.add("Next Hit", "N F3", func() { v.findAgain(false) })
@@ -71,7 +71,7 @@ func (v *Viewer) editCommands(l *commandList) {
 	l.add("Go to a Time…", "G", v.askTime)
 	l.divided = true
 	l.add("Cancel the Running Job", "Escape", v.cancelJob)
-	l.add("Carry On with a Cancelled Job", "", v.startIndexing)
+	l.add("Carry On with a Cancelled Job", "", v.carryOn)
 }
 
 func (v *Viewer) viewCommands(l *commandList) {
@@ -205,7 +205,12 @@ func (v *Viewer) zoom(factor float64) {
 func (v *Viewer) cycleFocus() {
 	var stops []fyne.Focusable
 	for _, p := range v.panes {
-		stops = append(stops, p.timeline, p.list)
+		if stops = append(stops, p.timeline); !v.analyses.open {
+			stops = append(stops, p.list)
+		}
+	}
+	if v.analyses.open {
+		stops = append(stops, v.analyses.table, v.analyses.answer)
 	}
 	canvas := v.options.Window.Canvas()
 	canvas.Focus(stops[(slices.Index(stops, canvas.Focused())+1)%len(stops)])

@@ -47,9 +47,9 @@ func (v *Viewer) applyTyped(expression string) error {
 	v.editing, v.notice = nil, ""
 	v.options.Remember(expression)
 	v.rebuild()
-	streams := v.workspace.Base().Streams()
+	streams, derived, awaited := v.workspace.Base().Streams(), v.workspace.Decor.Fields(), len(v.workspace.PendingJobs()) > 0
 	v.tasking.Start(func(_ context.Context, show func(func())) {
-		if name := describe.UnknownField(parsed, streams); name != "" {
+		if name := describe.UnknownField(parsed, streams, derived...); name != "" && !awaited {
 			show(func() { v.say(fmt.Sprintf("No event has a field %q", name)) })
 		}
 	})
@@ -74,7 +74,7 @@ func (v *Viewer) removeFilter(i int) {
 }
 
 func (v *Viewer) showFilters() {
-	var chips []panels.Chip
+	chips := v.foldChips()
 	for i, filter := range v.workspace.Filters {
 		chips = append(chips, panels.Chip{
 			Label: v.workspace.FilterLabel(filter), Remove: func() { v.removeFilter(i) },
@@ -125,7 +125,13 @@ func (v *Viewer) vocabulary() complete.Vocabulary {
 	const mostTasks = 5000
 	var words complete.Vocabulary
 	for _, count := range v.typeCounts() {
-		words.Types = append(words.Types, count.Type)
+		var derived []stream.Derived
+		for _, entry := range v.workspace.Shown() {
+			if derived == nil {
+				derived = v.workspace.Decor.Derive(entry.Source, count.Type)
+			}
+		}
+		words.Types = append(words.Types, withDerived(count.Type, derived))
 	}
 	for _, entry := range v.workspace.Shown() {
 		words.Streams = append(words.Streams, entry.Name)

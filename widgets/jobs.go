@@ -145,6 +145,12 @@ func (v *Viewer) cancelJob() {
 	v.showStatus()
 }
 
+// carryOn starts again whatever the user has cancelled.
+func (v *Viewer) carryOn() {
+	v.startIndexing()
+	v.onceAnalysed(func() {})
+}
+
 // say puts a printable sentence in the status bar.
 func (v *Viewer) say(notice string) {
 	v.notice = notice
@@ -171,6 +177,10 @@ func (v *Viewer) checkSlowly() {
 				return
 			case <-time.After(slowCheck):
 				show(func() {
+					// A decorator can fail whenever a row is shown.
+					if !slices.Equal(v.pluginFaults(), v.faults) {
+						v.rebuild()
+					}
 					if v.showStatus(); v.details.Showing() == panels.StreamTab && v.workspace.Base().Progress() < 1 && !v.stopped {
 						v.showDetails()
 					}
@@ -182,7 +192,7 @@ func (v *Viewer) checkSlowly() {
 
 func (v *Viewer) showStatus() {
 	w := v.workspace
-	status := panels.Status{Summary: describe.View(w.Merged.Whole), Warning: v.notice, Damaged: len(v.damage())}
+	status := panels.Status{Summary: describe.View(w.Merged.Whole), Warning: v.notice, Damaged: len(v.damage()), Faults: len(v.faults)}
 	if listed, all := w.Merged.List.Totals().Events, w.Merged.Whole.Totals().Events; listed != all {
 		status.Summary = humanize.Comma(listed) + " of " + status.Summary
 	}

@@ -170,10 +170,14 @@ func (v *Viewer) pickLanes(title string, lanes []streamLane) {
 }
 
 func (v *Viewer) revealLane(wanted streamLane) {
+	v.revealBand(func(band painter.Band) bool {
+		return band.Lane != nil && band.Group.Stream == wanted.entry.Source && band.Lane.Kind == wanted.lane.Kind && band.Lane.Number == wanted.lane.Number
+	})
+}
+
+func (v *Viewer) revealBand(wanted func(painter.Band) bool) {
 	for _, p := range v.panes {
-		p.timeline.Reveal(func(band painter.Band) bool {
-			return band.Lane != nil && band.Group.Stream == wanted.entry.Source && band.Lane.Kind == wanted.lane.Kind && band.Lane.Number == wanted.lane.Number
-		})
+		p.timeline.Reveal(wanted)
 	}
 	v.repaintTimelines()
 }

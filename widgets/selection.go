@@ -55,9 +55,9 @@ func (v *Viewer) markRow(row stream.Row, from *pane) {
 
 func (v *Viewer) describeEvent() {
 	row := *v.workspace.Selected
-	name := v.workspace.EntryOf(row.Stream).Label
+	name, decor := v.workspace.EntryOf(row.Stream).Label, v.workspace.Decor
 	v.describing.Start(func(_ context.Context, show func(func())) {
-		sections := panels.EventSections(row, name)
+		sections := panels.EventSections(row, name, decor)
 		show(func() { v.details.Sheets[panels.EventTab].Set(sections) })
 	})
 }
@@ -129,6 +129,9 @@ func (v *Viewer) showTotals() {
 const maxCopied = 100_000
 
 func (v *Viewer) copyRows() {
+	if v.copyReport() {
+		return
+	}
 	// A search or a session can select a row in a pane that is not the active one.
 	panes := slices.Concat([]*pane{v.active}, v.panes)
 	i := slices.IndexFunc(panes, func(p *pane) bool {

@@ -12,6 +12,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/panels"
@@ -40,10 +41,14 @@ type Viewer struct {
 	// named is set if the trace had loaded, and so every task's name was known,
 	// at the last rebuild.
 	named bool
+	// visited holds the tasks whose lanes a table brought up, the latest last.
+	visited []knownTask
 
 	chrome
 	jobs
-	search searchState
+	analysing
+	analyses analysesPanel
+	search   searchState
 
 	workers                        *worker.Group
 	describing, locating, totaling *worker.Worker
@@ -55,6 +60,8 @@ type Options struct {
 	Window fyne.Window
 	// Budget is a view of no streams, whose memory budget the viewer shares.
 	Budget *stream.View
+	// Plugins holds those that each stream has unless it is switched off there.
+	Plugins []*plugins.Plugin
 	// Post runs a function on the UI thread, in place of [fyne.Do].
 	Post func(func())
 	// Damage returns the faults in the files' headers.
@@ -100,13 +107,13 @@ type File struct {
 func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer, notes []string) {
 	options.fillDefaults()
 	v := &Viewer{options: options, workspace: workspace.New(options.Budget), workers: worker.NewGroup(options.Post), restoring: saved.Selected}
-	for _, w := range []**worker.Worker{&v.describing, &v.locating, &v.totaling, &v.indexing, &v.tasking, &v.search.stepping} {
+	for _, w := range []**worker.Worker{&v.describing, &v.locating, &v.totaling, &v.indexing, &v.tasking, &v.search.stepping, &v.analyser} {
 		*w = v.workers.Worker()
 	}
 	for _, file := range files {
 		v.workspace.Append(file.Path, file.Streams)
 	}
-	notes = v.workspace.Restore(saved)
+	v.workspace.Plugins, notes = options.Plugins, v.workspace.Restore(saved)
 	if shown := v.workspace.Shown(); len(shown) > 0 {
 		v.described = shown[0]
 	} else if len(v.workspace.Entries) > 0 {
@@ -123,8 +130,7 @@ func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer
 func (v *Viewer) Append(file File) {
 	v.workspace.Append(file.Path, file.Streams)
 	v.rebuild()
-	v.body.Objects = []fyne.CanvasObject{v.arrange()} // The new lanes need room.
-	v.body.Refresh()
+	v.fitDivider()
 }
 
 // State returns the arrangement, for saving.
@@ -139,8 +145,14 @@ func (v *Viewer) State() state.State {
 // Content returns the object to put in the window.
 func (v *Viewer) Content() fyne.CanvasObject { return v.content }
 
-// Focus gives the keyboard to the event list.
-func (v *Viewer) Focus() { v.options.Window.Canvas().Focus(v.active.list) }
+// Focus gives the keyboard to the event list, or to the table in its place.
+func (v *Viewer) Focus() {
+	if v.analyses.open {
+		v.options.Window.Canvas().Focus(v.analyses.table)
+	} else {
+		v.options.Window.Canvas().Focus(v.active.list)
+	}
+}
 
 // Picture returns a function that paints the timelines as they now are, one
 // below the other. It may be called once, on any goroutine.
@@ -172,6 +184,9 @@ func (v *Viewer) Close() {
 	for _, p := range v.panes {
 		p.release()
 	}
+	v.workspace.Results().Release()
+	v.analyses.release()
+	v.analysing, v.visited = analysing{}, nil
 	// The toolkit keeps old widgets for a minute, and they would keep the index.
 	v.workspace, v.panes, v.active, v.described, v.search = nil, nil, nil, nil, searchState{}
 	v.options.Budget, v.options.Damage = nil, nil
@@ -196,7 +211,10 @@ func (v *Viewer) rebuild() {
 	v.placePanes()
 	v.showFilters()
 	v.showMarks()
+	v.updateOffers()
+	v.noteFaults()
 	v.startIndexing()
+	v.startAnalysing()
 	v.options.Rearranged()
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracefin/tracefin/internal/budget"
+	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -51,11 +52,17 @@ var errDamaged = errors.New("only the intact part of the input was read")
 // Run carries out a command line, without the program's name, and returns the
 // exit status.
 func (p Program) Run(ctx context.Context, args []string) int {
-	root := (&session{Program: p}).rootCommand()
+	s := &session{Program: p}
+	root := s.rootCommand()
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)
 	command, err := root.ExecuteContextC(ctx)
+	for _, fault := range s.analyses.Faults() {
+		if p.warn(fault.Error()); err == nil || errors.Is(err, errDamaged) {
+			err = failure{errors.New("the output lacks the work of a plugin")}
+		}
+	}
 	if err == nil {
 		return exitDone
 	}
@@ -85,6 +92,8 @@ func (p Program) warn(message string) {
 type session struct {
 	Program
 	memory budget.Bytes
+	// analyses holds what plugins made, any of which may fail until the work is done.
+	analyses pluginhost.Results
 }
 
 func (s *session) rootCommand() *cobra.Command {
@@ -104,7 +113,7 @@ func (s *session) rootCommand() *cobra.Command {
 		return err
 	})
 	s.makeWindowCommand(root)
-	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand())
+	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand(), s.latencyCommand())
 	return root
 }
 

@@ -38,7 +38,8 @@ func (s *session) renderCommand() *cobra.Command {
 		Use:   "render [flags] -o OUT.png FILE...",
 		Short: "Draw the timeline into a PNG",
 		Long: "Draw the timeline into a PNG. --stream and --cpu choose the lanes, and --from and --to the times.\n" +
-			"The other flags choose which events get ticks: the bars always show who was running.",
+			"The other flags choose which events get ticks: the bars always show who was running.\n" +
+			"--plugin adds that plugin's lanes, and with it --pid adds the tasks' own.",
 		Example: examples("tracefin render -o trace.png trace.dat",
 			"tracefin render --from 102.5 --to 102.6 --size 1920x600 -o close.png trace.dat"),
 		Args:    needFiles,
@@ -52,7 +53,7 @@ func (s *session) renderCommand() *cobra.Command {
 				if err := s.index(ctx, view); err != nil {
 					return err
 				}
-				return s.render(ctx, view, *selection.Span, options)
+				return s.render(ctx, view, &selection, options)
 			})
 		}),
 	}
@@ -80,15 +81,18 @@ func parseSize(text string) (image.Point, error) {
 	return image.Pt(width, height), nil
 }
 
-func (s *session) render(ctx context.Context, view *stream.View, span model.Span, flags renderFlags) error {
-	options := picture.Options{Span: shownSpan(span, view.Extent()), Dark: flags.dark}
-	size := flags.size
+func (s *session) render(ctx context.Context, view *stream.View, selection *selectFlags, flags renderFlags) error {
+	const leastHeight, mostTasks = 120, 64
+	options := picture.Options{Span: shownSpan(*selection.Span, view.Extent()), Dark: flags.dark, Analyses: selection.results}
+	if len(selection.named) > 0 {
+		options.Tasks = selection.PIDs[:min(len(selection.PIDs), mostTasks)]
+	}
+	painter, size := picture.NewPainter(), flags.size
 	if size.Y == 0 {
-		const ruler, header, lane, least = 24, 20, 46, 120
-		size.Y = min(max(ruler+header*len(view.Streams())+lane*len(view.Lanes()), least), maxSide)
+		size.Y = min(max(painter.Height(view, options), leastHeight), maxSide)
 	}
 	img := image.NewRGBA(image.Rectangle{Max: size})
-	if result := picture.NewPainter().Draw(ctx, img, view, options); result.Height > size.Y {
+	if result := painter.Draw(ctx, img, view, options); result.Height > size.Y {
 		s.warn(fmt.Sprintf("some lanes do not fit: they need a height of %d", result.Height))
 	}
 	if err := ctx.Err(); err != nil {

@@ -34,6 +34,7 @@ func (s *session) reportCommand() *cobra.Command {
 				if count {
 					return s.printCount(ctx, view)
 				}
+				options.Decor = selection.decor
 				return s.printRows(ctx, view, options)
 			})
 		}),

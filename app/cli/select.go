@@ -22,6 +22,7 @@ type selectFlags struct {
 	// from and to can be read only once the clock's unit is known.
 	from, to string
 	filters  []string
+	pluginFlags
 }
 
 func (f *selectFlags) register(flags *pflag.FlagSet) {
@@ -48,6 +49,7 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 	})
 	flags.StringArrayVar(&f.filters, "filter", nil, "only events that pass an `EXPRESSION` such as 'next_prio < 100'; may be repeated")
 	flags.StringVar(&f.Text, "grep", "", "only events whose text contains this `TEXT`")
+	f.pluginFlags.register(flags)
 }
 
 // appendList reads numbers and ranges, such as "0,2-3".
@@ -73,7 +75,8 @@ func appendList[Number int | model.PID](numbers []Number, list string) ([]Number
 	return numbers, nil
 }
 
-// narrow applies the flags to a view. It leaves their span in f.Span.
+// narrow applies the flags to a view. It leaves their span in f.Span, and what the
+// plugins made in f.results.
 func (s *session) narrow(ctx context.Context, view *stream.View, f *selectFlags) (*stream.View, error) {
 	filters, err := f.parseFilters()
 	if err != nil {
@@ -93,14 +96,21 @@ func (s *session) narrow(ctx context.Context, view *stream.View, f *selectFlags)
 			s.warn(fmt.Sprintf("no event type matches %q", pattern))
 		}
 	}
+	if err := s.analyse(ctx, view, streams, &f.pluginFlags); err != nil {
+		return nil, err
+	}
 	if slices.ContainsFunc(filters, (*model.Filter).UsesComm) {
 		if err := s.index(ctx, view); err != nil {
 			return nil, err
 		}
 	}
 	for _, filter := range filters {
-		view = view.Select(model.Selection{Filter: filter})
-		if name := describe.UnknownField(filter, streams); name != "" {
+		var derive stream.Deriver
+		if f.decor.Matters(filter) {
+			derive = f.decor.Derive
+		}
+		view = view.Where(filter, derive)
+		if name := describe.UnknownField(filter, streams, f.decor.Fields()...); name != "" {
 			s.warn(fmt.Sprintf("no event has a field %q", name))
 		}
 	}

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracefin/tracefin/app/internal/pluginset"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
 )
 
 // WindowRequest is what the command line asks of the window.
@@ -23,6 +25,10 @@ type WindowRequest struct {
 	Tasks []string
 	// Memory is the budget in bytes, or 0 for the user's setting.
 	Memory int64
+	// Plugins holds those to start with. WatchPlugins passes them to a function
+	// again whenever a script changes, until its context ends.
+	Plugins      []*plugins.Plugin
+	WatchPlugins func(ctx context.Context, changed func([]*plugins.Plugin))
 }
 
 // makeWindowCommand gives the root command KernelShark's flags.
@@ -30,6 +36,7 @@ func (s *session) makeWindowCommand(root *cobra.Command) {
 	var (
 		request          WindowRequest
 		inputs, appended []string
+		wanted           = pluginset.Request{BuiltIn: true, Folder: pluginset.UserFolder()}
 	)
 	flags := root.Flags()
 	flags.SortFlags = false
@@ -46,11 +53,18 @@ func (s *session) makeWindowCommand(root *cobra.Command) {
 		return err
 	})
 	flags.StringSliceVar(&request.Tasks, "task", nil, "show lanes for the tasks of these `NAMES`, parted by commas")
+	flags.StringArrayVarP(&wanted.Add, "plugin", "p", nil, "add the script in this `FILE`; may be repeated")
+	flags.StringArrayVarP(&wanted.Remove, "no-plugin", "u", nil, "leave out the plugin of this `NAME`; may be repeated")
 	root.MarkFlagsMutuallyExclusive("session", "last")
 	root.RunE = work(func(_ context.Context, files []string) error {
 		if s.Window == nil {
-			return usageError{errors.New("this build has no window: use info, report or render")}
+			return usageError{errors.New("this build has no window: use one of its subcommands")}
 		}
+		set, err := pluginset.Load(wanted)
+		if err != nil {
+			return usageError{err}
+		}
+		request.Plugins, request.WatchPlugins = set.Plugins(), set.Watch
 		request.Files, request.Memory = slices.Concat(inputs, files, appended), int64(s.memory)
 		return s.Window(request)
 	})

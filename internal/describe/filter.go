@@ -25,14 +25,14 @@ func PointAt(text string, column int) []string {
 }
 
 // UnknownField returns a field that a filter names and no event type of the
-// streams has, which is most likely a slip, or "".
-func UnknownField(filter *model.Filter, streams []*stream.Stream) string {
+// streams has, nor is among some derived ones, which is most likely a slip, or "".
+func UnknownField(filter *model.Filter, streams []*stream.Stream, derived ...string) string {
 	for _, name := range filter.Fields() {
 		has := func(t *model.EventType) bool {
 			return slices.ContainsFunc(t.Decoder.Fields(), func(field model.Field) bool { return field.Name == name })
 		}
 		known := func(s *stream.Stream) bool { return slices.ContainsFunc(s.Types, has) }
-		if !has(model.Loss(0, 0, 0).Type) && !slices.ContainsFunc(streams, known) {
+		if !slices.Contains(derived, name) && !has(model.Loss(0, 0, 0).Type) && !slices.ContainsFunc(streams, known) {
 			return name
 		}
 	}

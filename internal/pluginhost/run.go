@@ -5,7 +5,6 @@ package pluginhost
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/tracefin/tracefin/model"
@@ -63,14 +62,23 @@ func (j Job) Run(ctx context.Context) (Results, error) {
 }
 
 // RunAll runs some plugins over each of a view's streams that has events.
-func RunAll(ctx context.Context, view *stream.View, list []*plugins.Plugin, progress stream.Progress) (all Results, err error) {
-	streams := slices.DeleteFunc(view.Streams(), func(s *stream.Stream) bool { return len(s.CPUs) == 0 })
-	for i, s := range streams {
-		results, err := Job{View: view, Stream: s, Plugins: list, Progress: func(done float64) {
-			if progress != nil {
-				progress((float64(i) + done) / float64(len(streams)))
-			}
-		}}.Run(ctx)
+func RunAll(ctx context.Context, view *stream.View, list []*plugins.Plugin, progress stream.Progress) (Results, error) {
+	var jobs []Job
+	for _, s := range view.Streams() {
+		if len(s.CPUs) > 0 {
+			jobs = append(jobs, Job{View: view, Stream: s, Plugins: list})
+		}
+	}
+	return RunJobs(ctx, jobs, progress)
+}
+
+// RunJobs runs one job after another. progress may be nil.
+func RunJobs(ctx context.Context, jobs []Job, progress stream.Progress) (all Results, err error) {
+	for i, job := range jobs {
+		if progress != nil {
+			job.Progress = func(done float64) { progress((float64(i) + done) / float64(len(jobs))) }
+		}
+		results, err := job.Run(ctx)
 		if err != nil {
 			all.Release()
 			return nil, err

@@ -26,6 +26,13 @@ type Wait struct {
 // Latency returns how long the task waited.
 func (w Wait) Latency() model.Time { return w.Ran - w.Woken }
 
+// The names of what the plugin offers that the window has keys for.
+const (
+	WorstTable     = "Worst wake-ups"
+	WhyLateCommand = "Why late?"
+	WakerCommand   = "Go to the waker"
+)
+
 // Plugin returns the plugin.
 func Plugin() *plugins.Plugin {
 	return &plugins.Plugin{
@@ -55,10 +62,10 @@ func attach(s plugins.Stream) {
 	if !s.Has(wakeEvents) {
 		return
 	}
-	s.Table("Worst wake-ups", a.worstTable)
+	s.Table(WorstTable, a.worstTable)
 	s.Table("Wake-up latency by task", a.taskTable)
 	s.Table("Wake-up latency histogram", a.histogramTable)
-	s.Command("Why late?", a.whyLate)
-	s.Command("Go to the waker", a.goToWaker)
+	s.Command(WhyLateCommand, a.whyLate)
+	s.Command(WakerCommand, a.goToWaker)
 	s.Derive(switchEvent, "wakeup_latency", a.latencyAt)
 }

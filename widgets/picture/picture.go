@@ -4,11 +4,14 @@ package picture
 
 import (
 	"context"
+	"fmt"
 	"image"
 
+	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Options says what to draw.
@@ -16,6 +19,10 @@ type Options struct {
 	// Span is the times to show. If nil, all that the view has indexed is shown.
 	Span *model.Span
 	Dark bool
+	// Tasks get a lane each, in the streams that record task switches.
+	Tasks []model.PID
+	// Analyses adds the lanes that plugins made. It is for tracefin's own use.
+	Analyses pluginhost.Results
 }
 
 // Result tells how a drawing went.
@@ -38,7 +45,7 @@ func NewPainter() *Painter { return &Painter{painter.New(painter.Fonts{}, 1)} }
 // start at the origin.
 func (p *Painter) Draw(ctx context.Context, img *image.RGBA, view *stream.View, options Options) Result {
 	scene := painter.Scene{
-		Groups: painter.GroupsOf(view), Unit: stream.UnitOf(view.Streams()),
+		Groups: groupsOf(view, options), Unit: stream.UnitOf(view.Streams()),
 		Viewport: painter.Fit(view.Extent()), Palette: painter.PaletteFor(options.Dark),
 	}
 	if view.Extent().Empty() && view.Progress() == 1 {
@@ -50,6 +57,45 @@ func (p *Painter) Draw(ctx context.Context, img *image.RGBA, view *stream.View, 
 			scene.Groups[i].Excerpt = true
 		}
 	}
+	for _, group := range scene.Groups {
+		for _, lane := range group.Lanes {
+			if lane.Task != nil {
+				_ = lane.Task.Index(ctx) // If that is cut short, the lane says so.
+			}
+		}
+	}
 	frame := p.painter.Timeline(ctx, img, scene)
 	return Result{Exact: frame.Exact, Height: frame.Plot.Min.Y + frame.ScrollHeight}
+}
+
+// Height returns one at which every lane shows well.
+func (p *Painter) Height(view *stream.View, options Options) int {
+	const laneHeight = 46
+	layout := p.painter.Layout(&painter.Scene{Groups: groupsOf(view, options)}, image.Point{})
+	height := layout.Plot.Min.Y
+	for _, band := range layout.Bands {
+		if band.Lane == nil || band.Lane.Kind == painter.PluginLane {
+			height += band.Height
+		} else {
+			height += laneHeight
+		}
+	}
+	return height
+}
+
+func groupsOf(view *stream.View, options Options) []painter.Group {
+	groups := painter.GroupsOf(view)
+	for i := range groups {
+		group := &groups[i]
+		for _, pid := range options.Tasks {
+			if group.View.Totals().Switches {
+				group.Lanes = append(group.Lanes, painter.Lane{
+					Lane: state.Lane{Kind: state.TaskLane, Number: int(pid)}, Task: group.View.Follow(pid),
+					Label: model.Printable(fmt.Sprintf("%s-%d", group.Stream.Tasks.Name(pid, model.MaxTime), pid)),
+				})
+			}
+		}
+		group.AddPluginLanes(painter.Maker{Results: options.Analyses.Working(group.Stream), Events: group.View}, nil)
+	}
+	return groups
 }

@@ -50,6 +50,36 @@ type Stream struct {
 	Lanes []Lane `json:"lanes,omitzero"`
 	// View is the times in sight in the stream's own timeline, while that is free.
 	View *Range `json:"view,omitempty"`
+
+	// PluginsOff names the plugins that are switched off for the stream.
+	PluginsOff []string `json:"plugins_off,omitempty"`
+	// ShownLanes and HiddenLanes name the plugins' lanes that the user has asked for
+	// or turned away: PLUGIN/LANE, then "/cpu N", "/task PID" or "/*" if it has an owner.
+	ShownLanes  []string `json:"shown_lanes,omitempty"`
+	HiddenLanes []string `json:"hidden_lanes,omitempty"`
+	Tools       []Tool   `json:"tools,omitempty"`
+}
+
+// ToolKind says what a tool does.
+type ToolKind string
+
+// The kinds of tool. Package plugins/tools describes them.
+const (
+	PlotTool    ToolKind = "plot"
+	CountTool   ToolKind = "count"
+	MeasureTool ToolKind = "measure"
+	ExtractTool ToolKind = "extract"
+)
+
+// Tool is an analysis that was set up with no code.
+type Tool struct {
+	Kind ToolKind `json:"kind"`
+	// Event and EndEvent are full names, such as "sched:sched_switch".
+	Event    string `json:"event"`
+	Field    string `json:"field,omitempty"`
+	EndEvent string `json:"end_event,omitempty"`
+	EndField string `json:"end_field,omitempty"`
+	Pattern  string `json:"pattern,omitempty"`
 }
 
 // LaneKind says what a lane follows.

@@ -23,6 +23,14 @@ func (o Options) appendCSV(dst []byte, row *stream.Row) []byte {
 	return append(rewrite(o.appendInfo(dst, row), len(dst), appendCell), '\n')
 }
 
+// appendDressedCSV adds a cell of all that the plugins make of a row.
+func (o Options) appendDressedCSV(dst []byte, row *stream.Row) []byte {
+	dst = o.appendCSV(dst, row)
+	dst[len(dst)-1] = ','
+	dressed := o.Decor.Dress(row)
+	return append(appendCell(dst, bytes.TrimSpace(dressed.AppendExtras([]byte(dressed.Text)))), '\n')
+}
+
 // appendCell quotes a text as RFC 4180 asks. One that a spreadsheet would take
 // for a formula gets the apostrophe that marks a cell as text.
 func appendCell(dst, text []byte) []byte {

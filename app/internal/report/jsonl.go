@@ -5,6 +5,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -34,7 +35,41 @@ func (o Options) appendJSON(dst []byte, row *stream.Row) []byte {
 	}
 	dst = append(dst, `},"info":`...)
 	dst = rewrite(o.appendInfo(dst, row), len(dst), appendJSONString[[]byte])
+	if o.Decor != nil {
+		dst = appendJSONDressing(dst, o.Decor.Dress(row))
+	}
 	return append(dst, "}\n"...)
+}
+
+// appendJSONDressing leaves out the keys that would be empty.
+func appendJSONDressing(dst []byte, dressed pluginhost.Dressed) []byte {
+	if dressed.Text != "" {
+		dst = appendJSONString(append(dst, `,"text":`...), dressed.Text)
+	}
+	if len(dressed.Notes) > 0 {
+		dst = appendJSONList(append(dst, `,"notes":`...), '[', dressed.Notes, appendJSONString[string])
+	}
+	if len(dressed.Derived) > 0 {
+		dst = appendJSONList(append(dst, `,"derived":`...), '{', dressed.Derived, func(dst []byte, field pluginhost.Value) []byte {
+			return appendJSONValue(append(appendJSONString(dst, field.Name), ':'), field.Value)
+		})
+	}
+	return dst
+}
+
+// appendJSONList puts some items between a bracket or a brace and its twin.
+func appendJSONList[Item any](dst []byte, open byte, items []Item, appendItem func([]byte, Item) []byte) []byte {
+	dst = append(dst, open)
+	for i, item := range items {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendItem(dst, item)
+	}
+	if open == '[' {
+		return append(dst, ']')
+	}
+	return append(dst, '}')
 }
 
 func appendJSONValue(dst []byte, value model.Value) []byte {

@@ -5,7 +5,9 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -18,6 +20,8 @@ type Options struct {
 	Nanoseconds bool
 	// Raw prints an event's fields in place of its text.
 	Raw bool
+	// Decor is how plugins change the text form, and what they add to the others.
+	Decor *pluginhost.Decor
 }
 
 // Check reports an unknown format.
@@ -35,6 +39,9 @@ func (o Options) Formatter(streams []*stream.Stream) (header string, format stre
 	case "jsonl":
 		return "", o.appendJSON, nil
 	case "csv":
+		if o.Decor != nil {
+			return strings.TrimSuffix(csvHeader, "\n") + ",notes\n", o.appendDressedCSV, nil
+		}
 		return csvHeader, o.appendCSV, nil
 	default:
 		return "", nil, fmt.Errorf("--format %q is not text, jsonl or csv", o.Format)

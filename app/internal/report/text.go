@@ -73,7 +73,11 @@ func (f *textFormat) appendRow(dst []byte, row *stream.Row) []byte {
 
 	start = len(dst)
 	dst = pad(append(append(dst, row.Type.Name...), ": "...), eventWidth-len(row.Type.Name)-2)
-	dst = f.appendInfo(dst, row)
+	if f.Decor != nil && !f.Raw {
+		dst = f.Decor.AppendText(dst, row)
+	} else {
+		dst = f.appendInfo(dst, row)
+	}
 	if !model.IsPlain(dst[start:]) {
 		dst = rewrite(dst, start, appendPrintableLines)
 	}

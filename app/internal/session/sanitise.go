@@ -12,16 +12,18 @@ import (
 
 // The limits lie far beyond real use, and within what the window can draw.
 const (
-	maxFiles      = 256
-	maxStreams    = 1024
-	maxLanes      = 16384 // of all streams together
-	maxFilters    = 256
-	maxBookmarks  = 4096
-	maxCPU        = math.MaxUint16
-	maxWidth      = 10000
-	maxName       = 256
-	maxText       = 4096
-	maxExpression = 256 << 10
+	maxFiles       = 256
+	maxStreams     = 1024
+	maxLanes       = 16384 // of all streams together
+	maxFilters     = 256
+	maxPluginNames = 1024
+	maxTools       = 64
+	maxBookmarks   = 4096
+	maxCPU         = math.MaxUint16
+	maxWidth       = 10000
+	maxName        = 256
+	maxText        = 4096
+	maxExpression  = 256 << 10
 	// maxTime keeps the distance between any two times within an int64.
 	maxTime model.Time = 1<<62 - 1
 )
@@ -88,6 +90,18 @@ func (z *sanitiser) stream(shown *state.Stream) {
 			isNew(listed, state.Lane{Kind: lane.Kind, Number: lane.Number}))
 	})
 	z.lanes += len(listed)
+	for _, names := range []*[]string{&shown.PluginsOff, &shown.ShownLanes, &shown.HiddenLanes} {
+		known := map[string]bool{}
+		*names = keep(*names, func(name *string) bool {
+			return z.check("plugins", len(known) < maxPluginNames && len(*name) <= maxText && isNew(known, *name))
+		})
+	}
+	tools := map[state.Tool]bool{}
+	shown.Tools = keep(shown.Tools, func(tool *state.Tool) bool {
+		kinds := []state.ToolKind{state.PlotTool, state.CountTool, state.MeasureTool, state.ExtractTool}
+		size := len(tool.Event + tool.Field + tool.EndEvent + tool.EndField + tool.Pattern)
+		return z.check("plugins", slices.Contains(kinds, tool.Kind) && size <= maxText && len(tools) < maxTools && isNew(tools, *tool))
+	})
 }
 
 func (z *sanitiser) filter(filter *state.Filter) bool {

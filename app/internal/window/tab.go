@@ -68,7 +68,7 @@ func (w *Window) newTab(opened *opening) (*tab, []string) {
 	t := &tab{files: opened.Files, traces: []*loader.Trace{opened.trace}, sessionFile: opened.sessionFile}
 	var notes []string
 	t.viewer, notes = widgets.NewViewer(filesOf(opened.trace, opened.Files), opened.State, widgets.Options{
-		Window: w.window, Budget: w.sharedBudget(), Post: w.post, Damage: t.damage, Rearranged: w.updateMenus,
+		Window: w.window, Budget: w.sharedBudget(), Plugins: w.config.Plugins, Post: w.post, Damage: t.damage, Rearranged: w.updateMenus,
 		History:  func() []string { return w.settings.Filters },
 		Remember: func(filter string) { w.changeSettings(func(s *settings.Settings) { s.AddFilter(filter) }) },
 	})

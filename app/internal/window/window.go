@@ -17,6 +17,7 @@ import (
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/prompt"
 )
@@ -30,6 +31,8 @@ type Config struct {
 	LastSession string
 	// Memory overrides the setting, unless it is zero.
 	Memory budget.Bytes
+	// Plugins holds those that each tab starts with.
+	Plugins []*plugins.Plugin
 	// Post runs a function on the UI thread.
 	Post func(func())
 }
@@ -97,6 +100,16 @@ func New(app fyne.App, config Config) *Window {
 
 // Show puts the window on the screen.
 func (w *Window) Show() { w.window.Show() }
+
+// SetPlugins gives every tab other plugins. It may be called from any goroutine.
+func (w *Window) SetPlugins(list []*plugins.Plugin) {
+	w.post(func() {
+		w.config.Plugins = list
+		for _, t := range w.tabs {
+			t.viewer.SetPlugins(list)
+		}
+	})
+}
 
 // Shutdown keeps the current tab as the last session, stops the work in the
 // background, and waits for it.

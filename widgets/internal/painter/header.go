@@ -65,6 +65,9 @@ func caption(group *Group) string {
 	} else if runs != nil && runs != group.View {
 		parts = append(parts, "tasks from "+runs.Streams()[0].Name)
 	}
+	if group.Unshown > 0 {
+		parts = append(parts, describe.Count(int64(group.Unshown), "more plugin lane")+" not shown")
+	}
 	return model.Printable(strings.Join(parts, separator))
 }
 

@@ -7,7 +7,9 @@ import (
 	"image/color"
 	"math/bits"
 	"slices"
+	"strings"
 
+	"github.com/tracefin/tracefin/internal/spanstore"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -19,6 +21,9 @@ type brush struct {
 	// starts holds, for each x, the line of a strip at which its colour begins.
 	starts []byte
 	colors []color.RGBA
+	// short holds what the short spans of a row make of each column, and long the others.
+	short []spanstore.Summary
+	long  []spanstore.Record
 }
 
 // blank in brush.starts leaves a column of a strip unpainted.
@@ -39,12 +44,23 @@ type laneJob struct {
 
 // lane reports whether it painted exactly.
 func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band, b *brush) bool {
-	exact := b.take(ctx, band, f.Grid)
 	j := laneJob{Painter: p, brush: b, img: img, frame: f, band: band, background: f.Palette.Background}
-	if (band.Top/band.Height)%2 == 1 {
+	if band.striped {
 		j.background = f.Palette.Stripe
 	}
-	j.divide()
+	if j.divide(); band.Lane.Kind == PluginLane {
+		j.paintPluginLane()
+		return true
+	}
+	exact := b.take(ctx, band, f.Grid)
+	if made := band.Lane.Made; made.Lane != nil && len(made.Rows) > 0 {
+		bars := j.bars
+		j.bars = image.Rectangle{}
+		j.paintGround()
+		j.paintSpans(made, 0, bars)
+		j.paintTicks()
+		return j.nameEvents(ctx) && exact
+	}
 	j.paintGround()
 	j.paintBars()
 	j.paintTicks()
@@ -75,11 +91,7 @@ func (j *laneJob) paintGround() {
 	j.streamStripe(j.img, gutter, j.band.Group.Color)
 	fill(j.img, image.Rect(gutter.Max.X-j.px(1), gutter.Min.Y, gutter.Max.X, gutter.Max.Y), j.frame.Palette.Line)
 	gutter.Min.X, gutter.Max.X = j.px(FoldWidth), gutter.Max.X-j.px(3)
-	end := j.regular.draw(j.img, gutter, j.band.Lane.Label, j.frame.Palette.Text)
-	// A pinned lane has no header above it to tell its stream.
-	if gutter.Min.X = end + j.px(6); j.band.Pinned() && len(j.frame.Groups) > 1 {
-		j.small.draw(j.img, gutter, j.band.Group.Name, j.frame.Palette.Muted)
-	}
+	j.paintName(gutter)
 
 	width := j.plot.Dx()
 	j.ground = slices.Grow(j.ground[:0], 4*width)[:4*width]
@@ -96,6 +108,31 @@ func (j *laneJob) paintGround() {
 	j.starts, j.colors = slices.Grow(j.starts[:0], width)[:width], slices.Grow(j.colors[:0], width)[:width]
 }
 
+func (j *laneJob) paintName(gutter image.Rectangle) {
+	lane, palette := j.band.Lane, &j.frame.Palette
+	switch {
+	case lane.Child:
+		gutter.Min.X, gutter.Max.Y = gutter.Min.X+j.px(10), min(gutter.Max.Y, gutter.Min.Y+j.px(counterHeight))
+		j.small.draw(j.img, gutter, lane.Label, palette.Muted)
+	case lane.Kind == PluginLane:
+		lines := j.small.wrap(lane.Label, gutter.Dx())
+		if len(lines) > 2 {
+			lines = []string{lines[0], strings.Join(lines[1:], " ")}
+		}
+		// A tall lane's name stays in sight while it scrolls.
+		top := min(max(gutter.Min.Y, j.img.Rect.Min.Y), gutter.Max.Y-j.px(aloneHeight)) + (j.px(aloneHeight)-len(lines)*j.px(14))/2
+		for i, line := range lines {
+			j.small.draw(j.img, image.Rect(gutter.Min.X, top+i*j.px(14), gutter.Max.X, top+(i+1)*j.px(14)), line, palette.Text)
+		}
+	default:
+		end := j.regular.draw(j.img, gutter, lane.Label, palette.Text)
+		// A pinned lane has no header above it to tell its stream.
+		if gutter.Min.X = end + j.px(6); j.band.Pinned() && len(j.frame.Groups) > 1 {
+			j.small.draw(j.img, gutter, j.band.Group.Name, palette.Muted)
+		}
+	}
+}
+
 func (j *laneJob) copyLine(y int, line []byte) {
 	if visible := j.plot.Intersect(j.img.Rect); y >= visible.Min.Y && y < visible.Max.Y {
 		copy(rowOf(j.img, visible, y), line)
@@ -104,7 +141,7 @@ func (j *laneJob) copyLine(y int, line []byte) {
 
 // pixelsOf returns the pixels of the plot that show some columns.
 func (j *laneJob) pixelsOf(from, to int) (left, right int) {
-	if len(j.pixels) == len(j.starts) {
+	if j.frame.Grid.Columns() == len(j.starts) {
 		return from, to
 	}
 	return j.frame.columnStart(from), j.frame.columnStart(to)

@@ -18,6 +18,7 @@ const (
 	headerHeight  = 20
 	minLaneHeight = 20
 	maxLaneHeight = 64
+	statesHeight  = 30
 )
 
 // Layout is where the parts of a timeline lie, in pixels.
@@ -32,6 +33,8 @@ type Layout struct {
 	Bands []Band
 	// PinnedHeight is the height of the first kind, and ScrollHeight of the second.
 	PinnedHeight, ScrollHeight int
+
+	spanRow int
 }
 
 // Band is a stream's header, or one of its lanes.
@@ -41,6 +44,7 @@ type Band struct {
 	Lane *Lane
 	// Top is measured from the first band of the same kind, whatever the scroll.
 	Top, Height int
+	striped     bool
 }
 
 // Pinned reports whether the band stays put while the others scroll.
@@ -48,7 +52,7 @@ func (b Band) Pinned() bool { return b.Lane != nil && b.Lane.Pinned }
 
 // Shows reports whether a row belongs on the band.
 func (b Band) Shows(row *stream.Row) bool {
-	if b.Lane == nil || b.Group.Stream != row.Stream {
+	if b.Lane == nil || b.Lane.Kind == PluginLane || b.Group.Stream != row.Stream {
 		return false
 	}
 	if b.Lane.Kind == state.TaskLane {
@@ -58,7 +62,7 @@ func (b Band) Shows(row *stream.Row) bool {
 }
 
 // NeedsWideGutter reports whether a lane's label is more than a CPU's number.
-func NeedsWideGutter(lane state.Lane) bool { return lane.Pinned || lane.Kind == state.TaskLane }
+func NeedsWideGutter(lane state.Lane) bool { return lane.Pinned || lane.Kind != state.CPULane }
 
 // Layout shares an image's height between a scene's lanes, within what is legible.
 func (p *Painter) Layout(scene *Scene, size image.Point) Layout {
@@ -66,9 +70,12 @@ func (p *Painter) Layout(scene *Scene, size image.Point) Layout {
 	gutter, top := p.px(narrowGutter), 0
 	for i := range scene.Groups {
 		group := &scene.Groups[i]
-		scrolling = append(scrolling, Band{Group: group})
+		scrolling = append(scrolling, Band{Group: group, Height: p.px(headerHeight)})
 		for j := range group.Lanes {
 			band := Band{Group: group, Lane: &group.Lanes[j]}
+			if band.Lane.Kind == PluginLane {
+				band.Height = p.px(band.Lane.fixedHeight())
+			}
 			if band.Pinned() {
 				pinned = append(pinned, band)
 			} else if !group.Collapsed {
@@ -89,18 +96,32 @@ func (p *Painter) Layout(scene *Scene, size image.Point) Layout {
 	l := Layout{Strip: image.Rect(gutter, 0, right, top), Ruler: image.Rect(gutter, top, right, top+p.px(rulerHeight))}
 	l.Plot = image.Rect(gutter, l.Ruler.Max.Y, right, max(size.Y, l.Ruler.Max.Y+1))
 
-	lanes := len(pinned) + len(scrolling) - len(scene.Groups)
-	laneHeight := (l.Plot.Dy() - len(scene.Groups)*p.px(headerHeight)) / max(lanes, 1)
-	laneHeight = min(max(laneHeight, p.px(minLaneHeight)), p.px(maxLaneHeight))
+	lanes, room := 0, l.Plot.Dy()
+	for _, band := range slices.Concat(pinned, scrolling) {
+		if room -= band.Height; band.Height == 0 {
+			lanes++
+		}
+	}
+	laneHeight := min(max(room/max(lanes, 1), p.px(minLaneHeight)), p.px(maxLaneHeight))
 	stack := func(bands []Band) (height int) {
+		striped := false
 		for i := range bands {
-			if bands[i].Top, bands[i].Height = height, laneHeight; bands[i].Lane == nil {
-				bands[i].Height = p.px(headerHeight)
+			band := &bands[i]
+			if band.Top = height; band.Height == 0 {
+				band.Height = laneHeight
+				// States are labelled, and have a line of their own below them.
+				if band.Lane.Made.Lane != nil {
+					band.Height = max(laneHeight, p.px(statesHeight))
+				}
 			}
-			height += bands[i].Height
+			if band.Lane == nil || !band.Lane.Child {
+				striped = band.Lane == nil || !striped
+			}
+			band.striped, height = striped, height+band.Height
 		}
 		return height
 	}
+	l.spanRow = p.px(spanRowHeight)
 	l.PinnedHeight, l.ScrollHeight = stack(pinned), stack(scrolling)
 	l.Bands = slices.Concat(pinned, scrolling)
 	return l

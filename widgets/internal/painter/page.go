@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/state"
@@ -20,6 +21,7 @@ type Table struct {
 	Times   state.Times
 	// Origin is the marker that times count from, if they do.
 	Origin model.Time
+	Decor  *pluginhost.Decor
 }
 
 // Page is a run of a table's rows.
@@ -30,6 +32,8 @@ type Page struct {
 	Rows  []stream.Row
 	// before is the time of the row before them.
 	before model.Time
+	// dressed holds what the plugins make of each row.
+	dressed []pluginhost.Dressed
 }
 
 // Page reads up to n rows. It may decode blocks.
@@ -41,6 +45,9 @@ func (t Table) Page(first int64, n int) Page {
 		}
 	} else if rows := t.View.Rows(first-1, n+1); len(rows) > 0 {
 		page.before, page.Rows = rows[0].Time, rows[1:]
+	}
+	for i := range page.Rows {
+		page.dressed = append(page.dressed, t.Decor.Dress(&page.Rows[i]))
 	}
 	return page
 }
@@ -89,7 +96,7 @@ func (p *Page) Cell(i int, column *Column) string {
 	case TimeColumn:
 		return p.time(i)
 	case InfoColumn:
-		return OneLine(row.Text())
+		return OneLine(string(p.dressed[i].AppendText(nil, row)))
 	default:
 		return string(model.AppendPrintable(nil, column.Text(nil, row)))
 	}

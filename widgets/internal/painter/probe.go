@@ -3,6 +3,8 @@ package painter
 import (
 	"context"
 	"fmt"
+	"image"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -23,10 +25,20 @@ func (f *Frame) Pick(band Band, x int) (stream.Row, bool) {
 	return row, found && f.Grid.Span().Contains(row.Time)
 }
 
+// PickAt is [Frame.Pick], but on a plugin's span it returns the event that began that.
+func (f *Frame) PickAt(band Band, at image.Point) (stream.Row, bool) {
+	if made := band.Lane.Made; band.Lane.Kind == PluginLane {
+		if span, found := f.spanAt(made, f.rowAt(band, at.Y), at.X); found {
+			return band.nearest(span.Start.Add(made.Offset))
+		}
+	}
+	return f.Pick(band, at.X)
+}
+
 // Snap returns the time of an event within reach of x, or else the time at x.
 // It looks on the lane at height y, or on all in sight if there is none.
 func (f *Frame) Snap(x, y int) model.Time {
-	bands := f.BandsInSight()
+	bands := slices.DeleteFunc(f.BandsInSight(), func(band Band) bool { return band.Lane != nil && band.Lane.Kind == PluginLane })
 	if band, found := f.BandAt(y); found && band.Lane != nil {
 		bands = []Band{band}
 	}
@@ -49,20 +61,35 @@ func (f *Frame) TaskAt(ctx context.Context, band Band, x int) model.PID {
 	if band.Lane.Kind == state.TaskLane {
 		return model.PID(band.Lane.Number)
 	}
+	if band.Lane.Kind == PluginLane {
+		if pid, ofTask := band.Lane.Made.Owner.Task(); ofTask {
+			return pid
+		}
+		return model.NoPID
+	}
 	var s samples
 	s.take(ctx, band, f.Grid)
 	return s.pixels[f.columnAt(x)].Task
 }
 
-// Describe says what a lane shows at x in the image, in printable lines: the
-// task, the time and the event.
-func (f *Frame) Describe(ctx context.Context, band Band, x int) []string {
+// Describe says what a lane shows at a point of the image, in printable lines:
+// the task, the time and the event.
+func (f *Frame) Describe(ctx context.Context, band Band, at image.Point) []string {
+	if band.Lane.Kind == PluginLane {
+		return f.describePluginLane(band, at)
+	}
 	var s samples
+	x := at.X
 	s.take(ctx, band, f.Grid)
 	pixel, column, unit := s.pixels[f.columnAt(x)], f.Grid.Column(f.columnAt(x)), band.Group.Stream.Unit
 	lines := []string{
 		describeRun(band, pixel, column.First),
 		fmt.Sprintf("%s · %s · %s", band.Group.Name, band.Lane.Label, FormatTime(unit, column.First)),
+	}
+	if made := band.Lane.Made; made.Lane != nil {
+		if span := f.describeSpan(made, 0, x); span != nil {
+			lines = append(span, lines[1])
+		}
 	}
 	if width := column.Last - column.First + 1; pixel.Events > 1 {
 		line := fmt.Sprintf("%s events in this %s", humanize.Comma(int64(pixel.Events)), unit.FormatDuration(width))
@@ -73,13 +100,23 @@ func (f *Frame) Describe(ctx context.Context, band Band, x int) []string {
 	}
 	if row, found := f.Pick(band, x); found && (distance(f.X(row.Time), x) <= reach || pixel.Lost && row.IsLoss()) {
 		const longest = 110
-		text := []rune(model.Printable(row.Type.Name) + ": " + OneLine(row.Text()))
+		text := []rune(model.Printable(row.Type.Name) + ": " + OneLine(string(f.Decor.AppendText(nil, &row))))
 		if len(text) > longest {
 			text = append(text[:longest], ellipsis)
 		}
 		lines = append(lines, string(text))
 	}
 	return lines
+}
+
+func (f *Frame) describePluginLane(band Band, at image.Point) (lines []string) {
+	made := band.Lane.Made
+	if made.IsCounter {
+		lines = f.describeCounter(made, at.X)
+	} else {
+		lines = f.describeSpan(made, f.rowAt(band, at.Y), at.X)
+	}
+	return append(lines, fmt.Sprintf("%s · %s · %s", model.Printable(made.Plugin()), made.Title(), FormatTime(made.Stream().Unit, f.TimeAt(at.X))))
 }
 
 func describeRun(band Band, pixel stream.Pixel, t model.Time) string {

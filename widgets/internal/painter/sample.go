@@ -85,8 +85,16 @@ func (b Band) nearest(t model.Time) (nearest stream.Row, found bool) {
 	if b.Lane.Kind == state.CPULane {
 		return b.Group.View.Nearest(laneOf(b.Group.View, b.Lane.Number), t)
 	}
-	for lane := range b.Lane.Task.Lanes() {
-		if row, ok := b.Lane.Task.Nearest(lane, t); ok && (!found || distance(row.Time, t) < distance(nearest.Time, t)) {
+	view, cpu, ofCPU := b.Lane.Task, 0, false
+	if b.Lane.Kind == PluginLane {
+		view = b.Lane.Made.Events
+		cpu, ofCPU = b.Lane.Made.Owner.CPU()
+	}
+	for i, lane := range view.Lanes() {
+		if ofCPU && lane.CPU != cpu {
+			continue
+		}
+		if row, ok := view.Nearest(i, t); ok && (!found || distance(row.Time, t) < distance(nearest.Time, t)) {
 			nearest, found = row, true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/state"
@@ -23,6 +24,8 @@ type Scene struct {
 	// WideGutter keeps the times of stacked timelines above each other when only
 	// some have long labels.
 	WideGutter bool
+
+	Decor *pluginhost.Decor
 
 	// Overview is nil for a timeline without that strip.
 	Overview *Overview
@@ -53,6 +56,8 @@ type Group struct {
 	// Filtered is set if View hides events, and Excerpt if it is of a span only.
 	Filtered, Excerpt bool
 	Lanes             []Lane
+	// Unshown counts the plugins' lanes that there was no room to show unasked.
+	Unshown int
 }
 
 // Lane is one row of a group.
@@ -62,6 +67,10 @@ type Lane struct {
 	Label string
 	// Task is a task lane's view. A CPU lane draws from its group's.
 	Task *stream.View
+	// Made is what a plugin's lane shows, or a task's in place of its bars. Child is
+	// set if that belongs to the lane above.
+	Made  Made
+	Child bool
 }
 
 // CPULane returns the lane of a CPU.

@@ -3,6 +3,7 @@ package painter
 import (
 	"image"
 	"image/color"
+	"strings"
 
 	"golang.org/x/image/math/fixed"
 )
@@ -49,6 +50,19 @@ func (f *face) fit(text string, width int) (start string, cut bool) {
 		}
 	}
 	return text, false
+}
+
+// wrap breaks a text between words into lines of at most a width, where it can.
+func (f *face) wrap(text string, width int) []string {
+	lines := []string{""}
+	for word := range strings.SplitAfterSeq(text, " ") {
+		if last := &lines[len(lines)-1]; *last == "" || f.width(*last+strings.TrimSuffix(word, " ")) <= width {
+			*last += word
+		} else {
+			*last, lines = strings.TrimSuffix(*last, " "), append(lines, word)
+		}
+	}
+	return lines
 }
 
 func blend(img *image.RGBA, mask *image.Alpha, origin image.Point, c color.RGBA) {

@@ -43,6 +43,7 @@ func (p *Painter) Timeline(ctx context.Context, img *image.RGBA, scene Scene) *F
 		rest.Min.X = max((rest.Dx()-p.regular.width(scene.Empty))/2, 0)
 		p.regular.draw(img, rest, scene.Empty, f.Palette.Muted)
 	} else {
+		p.arrows(img, f)
 		p.marks(img, f)
 	}
 	return f

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/tracefin/tracefin/internal/describe"
+	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
@@ -82,7 +83,7 @@ func (d *Details) SetMarks(marks []Mark) {
 
 // EventSections describes a row of the named stream. It may load symbols, so it
 // belongs off the UI thread.
-func EventSections(row stream.Row, streamName string) []kit.Section {
+func EventSections(row stream.Row, streamName string, decor *pluginhost.Decor) []kit.Section {
 	where := []stream.Detail{
 		{Name: "time", Value: painter.FormatTime(row.Stream.Unit, row.Time)},
 		{Name: "where", Value: fmt.Sprintf("%s, CPU %d", streamName, row.CPU)},
@@ -100,6 +101,14 @@ func EventSections(row stream.Row, streamName string) []kit.Section {
 		}
 	}
 	sections := []kit.Section{{Title: row.Type.FullName(), Facts: where}}
+	dressed := decor.Dress(&row)
+	if len(dressed.Derived)+len(dressed.Notes) > 0 || dressed.Text != "" {
+		made := kit.Section{Title: "From plugins", Text: strings.TrimSpace(dressed.Text + "\n" + strings.Join(dressed.Notes, "\n"))}
+		for _, field := range dressed.Derived {
+			made.Facts = append(made.Facts, stream.Detail{Name: field.Name, Value: fieldText(field.Value)})
+		}
+		sections = append(sections, made)
+	}
 	if len(fields) > 0 {
 		sections = append(sections, kit.Section{Title: "Fields", Facts: fields})
 	}

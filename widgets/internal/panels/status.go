@@ -17,6 +17,8 @@ type Status struct {
 	Summary, Warning, Markers string
 	// Damaged is the number of places that cannot be read.
 	Damaged int
+	// Faults is the number of plugins that have stopped.
+	Faults int
 	// Doing names the running job, if any, and Done is its share from 0 to 1.
 	Doing string
 	Done  float64
@@ -26,7 +28,7 @@ type Status struct {
 
 // StatusActions is what the status bar's buttons do.
 type StatusActions struct {
-	Cancel, Resume, ShowDamage func()
+	Cancel, Resume, ShowDamage, ShowFaults func()
 }
 
 // StatusBar is the line at the bottom of a tab.
@@ -35,10 +37,10 @@ type StatusBar struct {
 	// Status is what it now says.
 	Status Status
 
-	summary, warning, markers *widget.Label
-	progress                  *widget.ProgressBar
-	progressBox               *fyne.Container
-	damage, cancel, resume    *widget.Button
+	summary, warning, markers      *widget.Label
+	progress                       *widget.ProgressBar
+	progressBox                    *fyne.Container
+	damage, faults, cancel, resume *widget.Button
 }
 
 // NewStatusBar returns a bar that says nothing yet.
@@ -47,12 +49,13 @@ func NewStatusBar(actions StatusActions) *StatusBar {
 		summary: &widget.Label{}, markers: &widget.Label{}, progress: widget.NewProgressBar(),
 		warning: &widget.Label{Importance: widget.WarningImportance, Truncation: fyne.TextTruncateEllipsis},
 		damage:  &widget.Button{Icon: theme.WarningIcon(), Importance: widget.DangerImportance, OnTapped: actions.ShowDamage},
+		faults:  &widget.Button{Icon: theme.WarningIcon(), Importance: widget.WarningImportance, OnTapped: actions.ShowFaults},
 		cancel:  widget.NewButtonWithIcon("Cancel", theme.CancelIcon(), actions.Cancel),
 		resume:  widget.NewButtonWithIcon("Carry on", theme.MediaPlayIcon(), actions.Resume),
 	}
 	b.progress.TextFormatter = func() string { return fmt.Sprintf("%s %.0f %%", b.Status.Doing, 100*b.Status.Done) }
 	b.progressBox = container.New(layout.NewGridWrapLayout(fyne.NewSize(200, b.summary.MinSize().Height)), b.progress)
-	line := container.NewBorder(nil, nil, b.summary, container.NewHBox(b.markers, b.damage, b.progressBox, b.cancel, b.resume), b.warning)
+	line := container.NewBorder(nil, nil, b.summary, container.NewHBox(b.markers, b.faults, b.damage, b.progressBox, b.cancel, b.resume), b.warning)
 	b.Content = container.New(layout.NewCustomPaddedVBoxLayout(0), widget.NewSeparator(), line)
 	return b
 }
@@ -65,6 +68,7 @@ func (b *StatusBar) Set(status Status) {
 	b.Status = status
 	b.summary.Text, b.warning.Text, b.markers.Text, b.progress.Value = status.Summary, status.Warning, status.Markers, status.Done
 	b.damage.Text, b.damage.Hidden = "Damaged in "+describe.Count(int64(status.Damaged), "place"), status.Damaged == 0
+	b.faults.Text, b.faults.Hidden = describe.Count(int64(status.Faults), "plugin")+" stopped", status.Faults == 0
 	b.progressBox.Hidden, b.cancel.Hidden, b.resume.Hidden = status.Doing == "", status.Doing == "" || status.Stopped, !status.Stopped
 	b.Content.Refresh()
 }

@@ -28,13 +28,13 @@ func (t *Widget) hover() {
 		kit.SetVisible(t.card.content, false)
 		return
 	}
-	pointer, x := *t.pointer, t.surface.Pixel(*t.pointer).X
+	pointer, at := *t.pointer, t.surface.Pixel(*t.pointer)
 	shade := frame.Palette.Muted
 	t.pointerLine.FillColor = color.NRGBA{R: shade.R, G: shade.G, B: shade.B, A: 0x80}
-	kit.Place(t.pointerLine, t.surface.Points(x), t.surface.Points(frame.Ruler.Min.Y), 1, t.Size().Height-t.surface.Points(frame.Ruler.Min.Y))
+	kit.Place(t.pointerLine, t.surface.Points(at.X), t.surface.Points(frame.Ruler.Min.Y), 1, t.Size().Height-t.surface.Points(frame.Ruler.Min.Y))
 	t.pointerLine.Refresh()
 	t.probing.Start(func(ctx context.Context, show func(func())) {
-		lines := frame.Describe(ctx, band, x)
+		lines := frame.Describe(ctx, band, at)
 		show(func() {
 			if ctx.Err() == nil {
 				t.card.show(lines, pointer, t.surface.Raster.Size(), frame.Palette)

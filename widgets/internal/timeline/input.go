@@ -61,7 +61,7 @@ func (t *Widget) Tapped(event *fyne.PointEvent) {
 		host.TapStream(band.Group.Stream, band.Lane == nil && event.Position.X < painter.FoldWidth)
 	default:
 		t.pick(func(context.Context) func() {
-			row, found := frame.Pick(band, at.X)
+			row, found := frame.PickAt(band, at)
 			return func() {
 				if found {
 					host.Select(row)
@@ -94,7 +94,7 @@ func (t *Widget) TappedSecondary(event *fyne.PointEvent) {
 		target := Target{Task: model.NoPID}
 		target.Band, _ = frame.BandAt(at.Y)
 		if at.X >= frame.Plot.Min.X && at.Y >= frame.Ruler.Min.Y {
-			target.Time = new(frame.Snap(at.X, at.Y))
+			target.Time, target.Pointed = new(frame.Snap(at.X, at.Y)), frame.TimeAt(at.X)
 		}
 		if target.Time != nil && target.Band.Lane != nil {
 			target.Task = frame.TaskAt(ctx, target.Band, at.X)

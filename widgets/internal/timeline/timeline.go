@@ -51,6 +51,8 @@ type Target struct {
 	Band painter.Band
 	// Time is snapped to an event. It is nil left of the plot.
 	Time *model.Time
+	// Pointed is the time under the pointer.
+	Pointed model.Time
 	// Row is the event near the pointer, if any, and Task the one whose bar is there.
 	Row  *stream.Row
 	Task model.PID

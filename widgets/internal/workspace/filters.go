@@ -42,6 +42,9 @@ func (w *Workspace) expressionFor(entry *Entry, target state.Target) string {
 			parts = append(parts, parenthesised(filter.Expression))
 		}
 	}
+	if target == state.List {
+		parts = append(parts, entry.foldFilters()...)
+	}
 	return strings.Join(parts, " && ")
 }
 

@@ -41,6 +41,8 @@ type viewKey struct {
 	search Search
 	// offset matters only to a search of the times.
 	offset model.Time
+	// dressings is the stream's count, if the conditions see what plugins make of events.
+	dressings int
 }
 
 // builder makes the views of one rebuild.
@@ -54,6 +56,7 @@ type builder struct {
 // Rebuild makes the panes from the entries, filters and search. It decodes
 // nothing: see [Workspace.Stages].
 func (w *Workspace) Rebuild() {
+	w.settleResults()
 	b := &builder{Workspace: w, kept: map[viewKey]*stream.View{}}
 	var each []*Pane
 	for _, entry := range w.Entries {
@@ -123,7 +126,11 @@ func (b *builder) filtered(entry *Entry, target state.Target) (viewKey, *stream.
 	if key.filter == "" || err != nil { // AddFilter has seen to it that there is none.
 		return key, whole
 	}
-	view := b.view(key, func() *stream.View { return whole.Select(model.Selection{Filter: filter}) })
+	var derive stream.Deriver
+	if b.Decor.Matters(filter) {
+		derive, key.dressings = b.Decor.Derive, entry.dressings
+	}
+	view := b.view(key, func() *stream.View { return whole.Where(filter, derive) })
 	b.filters = append(b.filters, view)
 	return key, view
 }
@@ -132,7 +139,7 @@ func (b *builder) pane(entry *Entry) *Pane {
 	graphKey, graph := b.filtered(entry, state.Graph)
 	listKey, list := b.filtered(entry, state.List)
 	pane := &Pane{Entry: entry, Whole: b.Whole(entry), Graph: graph.Shift(entry.Offset), List: list.Shift(entry.Offset)}
-	pane.Numbering = fmt.Sprintf("%d %d %q;", entry.Color, entry.Offset, listKey.filter)
+	pane.Numbering = fmt.Sprintf("%d %d %d %q;", entry.Color, entry.Offset, listKey.dressings, listKey.filter)
 	group := painter.Group{
 		Stream: entry.Source, Name: entry.Label, Color: entry.Color, View: pane.Graph, Offset: entry.Offset,
 		Others: b.base, Collapsed: entry.Collapsed, Filtered: graphKey.filter != "",
@@ -148,13 +155,16 @@ func (b *builder) pane(entry *Entry) *Pane {
 		made.Label = entry.LaneLabel(lane)
 		group.Lanes = append(group.Lanes, made)
 	}
+	b.addPluginLanes(&group, entry)
 	pane.Groups = []painter.Group{group}
 	if b.Search.Text != "" {
 		key := listKey
 		if key.search = b.Search; b.Search.Column == painter.TimeColumn {
 			key.offset = entry.Offset
+		} else if b.Search.Column == "" || b.Search.Column == painter.InfoColumn {
+			key.dressings = entry.dressings
 		}
-		hits := b.view(key, func() *stream.View { return b.Search.in(pane.List, entry.Label).Shift(-entry.Offset) })
+		hits := b.view(key, func() *stream.View { return b.Search.in(pane.List, entry.Label, b.Decor).Shift(-entry.Offset) })
 		b.found = append(b.found, hits.Shift(entry.Offset))
 	}
 	return pane
@@ -167,7 +177,7 @@ func TaskLabel(s *stream.Stream, pid model.PID) string {
 
 // Table returns how a pane's list reads.
 func (w *Workspace) Table(pane *Pane) painter.Table {
-	table := painter.Table{View: pane.List, Groups: pane.Groups, Columns: w.Columns}
+	table := painter.Table{View: pane.List, Groups: pane.Groups, Columns: w.Columns, Decor: w.Decor}
 	switch {
 	case w.Times == state.SinceMarkerA && w.A != nil:
 		table.Times, table.Origin = w.Times, *w.A
@@ -181,12 +191,12 @@ func (w *Workspace) Table(pane *Pane) painter.Table {
 
 // Scene returns what a pane's timeline shows, but for its overview.
 func (w *Workspace) Scene(pane *Pane) painter.Scene {
-	scene := painter.Scene{Groups: pane.Groups, Unit: stream.UnitOf(pane.Whole.Streams()), Viewport: w.Viewport(pane), Marks: w.Marks}
+	scene := painter.Scene{Groups: pane.Groups, Unit: stream.UnitOf(pane.Whole.Streams()), Viewport: w.Viewport(pane), Marks: w.Marks, Decor: w.Decor}
 	if row := w.Selected; w.IsFree(pane) && row != nil && row.Stream != pane.Entry.Source {
 		scene.Selected = nil
 	}
-	for _, entry := range w.Shown() {
-		scene.WideGutter = scene.WideGutter || slices.ContainsFunc(entry.Lanes, painter.NeedsWideGutter)
+	for _, group := range w.Merged.Groups {
+		scene.WideGutter = scene.WideGutter || slices.ContainsFunc(group.Lanes, func(lane painter.Lane) bool { return painter.NeedsWideGutter(lane.Lane) })
 	}
 	switch {
 	case len(pane.Groups) == 0:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
@@ -83,7 +84,7 @@ func lowerASCII(text []byte) {
 	}
 }
 
-func (s Search) cells(label func(*stream.Stream) string) stream.Formatter {
+func (s Search) cells(label func(*stream.Stream) string, decor *pluginhost.Decor) stream.Formatter {
 	if s.Column == painter.StreamColumn {
 		return func(dst []byte, row *stream.Row) []byte { return append(dst, label(row.Stream)...) }
 	}
@@ -92,6 +93,9 @@ func (s Search) cells(label func(*stream.Stream) string) stream.Formatter {
 		names = []string{painter.TaskColumn, "event", painter.InfoColumn}
 	}
 	columns := slices.DeleteFunc(painter.Columns(), func(c painter.Column) bool { return !slices.Contains(names, c.Name) })
+	if last := &columns[len(columns)-1]; last.Name == painter.InfoColumn && decor != nil {
+		last.Text = decor.AppendText
+	}
 	return func(dst []byte, row *stream.Row) []byte {
 		for i := range columns {
 			if i > 0 {
@@ -104,9 +108,9 @@ func (s Search) cells(label func(*stream.Stream) string) stream.Formatter {
 }
 
 // in returns the hits in a view of one stream.
-func (s Search) in(view *stream.View, label string) *stream.View {
+func (s Search) in(view *stream.View, label string, decor *pluginhost.Decor) *stream.View {
 	match, _ := s.matcher() // A wrong one, which Check reports, matches nothing.
-	return view.Find(s.cells(func(*stream.Stream) string { return label }), match)
+	return view.Find(s.cells(func(*stream.Stream) string { return label }, decor), match)
 }
 
 // Hit returns what tells the rows that the search matches, or nil. It may be
@@ -119,7 +123,7 @@ func (w *Workspace) Hit() func(*stream.Row) bool {
 	for _, entry := range w.Entries {
 		labels[entry.Source] = entry.Label
 	}
-	cells := w.Search.cells(func(s *stream.Stream) string { return labels[s] })
+	cells := w.Search.cells(func(s *stream.Stream) string { return labels[s] }, w.Decor)
 	match, _ := w.Search.matcher()
 	return func(row *stream.Row) bool { return match(cells(nil, row)) }
 }

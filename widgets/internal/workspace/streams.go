@@ -100,6 +100,16 @@ func (e *Entry) SetLane(lane state.Lane, shown bool) {
 	}
 }
 
+// InsertLane adds a lane under another, or else at the end.
+func (e *Entry) InsertLane(lane, under state.Lane) {
+	lanes := e.LaneList()
+	at := indexOfLane(lanes, under) + 1
+	if at == 0 {
+		at = len(lanes)
+	}
+	e.Lanes, e.Collapsed = slices.Insert(lanes, at, lane), false
+}
+
 // MoveLane moves a lane up, for a negative step, or down.
 func (e *Entry) MoveLane(lane state.Lane, step int) {
 	e.Lanes = e.LaneList()

@@ -11,7 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/state"
@@ -26,6 +28,7 @@ type Entry struct {
 	Color int
 	// history is of the stream's own timeline, while that is free.
 	history history
+	analyses
 }
 
 // Workspace is one tab's streams, filters and marks.
@@ -39,6 +42,8 @@ type Workspace struct {
 	Times       state.Times
 	// Search has no text while nothing is searched for.
 	Search Search
+	// Plugins holds those that each stream has unless it is switched off there.
+	Plugins []*plugins.Plugin
 
 	// Merged holds all the shown streams, and Panes what is on the screen: Merged
 	// alone, or one for each stream. They are made anew by [Workspace.Rebuild].
@@ -46,6 +51,8 @@ type Workspace struct {
 	Panes  []*Pane
 	// Hits holds the rows of Merged's list that the search matches, or is nil.
 	Hits *stream.View
+	// Decor is how the plugins change events.
+	Decor *pluginhost.Decor
 
 	// base holds every stream, whole and in its own time.
 	base    *stream.View

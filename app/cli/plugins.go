@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tracefin/tracefin/app/internal/pluginset"
+	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// pluginFlags choose a subcommand's plugins. The built-in ones cost a pass over
+// the trace, so they are off unless named.
+type pluginFlags struct {
+	named, left []string
+	// builtIn is set by a subcommand that wants all of those anyway.
+	builtIn bool
+
+	results pluginhost.Results
+	decor   *pluginhost.Decor
+}
+
+func (f *pluginFlags) register(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.named, "plugin", nil, "run the script in this `FILE`, or the built-in plugin of this name; may be repeated")
+	flags.StringArrayVar(&f.left, "no-plugin", nil, "leave out the plugin of this `NAME`; may be repeated")
+}
+
+// analyse runs the plugins, if there are any, over some of a view's streams.
+func (s *session) analyse(ctx context.Context, all *stream.View, streams []*stream.Stream, f *pluginFlags) error {
+	set, err := pluginset.Load(pluginset.Request{Add: f.named, Remove: f.left, BuiltIn: f.builtIn, Folder: pluginset.UserFolder()})
+	if err != nil {
+		return usageError{err}
+	}
+	if list := set.Plugins(); len(list) > 0 {
+		f.results, err = s.runPlugins(ctx, all, streams, list)
+		f.decor = f.results.Decor()
+	}
+	return err
+}
+
+func (s *session) runPlugins(ctx context.Context, all *stream.View, streams []*stream.Stream, list []*plugins.Plugin) (pluginhost.Results, error) {
+	if err := s.index(ctx, all); err != nil {
+		return nil, err
+	}
+	var jobs []pluginhost.Job
+	for _, one := range all.Streams() {
+		if len(one.CPUs) > 0 && slices.Contains(streams, one) {
+			jobs = append(jobs, pluginhost.Job{View: all, Stream: one, Plugins: list})
+		}
+	}
+	progress := s.startProgress("analysing")
+	defer progress.finish()
+	results, err := pluginhost.RunJobs(ctx, jobs, progress.set)
+	s.analyses = append(s.analyses, results...)
+	return results, err
+}

@@ -1,0 +1,159 @@
+package widgets
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/internal/panels"
+	"github.com/tracefin/tracefin/widgets/internal/worker"
+	"github.com/tracefin/tracefin/widgets/internal/workspace"
+	"github.com/tracefin/tracefin/widgets/prompt"
+)
+
+// analysing is the running of a viewer's plugins.
+type analysing struct {
+	analyser *worker.Worker
+	// started holds the jobs that are under way, or that the user cancelled.
+	started []pluginhost.Job
+	// afterwards, if set, is what the user asked for before its results were there.
+	afterwards func()
+	// faults holds those that the user has been told of.
+	faults []string
+}
+
+// SetPlugins replaces the plugins that the streams can have. One that is the
+// same pointer as before does not run again.
+func (v *Viewer) SetPlugins(list []*plugins.Plugin) {
+	v.edit(func(w *workspace.Workspace) { w.Plugins = list })
+}
+
+// startAnalysing waits for the load, so that plugins never delay the first picture.
+func (v *Viewer) startAnalysing() {
+	jobs := v.workspace.PendingJobs()
+	sameJob := func(a, b pluginhost.Job) bool { return a.Stream == b.Stream && slices.Equal(a.Plugins, b.Plugins) }
+	if !v.named || slices.EqualFunc(jobs, v.started, sameJob) {
+		return
+	}
+	if v.started = jobs; len(jobs) == 0 {
+		v.analyser.Cancel()
+		return
+	}
+	v.startTask(v.analyser, "analysing", func(ctx context.Context, progress stream.Progress) func() {
+		results, _ := pluginhost.RunJobs(ctx, jobs, progress) // It fails only if cancelled.
+		return func() {
+			v.started = nil
+			v.edit(func(w *workspace.Workspace) { w.Keep(results) })
+			v.fitDivider()
+			if then := v.afterwards; then != nil {
+				v.afterwards = nil
+				then()
+			}
+		}
+	})
+}
+
+// onceAnalysed does something now, or else when the plugins have run.
+func (v *Viewer) onceAnalysed(do func()) {
+	if len(v.workspace.PendingJobs()) == 0 {
+		do()
+		return
+	}
+	v.afterwards = do
+	if v.task == nil || v.task.worker != v.analyser {
+		v.started = nil // The user may have cancelled them.
+	}
+	v.startAnalysing()
+}
+
+func (v *Viewer) pluginFaults() (faults []string) {
+	for _, fault := range v.workspace.Results().Faults() {
+		faults = append(faults, model.Printable(fault.Error()))
+	}
+	return faults
+}
+
+// noteFaults tells of a new fault, and takes back the word of one that is mended.
+func (v *Viewer) noteFaults() {
+	faults := v.pluginFaults()
+	if slices.Contains(v.faults, v.notice) && !slices.Contains(faults, v.notice) {
+		v.notice = ""
+	}
+	for _, fault := range faults {
+		if !slices.Contains(v.faults, fault) {
+			v.notice = fault
+		}
+	}
+	v.faults = faults
+}
+
+func (v *Viewer) showFaults() {
+	prompt.Note(v.options.Window, "Plugins that have stopped",
+		append(v.pluginFaults(), "Saving a script runs it again, and so does switching a plugin on in Analyse > Plugins.")...)
+}
+
+// pickPlugins is the manager: it switches each plugin for each stream.
+func (v *Viewer) pickPlugins() {
+	type setting struct {
+		entry  *workspace.Entry
+		plugin *plugins.Plugin
+	}
+	var (
+		settings []setting
+		items    []prompt.Item
+	)
+	shown := v.workspace.Shown()
+	for _, e := range shown {
+		for _, p := range v.workspace.PluginsOf(e) {
+			item := prompt.Item{Label: model.Printable(strings.TrimSuffix(p.Name+"  ·  "+p.About, "  ·  ")), Ticked: e.IsOn(p)}
+			if len(shown) > 1 {
+				item.Label = e.Label + ":  " + item.Label
+			}
+			if r := e.ResultOf(p); r != nil && r.Err() != nil {
+				item.Detail, item.Ticked = "failed", false
+			} else if r != nil && r.Idle() {
+				item.Detail = "no such events"
+			}
+			settings, items = append(settings, setting{e, p}), append(items, item)
+		}
+	}
+	prompt.Pick(v.options.Window, prompt.Picker{Title: "Plugins", Items: items, Actions: []prompt.Action{{Label: "Use these", Run: func(ticked []int) {
+		v.edit(func(*workspace.Workspace) {
+			for i, one := range settings {
+				if _, on := slices.BinarySearch(ticked, i); on != items[i].Ticked {
+					one.entry.SwitchPlugin(one.plugin, on)
+				}
+			}
+		})
+	}}}})
+}
+
+// foldChips tells of the events that plugins leave out of the list.
+func (v *Viewer) foldChips() (chips []panels.Chip) {
+	var folding []*plugins.Plugin
+	for _, e := range v.workspace.Shown() {
+		for _, r := range e.Working() {
+			if len(r.Folded) > 0 && !slices.Contains(folding, r.Plugin) {
+				folding = append(folding, r.Plugin)
+			}
+		}
+	}
+	for _, p := range folding {
+		unfold := v.change("Show them as rows", func(w *workspace.Workspace) {
+			for _, e := range w.Shown() {
+				if r := e.ResultOf(p); r != nil && len(r.Folded) > 0 {
+					e.SwitchPlugin(p, false)
+				}
+			}
+		})
+		chips = append(chips, panels.Chip{
+			Label: fmt.Sprintf("%s folded into their events", model.Printable(p.Name)), Remove: unfold.run, Menu: v.menuOf(unfold),
+		})
+	}
+	return chips
+}

@@ -1,0 +1,102 @@
+package painter
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/widgets/state"
+)
+
+// arrowSpacing is the room in points that each of a lane's arrows needs. More
+// than that would hide the lanes, so they show only on zooming in.
+const arrowSpacing = 40
+
+type point struct{ x, y float64 }
+
+// arrows paints those that end on the lanes in sight.
+func (p *Painter) arrows(img *image.RGBA, f *Frame) {
+	type arrow struct {
+		from plugins.Point
+		to   model.Time
+	}
+	img = clip(img, f.Plot)
+	for _, band := range f.BandsInSight() {
+		if band.Lane == nil || band.Lane.Made.Lane == nil {
+			continue
+		}
+		var arrows []arrow
+		made, most := band.Lane.Made, f.Plot.Dx()/p.px(arrowSpacing)
+		for from, to := range made.Arrows(f.Grid.Span().Shift(-made.Offset)) {
+			if arrows = append(arrows, arrow{from, to}); len(arrows) > most {
+				arrows = nil
+				break
+			}
+		}
+		for _, one := range arrows {
+			if tail, found := f.bandOf(band.Group, one.from); found {
+				from, to := f.pointOn(tail, one.from.Time.Add(made.Offset)), f.pointOn(band, one.to.Add(made.Offset))
+				p.arrow(img, from, to, f.Palette.Text)
+			}
+		}
+	}
+}
+
+// bandOf returns the lane of a point's task in a group, or else that of its CPU.
+func (f *Frame) bandOf(group *Group, at plugins.Point) (Band, bool) {
+	for _, wanted := range []state.Lane{{Kind: state.TaskLane, Number: int(at.PID)}, {Kind: state.CPULane, Number: at.CPU}} {
+		if i := slices.IndexFunc(f.Bands, func(b Band) bool {
+			return b.Group == group && b.Lane != nil && b.Lane.Kind == wanted.Kind && b.Lane.Number == wanted.Number
+		}); i >= 0 {
+			return f.Bands[i], true
+		}
+	}
+	return Band{}, false
+}
+
+// pointOn may lie outside the image.
+func (f *Frame) pointOn(band Band, t model.Time) point {
+	box, x := f.bounds(band), float64(f.X(t))
+	if !f.Grid.Span().Contains(t) {
+		x = float64(f.Plot.Min.X) + float64(t.Add(-f.Viewport.Start))/float64(f.Viewport.Length)*float64(f.Plot.Dx())
+	}
+	return point{x, float64(box.Min.Y) + 0.35*float64(box.Dy())}
+}
+
+func (p *Painter) arrow(img *image.RGBA, from, to point, ink color.RGBA) {
+	length := math.Hypot(to.x-from.x, to.y-from.y)
+	if length == 0 {
+		return
+	}
+	back := point{(from.x - to.x) / length, (from.y - to.y) / length}
+	// No more of it than the image's size can show.
+	stroke(img, to, back, min(length, float64(img.Rect.Dx()+img.Rect.Dy())), ink)
+	for spread := -0.45; spread < 0.46; spread += 0.15 {
+		stroke(img, to, point{back.x - spread*back.y, back.y + spread*back.x}, float64(p.px(7)), ink)
+	}
+	if dot := p.px(2); math.Abs(from.x) < math.MaxInt16 {
+		fill(img, image.Rect(-dot, -dot, dot+1, dot+1).Add(image.Pt(int(from.x), int(from.y))), ink)
+	}
+}
+
+// stroke paints a smooth hair line, by sharing each step between two pixels.
+func stroke(img *image.RGBA, from, direction point, length float64, ink color.RGBA) {
+	major := max(math.Abs(direction.x), math.Abs(direction.y))
+	shade := func(at image.Point, share float64) {
+		if at.In(img.Rect) {
+			img.SetRGBA(at.X, at.Y, mix(img.RGBAAt(at.X, at.Y), ink, float32(0.85*share)))
+		}
+	}
+	for step := range int(length*major) + 1 {
+		x, y := from.x+direction.x/major*float64(step), from.y+direction.y/major*float64(step)
+		at, beside, share := image.Pt(int(math.Floor(x)), int(math.Round(y))), image.Pt(1, 0), x-math.Floor(x)
+		if major == math.Abs(direction.x) {
+			at, beside, share = image.Pt(int(math.Round(x)), int(math.Floor(y))), image.Pt(0, 1), y-math.Floor(y)
+		}
+		shade(at, 1-share)
+		shade(at.Add(beside), share)
+	}
+}

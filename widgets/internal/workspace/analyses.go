@@ -1,0 +1,182 @@
+package workspace
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/tools"
+	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/state"
+)
+
+// analyses is what the plugins have made of one stream.
+type analyses struct {
+	tools map[state.Tool]*plugins.Plugin
+	// Results holds those of the plugins that are on and have run, failed ones too.
+	Results pluginhost.Results
+	// decorating holds those that change events. dressings counts its changes, each
+	// of which outdates the filters and searches that saw them.
+	decorating pluginhost.Results
+	dressings  int
+}
+
+// ToolPlugin makes the plugin that a tool stands for.
+func ToolPlugin(tool state.Tool) (*plugins.Plugin, error) {
+	switch tool.Kind {
+	case state.PlotTool:
+		return tools.Plot(tool.Event, tool.Field)
+	case state.CountTool:
+		return tools.Count(tool.Event, tool.Field)
+	case state.MeasureTool:
+		return tools.Measure(tool.Event, tool.Field, tool.EndEvent, tool.EndField)
+	case state.ExtractTool:
+		return tools.Extract(tool.Event, tool.Pattern)
+	default:
+		return nil, fmt.Errorf("there is no tool %q", tool.Kind)
+	}
+}
+
+// Tool returns the plugin of one of the stream's tools, the same each time.
+func (e *Entry) Tool(tool state.Tool) *plugins.Plugin {
+	if e.tools[tool] == nil {
+		made, err := ToolPlugin(tool)
+		if err != nil {
+			made = &plugins.Plugin{Name: string(tool.Kind), Attach: func(plugins.Stream) error { return err }}
+		}
+		if e.tools == nil {
+			e.tools = map[state.Tool]*plugins.Plugin{}
+		}
+		e.tools[tool] = made
+	}
+	return e.tools[tool]
+}
+
+// IsOn reports whether a plugin is switched on for the stream.
+func (e *Entry) IsOn(p *plugins.Plugin) bool { return !slices.Contains(e.PluginsOff, p.Name) }
+
+// SwitchPlugin switches a plugin for the stream, or removes a tool. Switching on
+// one that has failed tries it again.
+func (e *Entry) SwitchPlugin(p *plugins.Plugin, on bool) {
+	if isTool := func(tool state.Tool) bool { return e.Tool(tool) == p }; slices.ContainsFunc(e.Tools, isTool) && !on {
+		e.Tools = slices.DeleteFunc(slices.Clone(e.Tools), isTool)
+		return
+	}
+	e.PluginsOff = withMember(e.PluginsOff, p.Name, !on)
+	e.Results = slices.DeleteFunc(slices.Clone(e.Results), func(r *pluginhost.Result) bool { return on && r.Plugin == p && r.Err() != nil })
+}
+
+// ShowPluginLane shows or hides a plugin's lane, or a family of them, by its key.
+func (e *Entry) ShowPluginLane(key string, isFamily, shown bool) {
+	e.ShownLanes, e.HiddenLanes = withMember(e.ShownLanes, key, shown && !isFamily), withMember(e.HiddenLanes, key, !shown)
+}
+
+// withMember returns a copy of a set, with or without a name.
+func withMember(set []string, name string, member bool) []string {
+	if set = slices.DeleteFunc(slices.Clone(set), func(other string) bool { return other == name }); member {
+		return append(set, name)
+	}
+	return set
+}
+
+// ResultOf returns what a plugin made of the stream, or nil.
+func (e *Entry) ResultOf(p *plugins.Plugin) *pluginhost.Result {
+	if i := slices.IndexFunc(e.Results, func(r *pluginhost.Result) bool { return r.Plugin == p }); i >= 0 {
+		return e.Results[i]
+	}
+	return nil
+}
+
+// Working returns the results of the stream's plugins that have not failed.
+func (e *Entry) Working() pluginhost.Results { return e.Results.Working(e.Source) }
+
+// Clock returns how the times of the stream's tables read.
+func (e *Entry) Clock() pluginhost.Clock {
+	return pluginhost.Clock{Unit: e.Source.Unit, Offset: e.Offset}
+}
+
+// PluginsOf returns the plugins that a stream can have, and then its tools.
+func (w *Workspace) PluginsOf(e *Entry) []*plugins.Plugin {
+	all := slices.Clone(w.Plugins)
+	for _, tool := range e.Tools {
+		all = append(all, e.Tool(tool))
+	}
+	return all
+}
+
+// PendingJobs returns the plugins that have yet to run over the shown streams.
+func (w *Workspace) PendingJobs() (jobs []pluginhost.Job) {
+	for _, e := range w.Shown() {
+		waiting := slices.DeleteFunc(w.PluginsOf(e), func(p *plugins.Plugin) bool { return !e.IsOn(p) || e.ResultOf(p) != nil })
+		if len(waiting) > 0 {
+			jobs = append(jobs, pluginhost.Job{View: w.base, Stream: e.Source, Plugins: waiting})
+		}
+	}
+	return jobs
+}
+
+// Keep takes the results of some jobs.
+func (w *Workspace) Keep(results pluginhost.Results) {
+	for _, r := range results {
+		e := w.EntryOf(r.Stream)
+		e.Results = append(slices.Clip(e.Results), r)
+	}
+}
+
+// Results returns those of all the streams.
+func (w *Workspace) Results() (all pluginhost.Results) {
+	for _, e := range w.Entries {
+		all = append(all, e.Results...)
+	}
+	return all
+}
+
+// settleResults puts each stream's in the order of its plugins, and drops those of any that is now off.
+func (w *Workspace) settleResults() {
+	var decorating pluginhost.Results
+	for _, e := range w.Entries {
+		var kept pluginhost.Results
+		for _, p := range w.PluginsOf(e) {
+			if r := e.ResultOf(p); r != nil && e.IsOn(p) {
+				kept = append(kept, r)
+			}
+		}
+		slices.DeleteFunc(slices.Clone(e.Results), func(r *pluginhost.Result) bool { return slices.Contains(kept, r) }).Release()
+		e.Results = kept
+		if now := slices.DeleteFunc(e.Working(), func(r *pluginhost.Result) bool { return !r.Decorates() }); !slices.Equal(now, e.decorating) {
+			e.decorating, e.dressings = now, e.dressings+1
+		}
+		decorating = append(decorating, e.decorating...)
+	}
+	w.Decor = decorating.Decor()
+}
+
+// foldFilters returns the conditions that leave the folded events out of a stream's list.
+func (e *Entry) foldFilters() (conditions []string) {
+	for _, r := range e.Working() {
+		for _, t := range r.Folded {
+			conditions = append(conditions, EventName+" != "+model.QuoteFilterText(t.FullName()))
+		}
+	}
+	return conditions
+}
+
+func (w *Workspace) addPluginLanes(group *painter.Group, e *Entry) {
+	makerOf := func(e *Entry) painter.Maker {
+		return painter.Maker{Results: e.Working(), Choice: painter.Choice{Shown: e.ShownLanes, Hidden: e.HiddenLanes}, Offset: e.Offset, Events: w.Whole(e)}
+	}
+	var siblings []painter.Maker
+	if slices.ContainsFunc(e.Lanes, func(lane state.Lane) bool { return lane.Kind == state.TaskLane }) {
+		for _, other := range w.Siblings(e) {
+			siblings = append(siblings, makerOf(other))
+		}
+	}
+	group.AddPluginLanes(makerOf(e), siblings)
+}
+
+// Siblings returns the other shown streams of a stream's machine and clock.
+func (w *Workspace) Siblings(e *Entry) []*Entry {
+	return slices.DeleteFunc(w.Shown(), func(other *Entry) bool { return other == e || other.Source.Tasks != e.Source.Tasks })
+}
