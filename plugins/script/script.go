@@ -2,21 +2,119 @@
 package script
 
 import (
+	"errors"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
+	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 )
 
-// Load reads a script. If that fails, the plugin's Attach returns why.
+const maxSource = 1 << 20
+
+// script is a compiled file, which all its streams share.
+type script struct {
+	path    string
+	program *starlark.Program
+	limits  limits
+	// log takes what it prints.
+	log io.Writer
+}
+
+// Load reads and compiles a script. If that fails, the plugin's Attach returns why.
+// What the script prints goes to standard error.
 func Load(path string) *plugins.Plugin {
-	source, err := os.ReadFile(path)
+	return (&script{path: path, limits: usualLimits, log: os.Stderr}).load()
+}
+
+func (s *script) load() *plugins.Plugin {
+	source, err := read(s.path)
 	if err == nil {
-		_, _, err = starlark.SourceProgramOptions(&syntax.FileOptions{}, path, source, func(string) bool { return false })
+		err = s.compile(source)
 	}
-	return &plugins.Plugin{Name: strings.TrimSuffix(filepath.Base(path), ".star"), File: path, Attach: func(plugins.Stream) error { return err }}
+	plugin := &plugins.Plugin{
+		Name: strings.TrimSuffix(filepath.Base(s.path), ".star"), About: firstRemark(source), File: s.path, Attach: s.attach,
+	}
+	if err != nil {
+		plugin.Attach = func(plugins.Stream) error { return err }
+	}
+	return plugin
+}
+
+func read(path string) (string, error) {
+	// Opening a pipe could block.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s: it is not an ordinary file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	source, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSource+1))
+	if len(source) > maxSource {
+		return "", fmt.Errorf("%s: a script may not be larger than 1 MiB", path)
+	}
+	return string(source), err
+}
+
+func (s *script) compile(source string) (err error) {
+	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
+	isPredeclared := func(name string) bool { return functions[name] != nil || slices.Contains(moduleNames, name) }
+	_, s.program, err = starlark.SourceProgramOptions(options, s.path, source, isPredeclared)
+	if fault, ok := errors.AsType[syntax.Error](err); ok {
+		return errorAt(fault.Pos, fault.Msg)
+	}
+	if faults, ok := errors.AsType[resolve.ErrorList](err); ok {
+		return errorAt(faults[0].Pos, faults[0].Msg)
+	}
+	if err == nil && s.program.NumLoads() > 0 {
+		_, at := s.program.Load(0)
+		return errorAt(at, "a script cannot load other files")
+	}
+	return err
+}
+
+// errorAt takes a cause that may quote the trace.
+func errorAt(at syntax.Position, cause string) error { return errors.New(messageAt(at, cause)) }
+
+func messageAt(at syntax.Position, text string) string {
+	const longest = 1000
+	if len(text) > longest {
+		text = text[:longest] + "…"
+	}
+	return model.Printable(fmt.Sprintf("%s:%d: %s", at.Filename(), at.Line, text))
+}
+
+// firstRemark returns the first line of the comment or docstring that a script starts with.
+func firstRemark(source string) string {
+	inDocstring := false
+	for line := range strings.FieldsFuncSeq(source, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		switch line = strings.TrimSpace(line); {
+		case line == "" || strings.HasPrefix(line, "#!"):
+			continue
+		case line[0] == '#':
+			line = strings.TrimLeft(line, "#")
+		case line[0] == '"' || line[0] == '\'':
+			line, inDocstring = strings.Trim(line, line[:1]), !inDocstring && len(line) == len(`"""`)
+		case inDocstring:
+			line = strings.TrimSuffix(strings.TrimSuffix(line, `"""`), "'''")
+		default:
+			return ""
+		}
+		if line = strings.TrimSpace(line); line != "" {
+			return model.Printable(line)
+		}
+	}
+	return ""
 }
