@@ -35,11 +35,8 @@ func (x explainer) chain(ctx context.Context, w Wait) (wakers []Waker, err error
 func (x explainer) interruptAt(ctx context.Context, at plugins.Point) (name string, err error) {
 	flags := ""
 	err = x.stream.Replay(ctx, model.Span{First: at.Time, Last: at.Time}, []int{at.CPU}, wakeEvents, func(e *plugins.Event) { flags = e.Flags() })
-	// Flags tell only of hard interrupts for certain: a real-time kernel also sets
-	// the softirq's while a task merely holds them off.
-	const contextFlag = 2
-	inHard := len(flags) > contextFlag && strings.ContainsRune("hHzZ", rune(flags[contextFlag]))
-	inSoft := len(flags) > contextFlag && flags[contextFlag] == 's'
+	// The letter's place differs between kernels, and no other column uses these.
+	inHard, inSoft := strings.ContainsAny(flags, "hHzZ"), strings.Contains(flags, "s")
 	if err != nil || flags != "" && !inHard && !inSoft {
 		return "", err
 	}
@@ -67,9 +64,8 @@ func (x explainer) lastWait(ctx context.Context, pid model.PID, t model.Time) (l
 		var (
 			pending             Wait
 			isPending, hasWaker bool
-			// anchored is set once the task has left a CPU in the span, before which
-			// the first of its wake-ups may have been missed.
-			anchored, lost bool
+			// Before the task's first switch in the span, a wait may have begun outside it.
+			anchored, whole, lost bool
 		)
 		found = false
 		err = x.stream.Replay(ctx, span, nil, switchEvent+" "+wakeEvents+" lost_events", func(e *plugins.Event) {
@@ -78,13 +74,13 @@ func (x explainer) lastWait(ctx context.Context, pid model.PID, t model.Time) (l
 			case e.IsLoss():
 				isPending, hasWaker, found, lost = false, false, false, true
 			case name == switchEvent && pidIn(f.prev, e) == pid:
-				isPending, anchored = false, anchored || !found
+				isPending, anchored = false, true
 			case name == switchEvent && pidIn(f.next, e) == pid:
 				if isPending {
-					last, found = pending, true
+					last, found, whole = pending, true, anchored
 					last.Ran, last.CPU = e.Time, e.CPU
 				}
-				isPending, hasWaker = false, false
+				isPending, hasWaker, anchored = false, false, true
 			case name == switchEvent || isPending || pidIn(f.woken, e) != pid:
 			case name == wakingEvent && hasWakeups:
 				pending.Waker, hasWaker = here, true
@@ -93,10 +89,10 @@ func (x explainer) lastWait(ctx context.Context, pid model.PID, t model.Time) (l
 					pending.Waker = here
 				}
 				pending.PID, pending.Woken, isPending, hasWaker = pid, e.Time, true, false
+				anchored = anchored || name == newEvent
 			}
 		})
-		// A wait at the very start of the span may have lost its sched_waking to the cut.
-		if err != nil || lost || found && (anchored || last.Waker.Time < last.Woken || last.Woken-span.First > (span.Last-span.First)/2) {
+		if err != nil || lost || found && whole {
 			break
 		}
 	}

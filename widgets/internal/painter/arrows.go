@@ -30,7 +30,11 @@ func (p *Painter) arrows(img *image.RGBA, f *Frame) {
 		}
 		var arrows []arrow
 		made, most := band.Lane.Made, f.Plot.Dx()/p.px(arrowSpacing)
-		for from, to := range made.Arrows(f.Grid.Span().Shift(-made.Offset)) {
+		shown := f.Grid.Span().Shift(-made.Offset)
+		for from, to := range made.Arrows(model.Span{First: shown.First, Last: model.MaxTime}) {
+			if from.Time > shown.Last {
+				break
+			}
 			if arrows = append(arrows, arrow{from, to}); len(arrows) > most {
 				arrows = nil
 				break
@@ -72,9 +76,13 @@ func (p *Painter) arrow(img *image.RGBA, from, to point, ink color.RGBA) {
 		return
 	}
 	back := point{(from.x - to.x) / length, (from.y - to.y) / length}
-	// No more of it than the image's size can show.
-	stroke(img, to, back, min(length, float64(img.Rect.Dx()+img.Rect.Dy())), ink)
-	for spread := -0.45; spread < 0.46; spread += 0.15 {
+	// From an end that is in sight, and no more of it than the image can show.
+	if length = min(length, float64(img.Rect.Dx()+img.Rect.Dy())); to.x < float64(img.Rect.Max.X) {
+		stroke(img, to, back, length, ink)
+	} else if from.x >= float64(img.Rect.Min.X) {
+		stroke(img, from, point{-back.x, -back.y}, length, ink)
+	}
+	for spread := -0.45; spread < 0.46 && to.x < float64(img.Rect.Max.X); spread += 0.15 {
 		stroke(img, to, point{back.x - spread*back.y, back.y + spread*back.x}, float64(p.px(7)), ink)
 	}
 	if dot := p.px(2); math.Abs(from.x) < math.MaxInt16 {

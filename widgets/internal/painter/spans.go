@@ -148,8 +148,10 @@ func (j *laneJob) paintLong(made Made, r *spanstore.Record, row image.Rectangle)
 	label := spanLabel(made, r)
 	if timed := label + separator + made.Stream().Unit.FormatDuration(r.End-r.Start); j.small.width(timed) <= box.Dx() {
 		label = timed
-	} else if style.Faint && j.small.width(label) > box.Dx() {
-		return
+	} else if j.small.width(label) > box.Dx() {
+		if label = OneLine(cmp.Or(made.Label(r.Label), style.Name)); style.Faint && j.small.width(label) > box.Dx() {
+			return
+		}
 	}
 	j.small.draw(j.img, box, label, ink)
 }
