@@ -38,6 +38,4 @@ piped pipe-zstd -a -z $SWITCH load mix 60 10
 # The symbols that the call chains need, where perf keeps them.
 { echo _text; cat chains.script mixed.script; } >/tmp/named
 symbols used /tmp/named
-cached=$(cd $HOME/.debug && find . -name kallsyms)
-echo "$cached"
-cp /tmp/symbols "kallsyms-$(basename "$(dirname "$cached")")"
+cp /tmp/symbols "kallsyms-$(ls "$HOME/.debug/[kernel.kallsyms]")"
