@@ -16,7 +16,7 @@ piped() { local name=$1; shift; step $name; perf record --no-bpf-event -o - "$@"
 
 if [ "$(uname -m)" != x86_64 ]; then
 	export PATH=$PATH:/opt/perf LD_LIBRARY_PATH=/opt/perf
-	work='/bin/dd if=/dev/zero bs=4k count=100 2>/dev/null | /bin/gzip | /bin/wc >/dev/null'
+	work='/bin/dd if=/dev/zero bs=4k count=100 2>/dev/null | /bin/gzip >/dev/null'
 	sample "$(uname -m)" -N -a $SWITCH -e cpu-clock/freq=199,call-graph=fp/ --switch-events sh -c "$work"
 	piped "$(uname -m)-pipe" -a $SWITCH -e cpu-clock/freq=199/ sh -c "$work"
 	exit

@@ -1,0 +1,166 @@
+package perfdata
+
+import (
+	"fmt"
+
+	"github.com/tracefin/tracefin/stream"
+)
+
+// The sizes of perf_event_attr in its first version, and up to the last field that is read.
+const (
+	minAttrSize  = 64
+	usedAttrSize = 96
+)
+
+// The bits of sample_type, which say what a sample holds.
+const (
+	sampleIP         = 1 << 0
+	sampleTID        = 1 << 1
+	sampleTime       = 1 << 2
+	sampleAddr       = 1 << 3
+	sampleRead       = 1 << 4
+	sampleCallchain  = 1 << 5
+	sampleID         = 1 << 6
+	sampleCPU        = 1 << 7
+	samplePeriod     = 1 << 8
+	sampleStreamID   = 1 << 9
+	sampleRaw        = 1 << 10
+	sampleIdentifier = 1 << 16
+)
+
+// The positions of some of perf_event_attr's one-bit fields.
+const (
+	flagFrequency   = 10
+	flagSampleIDAll = 18
+	flagUseClockID  = 25
+)
+
+// attr is one event that perf was asked to record.
+type attr struct {
+	// kind is the kernel's source of the event, and config its number there.
+	kind       uint32
+	config     uint64
+	sampleType uint64
+	readFormat uint64
+	// period is 0 if it varies.
+	period uint64
+	clock  string
+	// name is as perf shows it, or empty.
+	name string
+
+	// head lays out the start of a sample, and trailer the end of any other record.
+	head, trailer layout
+	// index is the event's among the stream's types.
+	index stream.TypeIndex
+	// schedSwitch is set if the event is that tracepoint.
+	schedSwitch *switchFields
+}
+
+func (a *attr) has(bit uint64) bool { return a.sampleType&bit != 0 }
+
+// layout holds the offsets of the fields that have a fixed size, each -1 if it is absent.
+type layout struct {
+	id, ip, task, time, addr, cpu, period int
+	size                                  int
+}
+
+// newLayout lays out those of some fields that a sample type holds, at 8 bytes each.
+func newLayout(sampleType uint64, order ...uint64) layout {
+	l := layout{id: -1, ip: -1, task: -1, time: -1, addr: -1, cpu: -1, period: -1}
+	offsets := map[uint64]*int{
+		sampleIP: &l.ip, sampleTID: &l.task, sampleTime: &l.time, sampleAddr: &l.addr,
+		sampleCPU: &l.cpu, samplePeriod: &l.period, sampleStreamID: new(int), sampleID: &l.id, sampleIdentifier: &l.id,
+	}
+	if sampleType&sampleIdentifier != 0 {
+		offsets[sampleID] = new(int)
+	}
+	for _, bit := range order {
+		if sampleType&bit != 0 {
+			*offsets[bit] = l.size
+			l.size += 8
+		}
+	}
+	return l
+}
+
+func parseAttr(order byteOrder, stored []byte) *attr {
+	var b [usedAttrSize]byte
+	copy(b[:], stored)
+	flag := func(position int) bool {
+		// A big-endian compiler fills a bit field from its top.
+		if order.big {
+			return b[40+position/8]&(0x80>>(position%8)) != 0
+		}
+		return b[40+position/8]&(1<<(position%8)) != 0
+	}
+	a := &attr{
+		kind: order.uint32(b[0:]), config: order.uint64(b[8:]), sampleType: order.uint64(b[24:]), readFormat: order.uint64(b[32:]),
+		clock: defaultClock, trailer: newLayout(0),
+	}
+	if !flag(flagFrequency) {
+		a.period = order.uint64(b[16:])
+	}
+	if flag(flagUseClockID) {
+		a.clock = clockName(order.uint32(b[92:]))
+	}
+	a.head = newLayout(a.sampleType,
+		sampleIdentifier, sampleIP, sampleTID, sampleTime, sampleAddr, sampleID, sampleStreamID, sampleCPU, samplePeriod)
+	if flag(flagSampleIDAll) {
+		a.trailer = newLayout(a.sampleType, sampleTID, sampleTime, sampleID, sampleStreamID, sampleCPU, sampleIdentifier)
+	}
+	return a
+}
+
+// attrTable tells which event a record belongs to.
+type attrTable struct {
+	all  []*attr
+	byID map[uint64]*attr
+}
+
+func (t *attrTable) add(order byteOrder, stored, ids []byte) error {
+	if len(t.all) == maxAttrs || len(t.byID)+len(ids)/8 > maxIDs {
+		return fmt.Errorf("they are over the limit of %d events or %d counters", maxAttrs, maxIDs)
+	}
+	if t.byID == nil {
+		t.byID = map[uint64]*attr{}
+	}
+	a := parseAttr(order, stored)
+	for t.all = append(t.all, a); len(ids) >= 8; ids = ids[8:] {
+		t.byID[order.uint64(ids)] = a
+	}
+	return nil
+}
+
+// ofSample returns nil if the sample belongs to no event. All events keep their
+// id in the same place, since they could not be told apart otherwise.
+func (t *attrTable) ofSample(order byteOrder, body []byte) *attr {
+	if len(t.all) == 0 {
+		return nil
+	}
+	first := t.all[0]
+	if len(t.all) == 1 || first.head.id < 0 {
+		return first
+	}
+	if len(body) < first.head.id+8 {
+		return nil
+	}
+	if id := order.uint64(body[first.head.id:]); id != 0 {
+		return t.byID[id]
+	}
+	return first
+}
+
+// ofOther is ofSample for the other records. Those that perf makes up have no
+// id, and are laid out as the first event's.
+func (t *attrTable) ofOther(order byteOrder, body []byte) *attr {
+	if len(t.all) == 0 {
+		return nil
+	}
+	first := t.all[0]
+	if at := len(body) - first.trailer.size + first.trailer.id; first.trailer.id >= 0 && at >= 0 {
+		if found := t.byID[order.uint64(body[at:])]; found != nil {
+			return found
+		}
+	}
+	return first
+}

@@ -1,0 +1,97 @@
+package perfdata
+
+import (
+	"fmt"
+	"strings"
+)
+
+// feature numbers the optional headers. They follow the records in a file, and
+// are records themselves in a pipe.
+type feature uint64
+
+const (
+	featureTracingData feature = 1
+	featureBuildIDs    feature = 2
+	featureHost        feature = 3
+	featureRelease     feature = 4
+	featureVersion     feature = 5
+	featureArch        feature = 6
+	featureCPUs        feature = 7
+	featureCommand     feature = 11
+	featureEventNames  feature = 12
+	featureFolder      feature = 24
+)
+
+// featureNames holds those that readFeature reads.
+var featureNames = map[feature]string{
+	featureBuildIDs: "the build ids", featureHost: "the host's name", featureRelease: "the kernel's release",
+	featureVersion: "perf's version", featureArch: "the architecture", featureCPUs: "the number of CPUs",
+	featureCommand: "the command line", featureEventNames: "the event names", featureFolder: "the folder's version",
+}
+
+// features is what those headers say of the recording.
+type features struct {
+	host, release, version, arch, command string
+	cpus                                  uint32
+	// threaded is set if each of the recorder's threads wrote a file of its own.
+	threaded bool
+}
+
+func (f *File) readFeature(id feature, contents []byte) {
+	c := &cursor{order: f.order, rest: contents}
+	switch id {
+	case featureBuildIDs:
+		f.readBuildIDs(c)
+	case featureHost:
+		f.features.host = c.text()
+	case featureRelease:
+		f.features.release = c.text()
+	case featureVersion:
+		f.features.version = c.text()
+	case featureArch:
+		f.features.arch = c.text()
+	case featureCPUs:
+		f.features.cpus = c.uint32()
+	case featureCommand:
+		var words []string
+		for n := c.uint32(); n > 0 && !c.short; n-- {
+			words = append(words, c.text())
+		}
+		f.features.command = strings.Join(words, " ")
+	case featureEventNames:
+		f.readEventNames(c)
+	case featureFolder:
+		f.features.threaded = c.uint64() != 0
+	}
+	if c.short {
+		f.noteDamage(fmt.Errorf("%s: %w", featureNames[id], errCutShort))
+	}
+}
+
+func (f *File) readEventNames(c *cursor) {
+	count, attrSize := c.uint32(), c.uint32()
+	for i := uint32(0); i < count && !c.short; i++ {
+		c.take(uint64(attrSize), 1)
+		idCount := c.uint32()
+		name, ids := c.text(), c.take(uint64(idCount), 8)
+		var named *attr
+		if len(ids) > 0 {
+			named = f.attrs.byID[f.order.uint64(ids)]
+		} else if uint64(i) < uint64(len(f.attrs.all)) {
+			named = f.attrs.all[i]
+		}
+		if named != nil && !c.short {
+			named.name = name
+		}
+	}
+}
+
+// readBuildIDs reads a list of records, each of which names one program or library.
+func (f *File) readBuildIDs(c *cursor) {
+	for len(c.rest) >= recordHeaderSize {
+		size := f.order.uint16(c.rest[6:])
+		if entry := c.take(uint64(max(size, recordHeaderSize)), 1); !c.short {
+			f.kernel.readBuildID(f.order.record(entry))
+		}
+	}
+}

@@ -1,0 +1,137 @@
+// Package perfdata reads what `perf record` writes. Start with [Open] and
+// [File.Streams].
+//
+// A perf.data has no index: the records of all CPUs follow each other as their
+// rings were drained. Opening therefore passes over the file once, to note where
+// each CPU's records lie and which times they span. A block is a span of time,
+// and is gathered from those places and sorted when a view asks for it.
+package perfdata
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+)
+
+// What a perf.data starts with: a number, so the letters tell the byte order.
+const (
+	littleMagic = "PERFILE2"
+	bigMagic    = "2ELIFREP"
+	// ancientMagic is that of perf before Linux 3.4.
+	ancientMagic = "PERFFILE"
+)
+
+// Limits on what a file states, all far above any real file's.
+const (
+	maxCPUs = 1 << 16
+	// maxSection bounds one header that is read whole.
+	maxSection = 256 << 20
+	maxAttrs   = 60_000
+	// maxIDs bounds the counters that were opened: one for each event and CPU or thread.
+	maxIDs = 1 << 22
+)
+
+// File is an open perf.data.
+type File struct {
+	order byteOrder
+	piped bool
+
+	attrs    attrTable
+	features features
+	tracing  tracingData
+
+	lanes  map[int]*lane
+	tasks  taskTable
+	kernel kernelImage
+	// switches is set if the file has context-switch records.
+	switches bool
+
+	// scanned counts the bytes of records so far, over all parts.
+	scanned  int64
+	unpacked spool
+	closers  []io.Closer
+	notes    []string
+
+	// Tables are read when first needed, so damage can turn up at any time.
+	damageMu sync.Mutex
+	damage   []error
+}
+
+// Recognises reports whether a file that starts with head is a perf.data.
+func Recognises(head []byte) bool {
+	return slices.ContainsFunc([]string{littleMagic, bigMagic, ancientMagic}, func(magic string) bool {
+		return bytes.HasPrefix(head, []byte(magic))
+	})
+}
+
+// Open reads a perf.data through once. The File goes on using r, and must be closed.
+func Open(ctx context.Context, r io.ReaderAt, size int64) (*File, error) {
+	f := &File{}
+	if err := f.read(ctx, io.NewSectionReader(r, 0, size), nil); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// read takes in the file with the header, and any others that hold records alone.
+func (f *File) read(ctx context.Context, main *io.SectionReader, others []*part) error {
+	records, err := f.readHeader(main)
+	if err != nil {
+		return err
+	}
+	if f.features.threaded && len(others) == 0 {
+		f.noteDamage(errors.New("its events are in the files data.0, data.1 and so on, which must lie beside it: open their folder"))
+	}
+	f.lanes = map[int]*lane{}
+	s := scanner{File: f}
+	for _, p := range append([]*part{records}, others...) {
+		if err := s.scanWithPacked(ctx, p); err != nil {
+			return err
+		}
+	}
+	if len(f.attrs.all) == 0 {
+		return errors.Join(append(f.Damage(), errors.New("it describes no events: the file is cut short or damaged"))...)
+	}
+	s.finish()
+	return nil
+}
+
+// Damage returns the faults that did not stop the file from opening.
+func (f *File) Damage() []error {
+	f.damageMu.Lock()
+	defer f.damageMu.Unlock()
+	return slices.Clone(f.damage)
+}
+
+// noteDamage keeps err, if there is one.
+func (f *File) noteDamage(err error) {
+	const most = 100
+	f.damageMu.Lock()
+	defer f.damageMu.Unlock()
+	if err != nil && len(f.damage) < most {
+		f.damage = append(f.damage, err)
+	}
+}
+
+// Notes returns what the user should know of a file that has no fault.
+func (f *File) Notes() []string { return slices.Clone(f.notes) }
+
+func (f *File) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(f.notes, text) {
+		f.notes = append(f.notes, text)
+	}
+}
+
+// Close removes the unpacked records, and closes the files of a folder.
+func (f *File) Close() error {
+	errs := []error{f.unpacked.close()}
+	for _, file := range f.closers {
+		errs = append(errs, file.Close())
+	}
+	f.closers = nil
+	return errors.Join(errs...)
+}

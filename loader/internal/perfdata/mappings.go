@@ -1,0 +1,119 @@
+package perfdata
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// mapping is code that was put at some addresses at some time. The file does
+// not tell when it was taken away, so it holds until another covers it.
+type mapping struct {
+	start, end uint64
+	// base is the address that the object's first byte would have.
+	base uint64
+	time model.Time
+	// object is empty for memory that no file is behind.
+	object string
+	// reach is the highest end of this and the mappings that start before it.
+	reach uint64
+}
+
+// addressSpace is mappings, in the order of their starts once it is sealed.
+type addressSpace []mapping
+
+func (s *addressSpace) add(m mapping) { *s = append(*s, m) }
+
+func (s *addressSpace) seal() {
+	slices.SortStableFunc(*s, func(a, b mapping) int { return cmp.Compare(a.start, b.start) })
+	reach := uint64(0)
+	for i := range *s {
+		reach = max(reach, (*s)[i].end)
+		(*s)[i].reach = reach
+	}
+}
+
+// find returns the latest mapping that held an address by some time, or nil.
+func (s *addressSpace) find(address uint64, t model.Time) (found *mapping) {
+	all := *s
+	for i := sort.Search(len(all), func(i int) bool { return all[i].start > address }) - 1; i >= 0 && all[i].reach > address; i-- {
+		if m := &all[i]; address < m.end && m.time <= t && (found == nil || m.time > found.time) {
+			found = m
+		}
+	}
+	return found
+}
+
+// process is one life of a process id. It starts with what its parent had mapped.
+type process struct {
+	born   model.Time
+	parent model.PID
+	space  addressSpace
+}
+
+// maxAncestors ends a search through parents that damage has put in a circle.
+const maxAncestors = 256
+
+func (t *taskTable) addProcess(id, parent model.PID, born model.Time) {
+	if t.processes == nil {
+		t.processes = map[model.PID][]*process{}
+	}
+	if t.admit() {
+		t.processes[id] = append(t.processes[id], &process{born: born, parent: parent})
+	}
+}
+
+func (t *taskTable) addMapping(id model.PID, m mapping, path []byte) {
+	if t.mappings == nil {
+		t.mappings = map[model.PID][]mapping{}
+	}
+	var ok bool
+	if m.object, ok = t.intern(path); ok && t.admit() {
+		t.mappings[id] = append(t.mappings[id], m)
+	}
+}
+
+func (t *taskTable) placeMappings() {
+	if t.processes == nil {
+		t.processes = map[model.PID][]*process{}
+	}
+	for _, lives := range t.processes {
+		slices.SortStableFunc(lives, func(a, b *process) int { return cmp.Compare(a.born, b.born) })
+	}
+	for id, mappings := range t.mappings {
+		t.processes[id] = slices.Insert(t.processes[id], 0, &process{born: math.MinInt64, parent: model.NoPID})
+		for _, m := range mappings {
+			t.processAt(id, m.time).space.add(m)
+		}
+		for _, life := range t.processes[id] {
+			life.space.seal()
+		}
+		delete(t.mappings, id)
+	}
+}
+
+func (t *taskTable) processAt(id model.PID, time model.Time) *process {
+	lives := t.processes[id]
+	if after := sort.Search(len(lives), func(i int) bool { return lives[i].born > time }); after > 0 {
+		return lives[after-1]
+	}
+	return nil
+}
+
+// findMapping returns what a process had at an address at some time, or nil.
+func (t *taskTable) findMapping(id model.PID, address uint64, time model.Time) *mapping {
+	for range maxAncestors {
+		life := t.processAt(id, time)
+		if life == nil {
+			break
+		}
+		if m := life.space.find(address, time); m != nil {
+			return m
+		}
+		id, time = life.parent, life.born
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package perfdata
+
+import (
+	"sync"
+
+	"github.com/tracefin/tracefin/loader/internal/eventfmt"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/symbols"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// typeTable is the stream's event types.
+type typeTable struct {
+	all                 []*model.EventType
+	switchIn, switchOut stream.TypeIndex
+	// hasSchedSwitch is set if that tracepoint tells of the switches, just before their records do.
+	hasSchedSwitch bool
+}
+
+func (t *typeTable) add(system, name string, decoder model.Decoder) stream.TypeIndex {
+	t.all = append(t.all, &model.EventType{System: system, Name: name, Decoder: decoder})
+	return stream.TypeIndex(len(t.all) - 1)
+}
+
+func (f *File) newTypeTable() *typeTable {
+	kallsyms := sync.OnceValue(f.kallsyms)
+	formats, faults := f.tracing.parse(eventfmt.KernelConfig{
+		Release: f.features.release, Kallsyms: kallsyms, Printk: func() []byte { return f.readTable(f.tracing.Printk) },
+	})
+	for _, err := range faults {
+		f.noteDamage(err)
+	}
+	t, code := &typeTable{}, &locator{File: f, symbols: symbols.NewTable(kallsyms)}
+	for _, a := range f.attrs.all {
+		system, name := a.systemAndName()
+		format := formats[a.config]
+		if a.kind != kindTracepoint {
+			format = nil
+		}
+		if format != nil {
+			system, name = format.System, format.Name
+		}
+		if format != nil && a.has(sampleRaw) {
+			a.index = t.add(system, name, newTracepointDecoder(a, code, format))
+		} else {
+			a.index = t.add(system, name, newSampleDecoder(a, code))
+		}
+		t.hasSchedSwitch = t.hasSchedSwitch || a.schedSwitch != nil
+	}
+	if f.switches {
+		t.switchIn = t.add(perfSystem, "switch_in", switchDecoder{order: f.order})
+		t.switchOut = t.add(perfSystem, "switch_out", switchDecoder{order: f.order, out: true})
+	}
+	return t
+}
