@@ -40,3 +40,4 @@ if [[ -d $from/text ]]; then
 	chmod 644 text/*
 fi
 chmod 644 ./*.dat ./*.zst expected/*
+./record/perf-pack.sh "$from/perf"

@@ -30,6 +30,7 @@ const (
 
 // The positions of some of perf_event_attr's one-bit fields.
 const (
+	flagInherit     = 1
 	flagFrequency   = 10
 	flagSampleIDAll = 18
 	flagUseClockID  = 25
@@ -43,8 +44,9 @@ type attr struct {
 	sampleType uint64
 	readFormat uint64
 	// period is 0 if it varies.
-	period uint64
-	clock  string
+	period    uint64
+	inherited bool
+	clock     string
 	// name is as perf shows it, or empty.
 	name string
 
@@ -95,7 +97,7 @@ func parseAttr(order byteOrder, stored []byte) *attr {
 	}
 	a := &attr{
 		kind: order.uint32(b[0:]), config: order.uint64(b[8:]), sampleType: order.uint64(b[24:]), readFormat: order.uint64(b[32:]),
-		clock: defaultClock, trailer: newLayout(0),
+		inherited: flag(flagInherit), clock: defaultClock, trailer: newLayout(0),
 	}
 	if !flag(flagFrequency) {
 		a.period = order.uint64(b[16:])

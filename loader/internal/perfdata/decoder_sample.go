@@ -23,9 +23,14 @@ func newSampleDecoder(a *attr, code *locator) *sampleDecoder {
 	number := func(offset int, as func(uint64) model.Value) func(*sample, uint16) model.Value {
 		return func(s *sample, _ uint16) model.Value { return as(code.order.uint64(s.head[offset:])) }
 	}
-	if a.has(samplePeriod) {
+	switch {
+	case a.readsCounters():
+		d.add("period", "u64", func(s *sample, _ uint16) model.Value {
+			return model.ArrayValue(s.rest, model.Element{Kind: model.KindUint, Size: 8}).Index(0)
+		})
+	case a.has(samplePeriod):
 		d.add("period", "u64", number(a.head.period, model.UintValue))
-	} else if a.period != 0 {
+	case a.period != 0:
 		d.add("period", "u64", func(*sample, uint16) model.Value { return model.UintValue(a.period) })
 	}
 	if a.has(sampleTID) {
@@ -33,9 +38,6 @@ func newSampleDecoder(a *attr, code *locator) *sampleDecoder {
 	}
 	if a.has(sampleAddr) {
 		d.add("addr", "u64", number(a.head.addr, model.AddressValue))
-	}
-	if a.has(sampleRead) {
-		d.add("counts", "u64[]", d.counts)
 	}
 	if a.has(sampleRaw) {
 		d.add("data", "u8[]", func(s *sample, _ uint16) model.Value {
@@ -71,14 +73,6 @@ func (d *sampleDecoder) addChain(prefix string) {
 		lines := d.appendFrames(nil, s, mode, "\n")
 		return model.TextValue(lines[min(1, len(lines)):])
 	})
-}
-
-func (d *sampleDecoder) counts(s *sample, _ uint16) model.Value {
-	var values []byte
-	for at := 0; at < len(s.counts); at += d.attr.countSize() {
-		values = append(values, s.counts[at:at+8]...)
-	}
-	return model.ArrayValue(values, model.Element{Kind: model.KindUint, Size: 8, BigEndian: d.code.order.big})
 }
 
 func (d *sampleDecoder) momentOf(s *sample) moment {

@@ -47,6 +47,8 @@ type File struct {
 	lanes  map[int]*lane
 	tasks  taskTable
 	kernel kernelImage
+	// members numbers the counters that samples of groups hold.
+	members map[member]int
 	// switches is set if the file has context-switch records.
 	switches bool
 
@@ -86,8 +88,8 @@ func (f *File) read(ctx context.Context, main *io.SectionReader, others []*part)
 	if f.features.threaded && len(others) == 0 {
 		f.noteDamage(errors.New("its events are in the files data.0, data.1 and so on, which must lie beside it: open their folder"))
 	}
-	f.lanes = map[int]*lane{}
-	s := scanner{File: f}
+	f.lanes, f.members = map[int]*lane{}, map[member]int{}
+	s := scanner{File: f, readings: map[counter]reading{}}
 	for _, p := range append([]*part{records}, others...) {
 		if err := s.scanWithPacked(ctx, p); err != nil {
 			return err

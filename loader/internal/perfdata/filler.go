@@ -13,6 +13,8 @@ type filler struct {
 	// names is the history of the latest row's task, which is named.
 	names nameHistory
 	named model.PID
+	// announced is set from a sched_switch until the record of the same switch.
+	announced bool
 }
 
 func (f *filler) add(row *row) {
@@ -22,19 +24,20 @@ func (f *filler) add(row *row) {
 		f.into.AddLoss(row.time, f.order.lostCount(r))
 		return
 	case r.kind == recordSample:
-		f.into.Add(row.time, row.attr.index, row.pid, row.offset, row.size)
-		if fields := row.attr.schedSwitch; fields != nil {
+		f.into.Add(row.time, row.index, row.pid, row.offset, row.size)
+		if fields := row.attr.schedSwitch; fields != nil && row.index == row.attr.index {
 			f.followSchedSwitch(row, fields, row.attr.split(f.order, r.bytes).raw)
 		}
 	case r.misc&miscSwitchOut == 0:
 		f.into.Add(row.time, f.types.switchIn, row.pid, row.offset, row.size)
 	default:
 		f.into.Add(row.time, f.types.switchOut, row.pid, row.offset, row.size)
-		if r.kind == recordSwitch {
+		if next, told := f.order.otherTask(r); !told {
 			f.into.SwitchTo(model.NoPID)
-		} else if next, ok := f.order.otherTask(r); ok && !f.types.hasSchedSwitch {
+		} else if !f.announced {
 			f.into.SwitchTo(next)
 		}
+		f.announced = false
 	}
 	if f.into.WantsNames() {
 		f.name(row)
@@ -45,6 +48,7 @@ func (f *filler) followSchedSwitch(row *row, fields *switchFields, raw []byte) {
 	if len(raw) == 0 {
 		return
 	}
+	f.announced = true
 	next := f.tasks.inSamples(model.PID(fields.nextPID.Int(raw)))
 	if f.into.SwitchTo(next); f.into.WantsNames() {
 		f.into.Name(row.time, row.pid, fields.prevComm.Bytes(raw))

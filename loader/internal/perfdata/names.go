@@ -2,6 +2,7 @@ package perfdata
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -46,11 +47,21 @@ func (a *attr) systemAndName() (system, name string) {
 		name, _, _ = strings.Cut(name, "/")
 		return system, name
 	case a.name != "":
-		return perfSystem, a.name
+		return perfSystem, withoutSettings(a.name, generic)
 	case a.kind == kindTracepoint:
 		return perfSystem, fmt.Sprintf("tracepoint_%d", a.config)
 	case a.config < uint64(len(generic)):
 		return perfSystem, generic[a.config]
 	}
 	return perfSystem, fmt.Sprintf("type_%d_config_%#x", a.kind, a.config)
+}
+
+// withoutSettings turns "cycles/period=1000/u" into "cycles:u". In a name that
+// is not a generic event's, it is the part between the slashes that tells the event.
+func withoutSettings(name string, generic []string) string {
+	parts := strings.Split(name, "/")
+	if len(parts) != 3 || !slices.Contains(generic, parts[0]) {
+		return name
+	}
+	return strings.TrimSuffix(parts[0]+":"+parts[2], ":")
 }

@@ -44,6 +44,8 @@ const (
 	blockWeight    = 2048
 )
 
+func weightOf(size int) int32 { return int32(1 + size/bytesPerWeight) }
+
 const (
 	// firstReach is how many bytes of other records a piece may step over.
 	firstReach = 512
@@ -76,7 +78,7 @@ func (m *pieceMaker) add(l *lane, time model.Time, offset int64, size int) {
 		open = &l.pieces[len(l.pieces)-1]
 	}
 	open.size = int32(offset-open.offset) + int32(size)
-	open.weight += int32(1 + size/bytesPerWeight)
+	open.weight += weightOf(size)
 	if k.before(open.first) {
 		open.first = k
 	} else if open.last.before(k) {

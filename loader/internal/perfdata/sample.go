@@ -15,8 +15,8 @@ type sample struct {
 	head []byte
 	// counts holds an entry of [attr.countSize] for each counter, its value first.
 	counts, chain, raw []byte
-	// size is the record's up to the end of these.
-	size  int
+	// rest is whatever follows those.
+	rest  []byte
 	short bool
 }
 
@@ -39,7 +39,7 @@ func (a *attr) split(order byteOrder, record []byte) (s sample) {
 	if a.has(sampleRaw) {
 		s.raw = c.take(uint64(c.uint32()), 1)
 	}
-	s.size, s.short = len(record)-len(c.rest), c.short
+	s.rest, s.short = c.rest, c.short
 	return s
 }
 

@@ -12,8 +12,9 @@ import (
 // scanner is the one pass over all records.
 type scanner struct {
 	*File
-	walker walker
-	pieces pieceMaker
+	walker   walker
+	pieces   pieceMaker
+	readings map[counter]reading
 	// packed is set if the part being scanned has compressed records.
 	packed bool
 	// unreadable counts the records that fit no event.
@@ -50,7 +51,7 @@ func (s *scanner) scan(ctx context.Context, p *part) error {
 		case !ok:
 			s.skipDamage(ctx, p)
 		case r.kind.isRow():
-			s.addRow(r)
+			s.addRow(r, p)
 		case r.kind < recordAttr:
 			s.readSideband(r)
 		default:
@@ -73,7 +74,7 @@ func (s *scanner) skipDamage(ctx context.Context, p *part) {
 	s.noteDamage(fmt.Errorf("%d bytes at %s hold no whole record: %w", w.offset-from, p.describe(from), errCutShort))
 }
 
-func (s *scanner) addRow(r record) {
+func (s *scanner) addRow(r record, p *part) {
 	at, ok := s.stampOf(r)
 	if !ok {
 		s.unreadable++
@@ -98,6 +99,9 @@ func (s *scanner) addRow(r record) {
 		s.lanes[at.cpu] = l
 	}
 	s.pieces.add(l, at.time, s.walker.at, len(r.bytes))
+	if r.kind == recordSample && at.attr.readsCounters() {
+		s.followCounters(l, r, at, p.base+s.walker.at)
+	}
 }
 
 func (s *scanner) addUnplacedLoss(r record) {

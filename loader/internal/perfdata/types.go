@@ -13,8 +13,8 @@ import (
 type typeTable struct {
 	all                 []*model.EventType
 	switchIn, switchOut stream.TypeIndex
-	// hasSchedSwitch is set if that tracepoint tells of the switches, just before their records do.
-	hasSchedSwitch bool
+	// firstMember is the type of the counter that [File.members] numbers 0.
+	firstMember stream.TypeIndex
 }
 
 func (t *typeTable) add(system, name string, decoder model.Decoder) stream.TypeIndex {
@@ -45,11 +45,16 @@ func (f *File) newTypeTable() *typeTable {
 		} else {
 			a.index = t.add(system, name, newSampleDecoder(a, code))
 		}
-		t.hasSchedSwitch = t.hasSchedSwitch || a.schedSwitch != nil
 	}
 	if f.switches {
 		t.switchIn = t.add(perfSystem, "switch_in", switchDecoder{order: f.order})
 		t.switchOut = t.add(perfSystem, "switch_out", switchDecoder{order: f.order, out: true})
+	}
+	t.firstMember = stream.TypeIndex(len(t.all))
+	t.all = append(t.all, make([]*model.EventType, len(f.members))...)
+	for m, number := range f.members {
+		own := t.all[m.counter.index]
+		t.all[int(t.firstMember)+number] = &model.EventType{System: own.System, Name: own.Name, Decoder: newSampleDecoder(m.leader, code)}
 	}
 	return t
 }
