@@ -11,7 +11,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -122,8 +121,8 @@ func (f *File) noteDamage(err error) {
 // Notes returns what the user should know of a file that has no fault.
 func (f *File) Notes() []string { return slices.Clone(f.notes) }
 
-func (f *File) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(f.notes, text) {
+func (f *File) note(text string) {
+	if !slices.Contains(f.notes, text) {
 		f.notes = append(f.notes, text)
 	}
 }

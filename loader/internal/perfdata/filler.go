@@ -10,9 +10,10 @@ type filler struct {
 	*File
 	types *typeTable
 	into  *stream.Block
-	// names is the history of the latest row's task, which is named.
-	names nameHistory
+	// named is the latest row's task, names its history, and told the mark last passed on.
 	named model.PID
+	names nameHistory
+	told  *nameMark
 	// announced is set from a sched_switch until the record of the same switch.
 	announced bool
 }
@@ -56,13 +57,18 @@ func (f *filler) followSchedSwitch(row *row, fields *switchFields, raw []byte) {
 	}
 }
 
-// name tells what a row's task was called. One that only ever had one name is
-// known by it from the start.
+// name tells of the name that a row's task was last given, as of when that was:
+// a sched_switch since then knows better if the record of a change was lost.
 func (f *filler) name(row *row) {
 	if row.pid != f.named {
-		f.named, f.names = row.pid, f.tasks.names[row.pid]
+		f.named, f.names, f.told = row.pid, f.tasks.names[row.pid], nil
 	}
-	if len(f.names) > 1 {
-		f.into.Name(row.time, row.pid, f.names.at(row.time))
+	// A name that a task had from start to end is known without any event.
+	if len(f.names) == 0 || len(f.names) == 1 && f.names[0].time == 0 {
+		return
+	}
+	if mark := f.names.at(row.time); mark != f.told {
+		f.into.Name(mark.time, row.pid, mark.name)
+		f.told = mark
 	}
 }

@@ -26,6 +26,7 @@ const (
 	recordTracingData recordKind = 66
 	recordBuildID     recordKind = 67
 	recordAuxTrace    recordKind = 71
+	recordStat        recordKind = 76
 	recordEventUpdate recordKind = 78
 	recordFeature     recordKind = 80
 	recordCompressed  recordKind = 81

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/dustin/go-humanize/english"
 )
@@ -17,6 +16,8 @@ type scanner struct {
 	readings map[counter]reading
 	// packed is set if the part being scanned has compressed records.
 	packed bool
+	// timeless is set if some samples have no time.
+	timeless bool
 	// unreadable counts the records that fit no event.
 	unreadable int
 	// placedLosses are shown as rows. Of the others, the kernel tells of some
@@ -82,6 +83,7 @@ func (s *scanner) addRow(r record, p *part) {
 	}
 	switch {
 	case r.kind == recordSample:
+		s.timeless = s.timeless || !at.attr.has(sampleTime)
 		if at.attr.schedSwitch != nil {
 			s.tasks.noteNamespace(s.order, r, at)
 		}
@@ -112,57 +114,19 @@ func (s *scanner) addUnplacedLoss(r record) {
 	}
 }
 
-// readHeaderRecord reads perf's own records. In a pipe they stand for the headers.
-func (s *scanner) readHeaderRecord(r record, p *part) {
-	c := cursor{order: s.order, rest: r.body()}
-	switch r.kind {
-	case recordAttr:
-		s.readAttrRecord(r.body())
-	case recordTracingData:
-		start := s.walker.at + int64(len(r.bytes))
-		s.readTracingData(io.NewSectionReader(p.data, 0, p.end), section{uint64(start), uint64(s.walker.offset - start)})
-	case recordBuildID:
-		s.kernel.readBuildID(r)
-	case recordFeature:
-		id := feature(c.uint64())
-		s.readFeature(id, c.rest)
-	case recordEventUpdate:
-		const updateName = 2
-		if what, named := c.uint64(), s.attrs.byID[c.uint64()]; what == updateName && named != nil {
-			named.name = string(untilZero(c.rest))
-		}
-	case recordAuxTrace:
-		s.note("its hardware trace (Intel PT, CoreSight or Arm SPE) is not decoded; perf inject --itrace makes samples of it")
-	case recordCompressed, recordCompressed2:
-		s.packed = true
-	}
-}
-
-func (s *scanner) readAttrRecord(body []byte) {
-	c := cursor{order: s.order, rest: body}
-	c.uint32()
-	size := uint64(max(c.uint32(), minAttrSize))
-	err := errCutShort
-	if size <= uint64(len(body)) {
-		err = s.attrs.add(s.order, body[:size], body[size:])
-	}
-	if err != nil {
-		s.noteDamage(fmt.Errorf("the list of events: %w", err))
-		return
-	}
-	s.tracing.findSwitch(s.attrs.all[len(s.attrs.all)-1])
-}
-
 func (s *scanner) finish() {
 	if s.unreadable > 0 {
 		s.noteDamage(fmt.Errorf("%s left out: too short, or of an event or CPU that there is not",
 			english.Plural(s.unreadable, "record is", "records are")))
 	}
 	if more := max(s.timelessLosses, s.totalLosses-min(s.totalLosses, s.placedLosses)); more > 0 {
-		s.note("%d events were lost at times that the file does not tell, besides any losses shown", more)
+		s.note(fmt.Sprintf("%d events were lost at times that the file does not tell, besides any losses shown", more))
+	}
+	if s.timeless {
+		s.note("some events were recorded without times and are shown at time 0; perf record -T records them")
 	}
 	if s.tasks.overflowed {
-		s.note("it has over %d records of task names or mappings, and the later ones are left out", maxTaskRecords)
+		s.note(fmt.Sprintf("it has over %d records of task names or mappings, and the later ones are left out", maxTaskRecords))
 	}
 	if s.tasks.inNamespace() {
 		s.note("it was recorded in a pid namespace: the pids in event fields are the host's, and tasks outside have pid 0")

@@ -76,6 +76,10 @@ func TestRecordingsAgreeWithPerfScript(t *testing.T) {
 			got, want := loadRecording(t, name), readScript(t, name)
 			require.Equal(t, len(want), len(got.rows))
 			for i := range want {
+				// The record of the exec was overwritten, and only sched_switch tells of it.
+				if name == "overwrite" && want[i].comm == "perf-exec" {
+					want[i].comm = "load"
+				}
 				if fault := compareEvent(&want[i], &got.rows[i]); fault != "" {
 					t.Fatalf("%s\nwant %+v\ngot  %s %d %s: %s", fault, want[i], got.rows[i].Comm, got.rows[i].PID, got.rows[i].Type.Name, got.rows[i].Text())
 				}
@@ -170,7 +174,7 @@ func compareFrames(want *scripted, got *stream.Row) string {
 	for i, f := range want.frames {
 		agrees := stack[i] == f.object+"+0x"+f.address
 		switch f.object {
-		case "[unknown]":
+		case "[unknown]", "[heap]":
 			agrees = stack[i] == "0x"+f.address
 		case coreName:
 			// The code that only runs at boot lies outside the kernel's mapping.

@@ -23,9 +23,6 @@ func (f *File) Streams(context.Context) ([]*stream.Stream, error) {
 		f.lanes[cpu].types = types
 		s.CPUs = append(s.CPUs, stream.CPU{Number: cpu, Source: f.lanes[cpu]})
 	}
-	if slices.ContainsFunc(f.attrs.all, func(a *attr) bool { return !a.has(sampleTime) }) {
-		f.note("some events were recorded without times and are shown at time 0; perf record -T records them")
-	}
 	return []*stream.Stream{s}, nil
 }
 

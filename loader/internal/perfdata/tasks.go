@@ -47,8 +47,8 @@ type nameMark struct {
 	name []byte
 }
 
-func (h nameHistory) at(t model.Time) []byte {
-	return h[max(sort.Search(len(h), func(i int) bool { return h[i].time > t })-1, 0)].name
+func (h nameHistory) at(t model.Time) *nameMark {
+	return &h[max(sort.Search(len(h), func(i int) bool { return h[i].time > t })-1, 0)]
 }
 
 // admit counts a record that is to be kept, and reports whether there is room.
