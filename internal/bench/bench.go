@@ -42,6 +42,7 @@ func (c config) chosenWork() []work {
 		{name: "memory", measure: (*bench).peakMemory},
 		{name: "grep", measure: (*bench).grepTiled},
 		{name: "report", measure: (*bench).report},
+		{name: "report/perf", measure: (*bench).reportPerf},
 		{name: "select", measure: (*bench).selections},
 		{name: "filter", measure: (*bench).fieldFilter},
 		{name: "span", measure: (*bench).span},

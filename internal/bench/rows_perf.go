@@ -130,7 +130,9 @@ func newPerfTile(data []byte) (*perfTile, error) {
 
 // write repeats the samples, each copy after the last in time. It uses up the tile.
 func (t *perfTile) write(path string, copies int) error {
-	add := func(field []byte, n uint64) { binary.LittleEndian.PutUint64(field, binary.LittleEndian.Uint64(field)+n) }
+	add := func(field []byte, n uint64) {
+		binary.LittleEndian.PutUint64(field, binary.LittleEndian.Uint64(field)+n)
+	}
 	growth := uint64((copies - 1) * len(t.repeated))
 	add(t.head[perfSizeAt:], growth)
 	// The records are followed by an offset and a size for each feature.
