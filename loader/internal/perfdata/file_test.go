@@ -123,7 +123,7 @@ func TestLargeCompressedRecordsUseATemporaryFile(t *testing.T) {
 
 	t.Setenv("TMPDIR", filepath.Join(folder, "missing"))
 	_, err = openBytes(t, data)
-	assert.ErrorContains(t, err, "TMPDIR must have room")
+	assert.ErrorContains(t, err, "cannot write a temporary file")
 }
 
 func TestAFolderIsFoundByItsMainFile(t *testing.T) {

@@ -6,9 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/tracefin/tracefin/loader/internal/tempfile"
 )
 
 const (
@@ -40,7 +41,7 @@ func (f *File) unpack(ctx context.Context, p *part) (*part, error) {
 		var n int
 		n, err = decoder.Read(chunk)
 		if err := f.unpacked.write(chunk[:n]); err != nil {
-			return nil, fmt.Errorf("unpacking its compressed records, for which TMPDIR must have room: %w", err)
+			return nil, fmt.Errorf("unpacking its compressed records: %w", err)
 		}
 		if f.unpacked.size-start > spoolMemory+maxRatio*packed.walker.offset {
 			err = fmt.Errorf("they unpack to over %d times their size", maxRatio)
@@ -85,10 +86,8 @@ func (p *packedReader) Read(into []byte) (int, error) {
 // spool holds a little in memory, and more in a temporary file.
 type spool struct {
 	memory []byte
-	file   *os.File
-	// named is set where an open file cannot be removed.
-	named bool
-	size  int64
+	file   *tempfile.File
+	size   int64
 }
 
 func (s *spool) write(data []byte) (err error) {
@@ -97,10 +96,10 @@ func (s *spool) write(data []byte) (err error) {
 		if s.memory = append(s.memory, data...); s.size <= spoolMemory {
 			return nil
 		}
-		if s.file, err = os.CreateTemp("", "tracefin-perf-"); err != nil {
+		if s.file, err = tempfile.New(); err != nil {
 			return err
 		}
-		data, s.memory, s.named = s.memory, nil, os.Remove(s.file.Name()) != nil
+		data, s.memory = s.memory, nil
 	}
 	_, err = s.file.Write(data)
 	return err
@@ -117,9 +116,5 @@ func (s *spool) close() error {
 	if s.file == nil {
 		return nil
 	}
-	err := s.file.Close()
-	if s.named {
-		err = errors.Join(err, os.Remove(s.file.Name()))
-	}
-	return err
+	return s.file.Close()
 }
