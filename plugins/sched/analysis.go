@@ -36,7 +36,7 @@ func (a *analysis) waitsOf(pid model.PID, times model.Span) iter.Seq[Wait] {
 			return
 		}
 		for span := range one.lane.Over(times) {
-			if span.Kind == a.states.wait && !yield(Wait{PID: pid, Woken: span.Start, Ran: span.End, CPU: int(span.Value)}) {
+			if span.Kind == a.states.wait && !yield(waitOf(pid, span)) {
 				return
 			}
 		}

@@ -45,7 +45,7 @@ func (x explainer) interruptAt(ctx context.Context, at plugins.Point) (name stri
 	for _, c := range changes {
 		o.apply(c)
 	}
-	o.task = at.PID
+	o.task.pid = at.PID
 	switch h := o.handler(); {
 	case inHard && h.Kind != InterruptHolder:
 		return "an interrupt", err

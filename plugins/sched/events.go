@@ -18,7 +18,8 @@ const (
 
 // fields reads the scheduler's events. LTTng says tid for pid.
 type fields struct {
-	prev, next, prevState *plugins.Field
+	prev, next, prevState      *plugins.Field
+	prevPriority, nextPriority *plugins.Field
 	// The wake-ups are told apart so that each field is read from one type.
 	woken, target, waking *plugins.Field
 	destination           *plugins.Field
@@ -29,6 +30,7 @@ type fields struct {
 func newFields() *fields {
 	return &fields{
 		prev: plugins.NewField("prev_pid", "prev_tid"), next: plugins.NewField("next_pid", "next_tid"),
+		prevPriority: plugins.NewField("prev_prio"), nextPriority: plugins.NewField("next_prio"),
 		prevState: plugins.NewField("prev_state"), target: plugins.NewField("target_cpu", "cpu"),
 		woken: plugins.NewField("pid", "tid"), waking: plugins.NewField("pid", "tid"), destination: plugins.NewField("dest_cpu"),
 	}

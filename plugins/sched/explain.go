@@ -42,9 +42,11 @@ type Holder struct {
 	Kind HolderKind
 	Name string
 	// PID is [model.NoPID] for a handler.
-	PID  model.PID
-	CPU  int
-	Time model.Time
+	PID model.PID
+	// Priority is a task's, as in [Wait].
+	Priority int
+	CPU      int
+	Time     model.Time
 	// Longest is the longest of its turns, from its start up to its end.
 	Longest model.Span
 }
@@ -93,6 +95,13 @@ func (h Holder) label() string {
 	return h.Name
 }
 
+func (h Holder) kindText() string {
+	if h.Kind == TaskHolder {
+		return fmt.Sprintf("task, prio %d", h.Priority)
+	}
+	return string(h.Kind)
+}
+
 func (w Waker) label() string {
 	switch {
 	case w.Interrupt != "":
@@ -109,8 +118,8 @@ func (w Waker) label() string {
 // Summary puts the answer in a few sentences.
 func (why Explanation) Summary() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s-%d waited %s for CPU %d after %s woke it.",
-		why.Comm, why.PID, why.unit.FormatDuration(why.Latency()), why.CPU, why.Wakers[0].label())
+	fmt.Fprintf(&text, "%s-%d (prio %d) waited %s for CPU %d after %s woke it.",
+		why.Comm, why.PID, why.Priority, why.unit.FormatDuration(why.Latency()), why.CPU, why.Wakers[0].label())
 	if len(why.Holders) == 0 {
 		return text.String()
 	}
@@ -136,7 +145,7 @@ func (why Explanation) Answer() plugins.Answer {
 	for _, h := range why.Holders {
 		holders.Rows = append(holders.Rows, plugins.Row{
 			Cells: []plugins.Cell{
-				plugins.Text(h.label()), plugins.Text(string(h.Kind)), plugins.Count(int64(h.CPU)),
+				plugins.Text(h.label()), plugins.Text(h.kindText()), plugins.Count(int64(h.CPU)),
 				plugins.Duration(h.Time), plugins.Share(int64(h.Time), int64(why.Latency())),
 			},
 			Place: &plugins.Place{Start: h.Longest.First, End: h.Longest.Last, CPU: h.CPU, PID: h.PID},

@@ -13,18 +13,23 @@ import (
 // handlerReach is how far before a moment a handler that runs in it may have begun.
 const handlerReach model.Time = 100e6
 
+type rankedTask struct {
+	pid      model.PID
+	priority int
+}
+
 // change is an event after which someone else may have a CPU.
 type change struct {
 	time model.Time
-	// pid is the task that was running, and next the one that a switch brings in.
-	pid, next model.PID
-	isSwitch  bool
-	edge      interrupt.Edge
+	// running is the task that was, and next the one that a switch brings in.
+	running, next rankedTask
+	isSwitch      bool
+	edge          interrupt.Edge
 }
 
 // occupancy is who has one CPU.
 type occupancy struct {
-	task model.PID
+	task rankedTask
 	hard []string
 	// soft holds the softirq that each task is in the middle of.
 	soft map[model.PID]string
@@ -37,9 +42,9 @@ func (o *occupancy) apply(c change) {
 	case c.edge.Soft && c.edge.Enters:
 		// Softirqs run once the interrupt's own handlers are done, though some
 		// kernels record its exit only after them.
-		o.soft[c.pid], o.hard = c.edge.Name, nil
+		o.soft[c.running.pid], o.hard = c.edge.Name, nil
 	case c.edge.Soft:
-		delete(o.soft, c.pid)
+		delete(o.soft, c.running.pid)
 	case c.edge.Enters:
 		o.hard = append(o.hard, c.edge.Name)
 	case len(o.hard) > 0:
@@ -52,7 +57,7 @@ func (o *occupancy) handler() Holder {
 	if len(o.hard) > 0 {
 		return Holder{Kind: InterruptHolder, Name: o.hard[len(o.hard)-1], PID: model.NoPID}
 	}
-	if name := o.soft[o.task]; name != "" {
+	if name := o.soft[o.task.pid]; name != "" {
 		return Holder{Kind: SoftirqHolder, Name: name, PID: model.NoPID}
 	}
 	return Holder{}
@@ -63,9 +68,9 @@ func (x explainer) changes(ctx context.Context, span model.Span, cpu int) (all [
 	f, edges := newFields(), interrupt.NewReader()
 	add := func(e *plugins.Event) {
 		if e.Type.Name == switchEvent {
-			all = append(all, change{time: e.Time, pid: pidIn(f.prev, e), next: pidIn(f.next, e), isSwitch: true})
+			all = append(all, change{time: e.Time, running: rankedTask{pidIn(f.prev, e), int(f.prevPriority.Int(e))}, next: f.nextTask(e), isSwitch: true})
 		} else {
-			all = append(all, change{time: e.Time, pid: e.PID, edge: edges.Read(e)})
+			all = append(all, change{time: e.Time, running: rankedTask{pid: e.PID}, edge: edges.Read(e)})
 		}
 	}
 	if x.interrupts == nil || x.interrupts == x.stream {
@@ -132,7 +137,7 @@ func (x explainer) turns(ctx context.Context, in stay, turn func(h Holder, start
 	}
 	o := occupancy{soft: map[model.PID]string{}}
 	if first := slices.IndexFunc(changes, func(c change) bool { return c.isSwitch }); first >= 0 {
-		o.task = changes[first].pid
+		o.task = changes[first].running
 	} else if o.task, err = x.runningAt(ctx, in.start, in.cpu); err != nil {
 		return err
 	}
@@ -151,25 +156,30 @@ func (x explainer) holderOf(o *occupancy, cpu int, t model.Time) Holder {
 	h := o.handler()
 	switch {
 	case h.Kind != "":
-	case o.task == model.Idle:
+	case o.task.pid == model.Idle:
 		h = Holder{Kind: IdleHolder, Name: "idle"}
-	case o.task == model.NoPID:
+	case o.task.pid == model.NoPID:
 		h = Holder{Kind: UnknownHolder, Name: "unknown", PID: model.NoPID}
 	default:
-		h = Holder{Kind: TaskHolder, Name: x.stream.TaskName(o.task, t), PID: o.task}
+		h = Holder{Kind: TaskHolder, Name: x.stream.TaskName(o.task.pid, t), PID: o.task.pid, Priority: o.task.priority}
 	}
 	h.CPU = cpu
 	return h
 }
 
 // runningAt returns the task of a CPU's last switch before t, or [model.NoPID].
-func (x explainer) runningAt(ctx context.Context, t model.Time, cpu int) (model.PID, error) {
-	f, pid := newFields(), model.NoPID
+func (x explainer) runningAt(ctx context.Context, t model.Time, cpu int) (last rankedTask, err error) {
+	f := newFields()
+	last.pid = model.NoPID
 	for span := range lookBack(t, x.stream.Span().First) {
-		err := x.stream.Replay(ctx, span, []int{cpu}, switchEvent, func(e *plugins.Event) { pid = pidIn(f.next, e) })
-		if err != nil || pid != model.NoPID {
-			return pid, err
+		err = x.stream.Replay(ctx, span, []int{cpu}, switchEvent, func(e *plugins.Event) { last = f.nextTask(e) })
+		if err != nil || last.pid != model.NoPID {
+			break
 		}
 	}
-	return pid, nil
+	return last, err
+}
+
+func (f *fields) nextTask(e *plugins.Event) rankedTask {
+	return rankedTask{pidIn(f.next, e), int(f.nextPriority.Int(e))}
 }

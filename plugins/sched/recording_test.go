@@ -70,7 +70,7 @@ func plainWaits(lines []line) (waits []sched.Wait) {
 		case "sched_switch":
 			prev, next := l.number("prev_pid"), l.number("next_pid")
 			if w, found := woken[next]; found {
-				w.Ran, w.CPU = l.time, l.cpu
+				w.Ran, w.CPU, w.Priority = l.time, l.cpu, l.number("next_prio")
 				waits = append(waits, w)
 			}
 			running[prev], running[next] = false, true

@@ -16,6 +16,8 @@ type Wait struct {
 	Woken, Ran model.Time
 	// CPU is the one that it ran on, and Target the one that it was woken for.
 	CPU, Target int
+	// Priority is the kernel's number for it as it ran: the lower, the more urgent.
+	Priority int
 	// Waker is where the wake-up was set off, and whose time that was in: also if an
 	// interrupt did it. That is the place of sched_waking, where the stream has it.
 	Waker plugins.Point

@@ -68,9 +68,21 @@ func (l *stateLanes) add(one *task, in state, start, end model.Time) {
 	l.laneOf(one).Add(span)
 }
 
-// addWait keeps the CPU that the task got as the span's value.
-func (l *stateLanes) addWait(one *task, ran model.Time, cpu int) {
-	lane := l.laneOf(one)
-	lane.Add(plugins.Span{Start: one.since, End: ran, Kind: l.wait, Value: int64(cpu)})
-	lane.Arrow(one.waker, ran)
+// A wait's span has its CPU and its priority in its value. LTTng counts priorities from -100.
+const (
+	priorityBits   = 9
+	lowestPriority = -1 << (priorityBits - 1)
+)
+
+func (l *stateLanes) addWait(one *task, w *Wait) {
+	lane, priority := l.laneOf(one), min(max(w.Priority, lowestPriority), -lowestPriority-1)
+	lane.Add(plugins.Span{Start: w.Woken, End: w.Ran, Kind: l.wait, Value: int64(w.CPU)<<priorityBits | int64(priority-lowestPriority)})
+	lane.Arrow(w.Waker, w.Ran)
+}
+
+func waitOf(pid model.PID, span plugins.Span) Wait {
+	return Wait{
+		PID: pid, Woken: span.Start, Ran: span.End,
+		CPU: int(span.Value >> priorityBits), Priority: int(span.Value&(1<<priorityBits-1)) + lowestPriority,
+	}
 }

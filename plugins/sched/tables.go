@@ -33,14 +33,15 @@ func (a *analysis) worstTable(context.Context) (plugins.Table, error) {
 
 // waitTable lists some waits, which are the longest of so many.
 func (a *analysis) waitTable(waits []Wait, of int64) plugins.Table {
-	table := plugins.Table{Columns: []string{"Latency", "Task", "CPU", "Woken at"}, Note: "From each wake-up to the switch in."}
+	table := plugins.Table{Columns: []string{"Latency", "Task", "Prio", "CPU", "Woken at"}, Note: "From each wake-up to the switch in."}
 	if int64(len(waits)) < of {
 		table.Note = fmt.Sprintf("The longest %d of %s waits from a wake-up to the switch in.", len(waits), humanize.Comma(of))
 	}
 	for _, w := range waits {
 		table.Rows = append(table.Rows, plugins.Row{
 			Cells: []plugins.Cell{
-				plugins.Duration(w.Latency()), plugins.Text(taskLabel(a.stream, w.PID, w.Ran)), plugins.Count(int64(w.CPU)), plugins.Time(w.Woken),
+				plugins.Duration(w.Latency()), plugins.Text(taskLabel(a.stream, w.PID, w.Ran)),
+				plugins.Count(int64(w.Priority)), plugins.Count(int64(w.CPU)), plugins.Time(w.Woken),
 			},
 			Place: w.place(), Open: a.explainer(w),
 		})
@@ -60,7 +61,7 @@ func (a *analysis) explainer(w Wait) func(context.Context) (plugins.Answer, erro
 
 func (a *analysis) taskTable(ctx context.Context) (plugins.Table, error) {
 	table := plugins.Table{
-		Columns: []string{"Task", "Waits", "Median", "90 %", "99 %", "Worst"}, Note: "Click a task to see why its worst wait was so long.",
+		Columns: []string{"Task", "Waits", "Median", "90 %", "99 %", "Worst", "Prio"}, Note: "Click a task to see why its worst wait was so long.",
 	}
 	var latencies []model.Time
 	for _, pid := range slices.Sorted(maps.Keys(a.tracker.tasks)) {
@@ -79,8 +80,9 @@ func (a *analysis) taskTable(ctx context.Context) (plugins.Table, error) {
 		}
 		spread := SpreadOf(latencies)
 		table.Rows = append(table.Rows, plugins.Row{Place: worst.place(), Open: a.explainer(worst), Cells: []plugins.Cell{
-			plugins.Text(taskLabel(a.stream, pid, worst.Ran)), plugins.Count(int64(spread.Count)),
+			plugins.Text(taskLabel(a.stream, pid, model.MaxTime)), plugins.Count(int64(spread.Count)),
 			plugins.Duration(spread.Median), plugins.Duration(spread.P90), plugins.Duration(spread.P99), plugins.Duration(spread.Max),
+			plugins.Count(int64(worst.Priority)),
 		}})
 	}
 	slices.SortStableFunc(table.Rows, func(x, y plugins.Row) int { return cmp.Compare(y.Place.End-y.Place.Start, x.Place.End-x.Place.Start) })

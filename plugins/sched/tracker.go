@@ -137,12 +137,14 @@ func (t *tracker) switchIn(next *task, e *plugins.Event) {
 	case next.state == runnable && t.losses.spoil(next.since, e.Time, next.cpu, e.CPU):
 		next.state = spoiled
 	case next.state == runnable:
-		ran := max(e.Time, next.since)
-		t.waited(Wait{PID: next.pid, Woken: next.since, Ran: ran, CPU: e.CPU, Target: next.cpu, Waker: next.waker, WokenOn: next.wokenOn})
-		if t.lanes != nil {
-			t.lanes.addWait(next, ran, e.CPU)
+		w := Wait{
+			PID: next.pid, Woken: next.since, Ran: max(e.Time, next.since), CPU: e.CPU, Target: next.cpu,
+			Priority: int(t.nextPriority.Int(e)), Waker: next.waker, WokenOn: next.wokenOn,
 		}
-		next.state, next.since = unseen, ran
+		if t.waited(w); t.lanes != nil {
+			t.lanes.addWait(next, &w)
+		}
+		next.state, next.since = unseen, w.Ran
 	}
 	t.enter(next, running, e.Time, e.CPU)
 	next.hasWaker = false

@@ -82,7 +82,7 @@ func (o LatencyOptions) Write(ctx context.Context, to io.Writer, streams []*Late
 	// The writer keeps its first error for Flush.
 	out := bufio.NewWriter(to)
 	if o.Format == "csv" {
-		_, _ = out.WriteString("pid,comm,cpu,woken,ran,latency,waker_pid,stream\n")
+		_, _ = out.WriteString("pid,comm,cpu,woken,ran,latency,waker_pid,prio,stream\n")
 	}
 	for i, w := range waits {
 		var why *sched.Explanation
@@ -108,16 +108,20 @@ func (o LatencyOptions) Write(ctx context.Context, to io.Writer, streams []*Late
 
 func (w streamWait) appendCSV(dst []byte) []byte {
 	dst = appendCell(fmt.Appendf(dst, "%d,", w.PID), []byte(w.comm()))
-	dst = fmt.Appendf(dst, ",%d,%d,%d,%d,%d,", w.CPU, w.Woken, w.Ran, w.Latency(), w.Waker.PID)
+	dst = fmt.Appendf(dst, ",%d,%d,%d,%d,%d,%d,", w.CPU, w.Woken, w.Ran, w.Latency(), w.Waker.PID, w.Priority)
 	return append(appendCell(dst, []byte(w.in.Stream.Name)), '\n')
 }
 
 func (w streamWait) appendJSON(dst []byte, why *sched.Explanation) []byte {
 	dst = appendJSONString(append(strconv.AppendInt(append(dst, `{"pid":`...), int64(w.PID), 10), `,"comm":`...), w.comm())
-	dst = fmt.Appendf(dst, `,"cpu":%d,"woken":%d,"ran":%d,"latency":%d,"waker_pid":%d,"stream":`, w.CPU, w.Woken, w.Ran, w.Latency(), w.Waker.PID)
+	dst = fmt.Appendf(dst, `,"cpu":%d,"woken":%d,"ran":%d,"latency":%d,"waker_pid":%d,"prio":%d,"stream":`,
+		w.CPU, w.Woken, w.Ran, w.Latency(), w.Waker.PID, w.Priority)
 	if dst = appendJSONString(dst, w.in.Stream.Name); why != nil {
 		dst = appendJSONList(append(dst, `,"holders":`...), '[', why.Holders, func(dst []byte, h sched.Holder) []byte {
 			dst = appendJSONString(fmt.Appendf(dst, `{"kind":%q,"name":`, h.Kind), h.Name)
+			if h.Kind == sched.TaskHolder {
+				dst = fmt.Appendf(dst, `,"prio":%d`, h.Priority)
+			}
 			return fmt.Appendf(dst, `,"pid":%d,"cpu":%d,"time":%d}`, h.PID, h.CPU, h.Time)
 		})
 		dst = appendJSONList(append(dst, `,"wakers":`...), '[', why.Wakers, func(dst []byte, link sched.Waker) []byte {

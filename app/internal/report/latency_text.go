@@ -23,10 +23,10 @@ func latencyText(streams []*Latencies, waits []streamWait, top int) string {
 	if len(waits) == 0 {
 		return "No task was woken and then ran.\n"
 	}
-	worst := plugins.Table{Columns: []string{"Latency", "Task", "CPU", "Woken at", "In the time of", "Stream"}}
+	worst := plugins.Table{Columns: []string{"Latency", "Task", "Prio", "CPU", "Woken at", "Woken in the time of", "Stream"}}
 	for _, w := range waits {
 		worst.Rows = append(worst.Rows, plugins.Row{Cells: []plugins.Cell{
-			plugins.Duration(w.Latency()), w.in.taskCell(w.PID, w.Ran), plugins.Count(int64(w.CPU)), plugins.Time(w.Woken),
+			plugins.Duration(w.Latency()), w.in.taskCell(w.PID, w.Ran), plugins.Count(int64(w.Priority)), plugins.Count(int64(w.CPU)), plugins.Time(w.Woken),
 			w.in.taskCell(w.Waker.PID, w.Waker.Time), plugins.Text(w.in.Stream.Name),
 		}})
 	}

@@ -43,6 +43,8 @@ func (p *Painter) arrows(img *image.RGBA, f *Frame) {
 		for _, one := range arrows {
 			if tail, found := f.bandOf(band.Group, one.from); found {
 				from, to := f.pointOn(tail, one.from.Time.Add(made.Offset)), f.pointOn(band, one.to.Add(made.Offset))
+				// From the edge of the bar, clear of its label.
+				from.y += math.Copysign(0.22*float64(tail.Height), to.y-from.y)
 				p.arrow(img, from, to, f.Palette.Text)
 			}
 		}

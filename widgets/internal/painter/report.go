@@ -103,6 +103,9 @@ func (p *Painter) reportLines(f *ReportFrame, r *Report, width int) (lines []rep
 	paragraphs(r.Text, len(r.Tables) == 0)
 	for i, table := range r.Tables {
 		if table.Title != "" {
+			if len(lines) > 0 {
+				lines = append(lines, reportLine{})
+			}
 			lines = append(lines, reportLine{text: model.Printable(table.Title), isTitle: true})
 		}
 		if paragraphs(table.Note, true); len(table.Rows) > 0 {
