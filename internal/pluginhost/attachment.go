@@ -21,6 +21,8 @@ type attachment struct {
 	onEnd    []func(context.Context, model.Time)
 	// reached is the time of the last event that a handler was given.
 	reached model.Time
+	// cut is set if its handlers were stopped there for want of memory.
+	cut bool
 
 	decorators map[*model.EventType][]func(*plugins.Event) plugins.Decoration
 	derived    map[*model.EventType][]stream.Derived
@@ -37,6 +39,7 @@ func newAttachment(job Job, p *plugins.Plugin) *attachment {
 		derived:    map[*model.EventType][]stream.Derived{},
 	}
 	a.source = newSource(job.View, job.Stream, a.noteProgress)
+	a.reached = a.Span().First
 	a.init(job.View, job.Stream, p.Name)
 	return a
 }

@@ -32,11 +32,12 @@ type Lane struct {
 
 // Add implements [plugins.Lane].
 func (l *Lane) Add(span plugins.Span) {
-	if int(span.Kind) >= len(l.shelf.styles) {
+	if span.Kind >= plugins.Kind(len(l.shelf.styles)) {
 		span.Kind = 0
 	}
-	row := l.row(min(max(span.Row, 0), maxRows-1))
-	for at := max(span.Row, 0) + 1; !row.Fits(span.Start); at++ {
+	first := min(max(span.Row, 0), maxRows-1)
+	row := l.row(first)
+	for at := first + 1; !row.Fits(span.Start); at++ {
 		if at >= maxRows {
 			span.Start = row.End()
 		} else {

@@ -51,7 +51,7 @@ func (a *attachment) result() *Result {
 		return r
 	}
 	end := a.end()
-	if a.full && len(a.handlers) > 0 {
+	if a.cut {
 		r.Cut = fmt.Errorf("it stopped at %s, where its lanes outgrew the memory budget", a.Unit().Format(end))
 	}
 	for _, lane := range a.lanes {

@@ -143,6 +143,7 @@ func (p *pass) feed(ctx context.Context, view *stream.View, progress stream.Prog
 	}
 	p.tellLosses(model.MaxTime)
 	for _, a := range p.members {
+		a.cut = a.full && len(a.handlers) > 0
 		for _, handle := range a.onEnd {
 			if ctx.Err() == nil && a.err() == nil {
 				a.call(addressOf(handle), func() { handle(ctx, a.end()) })
@@ -215,7 +216,7 @@ func (a *attachment) call(address uintptr, handle func()) {
 
 // end returns how far the plugin has seen the stream.
 func (a *attachment) end() model.Time {
-	if a.full && len(a.handlers) > 0 {
+	if a.cut {
 		return a.reached
 	}
 	return a.Span().Last

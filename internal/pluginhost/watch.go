@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -52,25 +51,6 @@ func (w *watch) catch() {
 	}
 }
 
-// panicSite returns the innermost line that is neither Go's nor the host's.
-func panicSite() string {
-	var addresses [64]uintptr
-	frames := runtime.CallersFrames(addresses[:runtime.Callers(3, addresses[:])])
-	const module = "github.com/tracefin/tracefin/"
-	for {
-		frame, more := frames.Next()
-		folder, _, _ := strings.Cut(frame.Function, "/")
-		isStandard := strings.HasPrefix(frame.Function, "runtime.") || folder != frame.Function && !strings.Contains(folder, ".")
-		isHost := false
-		for _, own := range []string{"internal/pluginhost.", "internal/spanstore.", "model.", "stream.", "plugins."} {
-			isHost = isHost || strings.HasPrefix(frame.Function, module+own)
-		}
-		if !isStandard && !isHost || !more {
-			return fmt.Sprintf("%s:%d", frame.File, frame.Line)
-		}
-	}
-}
-
 func addressOf[Func any](f Func) uintptr { return reflect.ValueOf(f).Pointer() }
 
 // site returns where a function starts. A script's functions are all the script host's.
@@ -100,21 +80,23 @@ func (w *watch) run(address func() uintptr, call func()) (ended bool) {
 		call()
 	}()
 	patience := cmp.Or(w.patience, defaultPatience)
-	ticker := time.NewTicker(patience)
+	// Ticks are counted, so that a time for which the program was stopped is just one.
+	const ticks = 4
+	ticker := time.NewTicker(max(patience/ticks, 1))
 	defer ticker.Stop()
-	for beats := w.beats.Load(); ; {
+	for beats, silent := w.beats.Load(), 0; silent < ticks; {
 		select {
 		case <-done:
 			return true
 		case <-ticker.C:
+			silent++
 			if now := w.beats.Load(); now != beats {
-				beats = now
-				continue
+				beats, silent = now, 0
 			}
-			w.Fail(fmt.Errorf("%s: it ran for %s without returning", w.site(address()), patience))
-			return false
 		}
 	}
+	w.Fail(fmt.Errorf("%s: it ran for %s without returning", w.site(address()), patience))
+	return false
 }
 
 // guardEvent returns a function that yields the zero value once the plugin has failed.

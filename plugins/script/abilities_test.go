@@ -121,7 +121,7 @@ command("Read", lambda t: "%s %s %s" % (duration(1500), share(1, 8), math.sqrt(4
 	mark := result.Events("value == 3")[0].Event
 	assert.Equal(t, "1.000000000 1 20 mark: value=3", result.Command("Tell", plugins.Target{Point: plugins.Point{Time: at(0), CPU: 1, PID: 20}, Event: &mark}).Text)
 	assert.Equal(t, "0.000000000 None None None", result.Command("Tell", plugins.Target{Point: plugins.Point{CPU: -1, PID: model.NoPID}}).Text)
-	assert.Equal(t, "1.5 µs 12.5% 2.0", result.Command("Read", plugins.Target{}).Text)
+	assert.Equal(t, "1.5 µs 12.5 % 2.0", result.Command("Read", plugins.Target{}).Text)
 }
 
 func TestReadingOtherTimesAndStreams(t *testing.T) {

@@ -25,7 +25,7 @@ func (c cellValue) String() string {
 	case plugins.TimeCell:
 		return c.unit.Format(model.Time(c.Number))
 	default:
-		return fmt.Sprintf("%.1f%%", 100*c.Share)
+		return fmt.Sprintf("%.1f %%", 100*c.Share)
 	}
 }
 
