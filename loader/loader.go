@@ -94,6 +94,7 @@ func (t *Trace) makeStreams(ctx context.Context) (err error) {
 			}
 		}
 	}
+	t.linkGuests()
 	return nil
 }
 

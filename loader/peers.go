@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/tracefin/tracefin/stream"
 )
 
 // maxNeighbours bounds the files of one folder whose headers are read for peers.
@@ -21,6 +23,24 @@ func (t *Trace) HasPeerIn(other *Trace) bool {
 
 func (p part) isPeer(other part) bool {
 	return p.dat() != nil && other.dat() != nil && p.dat().IsPeer(other.dat())
+}
+
+// linkGuests tells the streams of each host those of its guests.
+func (t *Trace) linkGuests() {
+	for _, host := range t.parts {
+		for _, guest := range t.parts {
+			if !host.isPeer(guest) {
+				continue
+			}
+			if cpus, found := host.dat().GuestCPUs(guest.dat()); found {
+				for _, s := range host.streams {
+					for _, inGuest := range guest.streams {
+						s.Guests = append(s.Guests, stream.Guest{Stream: inGuest, CPUs: cpus})
+					}
+				}
+			}
+		}
+	}
 }
 
 // FindPeers returns the files, in the folders of t's, that were recorded

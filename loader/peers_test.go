@@ -65,3 +65,15 @@ func TestFindPeersOffersEachMissingRecordingOnce(t *testing.T) {
 	cancel()
 	assert.Empty(t, openFiles(t, host).FindPeers(cancelled))
 }
+
+func TestAHostKnowsItsGuestsThreads(t *testing.T) {
+	host, guest := testtrace.WritePeers(t, peerRecording, t.TempDir())
+	for hostAt, paths := range [][]string{{host, guest}, {guest, host}} {
+		trace := openFiles(t, paths...)
+		outer, inner := trace.StreamsOf(hostAt)[0], trace.StreamsOf(1 - hostAt)[0]
+		require.Len(t, outer.Guests, 1)
+		require.Same(t, inner, outer.Guests[0].Stream)
+		require.Equal(t, map[model.PID]int{testtrace.GuestThread: 1}, outer.Guests[0].CPUs)
+		require.Empty(t, inner.Guests)
+	}
+}

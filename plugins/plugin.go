@@ -63,6 +63,8 @@ type Event = stream.Row
 type Source interface {
 	Name() string
 	Unit() model.Unit
+	// Detail returns a fact that `tracefin info` lists, such as "kernel", or "".
+	Detail(name string) string
 	// Span returns the times from its first event to its last.
 	Span() model.Span
 	// Has reports whether any such event occurs in it.
@@ -76,7 +78,8 @@ type Source interface {
 }
 
 // Stream is one stream, as one plugin has it. The methods that take a function
-// belong in [Plugin.Attach]; Kind, Lane and Counter may also be called by handlers.
+// belong in [Plugin.Attach]; Kind, Lane and Counter may also be called by handlers,
+// and Table and Fold by a handler for the end.
 type Stream interface {
 	Source
 	// Siblings returns the other streams of the same machine and clock.

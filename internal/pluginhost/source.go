@@ -30,6 +30,15 @@ func (s *source) Span() model.Span { return s.view.Extent() }
 
 func (s *source) TaskName(pid model.PID, t model.Time) string { return s.stream.Tasks.Name(pid, t) }
 
+func (s *source) Detail(name string) string {
+	for _, detail := range s.stream.Details {
+		if detail.Name == name {
+			return detail.Value
+		}
+	}
+	return ""
+}
+
 func (s *source) Has(events string) bool { return len(s.matching(events)) > 0 }
 
 // matching returns the types that occur and match a list of patterns.

@@ -24,6 +24,9 @@ const (
 // guestLag is how many cycles the guest's clock is behind. Two make a nanosecond.
 const guestLag = 1000
 
+// GuestThread is the host's thread that is CPU 1 of the guest. That of CPU 0 is not known.
+const GuestThread model.PID = 115
+
 // HostTime returns the time of a recording's event in the host of [WritePeers].
 func HostTime(recorded model.Time) model.Time { return recorded / 2 }
 
@@ -61,7 +64,7 @@ func WritePeers(t *testing.T, recording, folder string) (host, guest string) {
 		return path
 	}
 	oneSample := pack(uint32(1), uint64(0), uint64(guestLag), uint64(1))
-	host = write("host.dat", option(optionTraceID, hostID), option(optionGuest, []byte("guest\x00"), guestID, uint32(0)),
+	host = write("host.dat", option(optionTraceID, hostID), option(optionGuest, []byte("guest\x00"), guestID, []int32{2, 0, -1, 1, int32(GuestThread)}),
 		option(optionTSC2Nsec, uint32(1), uint32(1), uint64(0)))
 	guest = write("guest.dat", option(optionTraceID, guestID),
 		option(optionTimeShift, hostID, uint32(0), uint32(cpus), bytes.Repeat(oneSample, cpus)))

@@ -3,11 +3,11 @@ package tools
 import (
 	"context"
 	"fmt"
-	"math"
 	"regexp"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/internal/lost"
 	"github.com/tracefin/tracefin/plugins/internal/number"
 )
 
@@ -21,7 +21,7 @@ func Plot(event, field string) (*plugins.Plugin, error) {
 		read, drawn := reader(field), newCounters(s)
 		s.On(event, func(e *plugins.Event) {
 			if level, ok := number.Float(read(e)); ok {
-				drawn.named(what).set(e, level)
+				drawn.named(what).Set(e, level)
 			}
 		})
 		drawn.failIfNone(fmt.Errorf("no %s has a number in a field %s", event, field))
@@ -54,7 +54,7 @@ func Extract(event, pattern string) (*plugins.Plugin, error) {
 				if group == 2 && len(match[1]) > 0 {
 					name = string(match[1])
 				}
-				drawn.named(name).set(e, level)
+				drawn.named(name).Set(e, level)
 			}
 		})
 		drawn.failIfNone(fmt.Errorf("/%s/ finds no number in the text of any %s", pattern, event))
@@ -67,41 +67,23 @@ const mostCounters = 256
 // counters is those of one tool on one stream.
 type counters struct {
 	stream plugins.Stream
-	byName map[string]*counter
-}
-
-type counter struct {
-	plugins.Counter
-	// cpu recorded its last level.
-	cpu int
+	losses *lost.Log
+	byName map[string]*lost.Counter
 }
 
 func newCounters(s plugins.Stream) *counters {
-	c := &counters{stream: s, byName: map[string]*counter{}}
-	s.OnLoss(func(loss plugins.Loss) {
-		for _, one := range c.byName {
-			if one.cpu == loss.CPU {
-				one.Set(loss.Span.First, math.NaN())
-			}
-		}
-	})
-	return c
+	return &counters{s, lost.Watch(s), map[string]*lost.Counter{}}
 }
 
-func (c *counters) named(name string) *counter {
+func (c *counters) named(name string) *lost.Counter {
 	one := c.byName[name]
 	if one == nil {
-		one = &counter{Counter: c.stream.Counter(plugins.LaneSpec{Name: name, Display: plugins.Prominent})}
+		one = c.losses.Counter(plugins.LaneSpec{Name: name, Display: plugins.Prominent})
 		if c.byName[name] = one; len(c.byName) > mostCounters {
 			c.stream.Fail(fmt.Errorf("the first group names more than %d counters", mostCounters))
 		}
 	}
 	return one
-}
-
-func (c *counter) set(e *plugins.Event, level float64) {
-	c.cpu = e.CPU
-	c.Set(e.Time, level)
 }
 
 // failIfNone tells the user why nothing shows.

@@ -55,7 +55,7 @@ func TestCountFollowsTheReport(t *testing.T) {
 		"cpu":        func(l testtext.Line) any { return l.CPU },
 		"common_pid": func(l testtext.Line) any { return l.PID },
 	} {
-		want, first := map[string][]int64{}, map[string]plugins.Place{}
+		want, first := testtext.Sums{}, map[string]plugins.Place{}
 		for _, l := range testtext.Report(t, "rt-hog") {
 			if value := fmt.Sprint(valueOf(l)); l.Name == "sched_switch" {
 				if want[value] == nil {

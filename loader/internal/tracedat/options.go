@@ -57,9 +57,7 @@ func (f *File) readCommonOption(id optionID, data []byte) {
 			f.session.id = f.order.Uint64(data)
 		}
 	case optionGuest:
-		d := f.decoderOf(data, "GUEST")
-		d.cString() // The guest's name, which can be empty.
-		f.session.addPeer(uint64(d.int64()))
+		f.session.readGuest(f.decoderOf(data, "GUEST"))
 	case optionTimeShift:
 		f.session.addPeer(uint64(f.decoderOf(data, "TIME_SHIFT").int64()))
 		f.clocks.readTimeShift(f.decoderOf(data, "TIME_SHIFT"))

@@ -1,6 +1,10 @@
 package tracedat
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+)
 
 // session is a file's place in a recording of a host and its guests.
 type session struct {
@@ -8,12 +12,36 @@ type session struct {
 	id uint64
 	// peers holds a guest's host, or a host's guests.
 	peers []uint64
+	// guestCPUs tells, for each of a host's guests, which of its CPUs each thread is.
+	guestCPUs map[uint64]map[model.PID]int
 }
 
 func (s *session) addPeer(id uint64) {
 	if id != 0 {
 		s.peers = append(s.peers, id)
 	}
+}
+
+func (s *session) readGuest(d *decoder) {
+	d.cString() // The guest's name, which can be empty.
+	id, cpus := uint64(d.int64()), map[model.PID]int{}
+	for count := d.uint32(); count > 0 && d.err == nil; count-- {
+		// A thread that the recorder did not find is -1.
+		if cpu, thread := int32(d.uint32()), model.PID(d.uint32()); cpu >= 0 && thread > model.Idle {
+			cpus[thread] = int(cpu)
+		}
+	}
+	if s.addPeer(id); s.guestCPUs == nil {
+		s.guestCPUs = map[uint64]map[model.PID]int{}
+	}
+	s.guestCPUs[id] = cpus
+}
+
+// GuestCPUs returns which of a guest's CPUs each of f's threads is. It reports
+// false unless the other file is f's guest, and is on its clock.
+func (f *File) GuestCPUs(guest *File) (map[model.PID]int, bool) {
+	cpus, found := f.session.guestCPUs[guest.session.id]
+	return cpus, found && guest.session.id != 0 && len(guest.clocks.shifts) > 0
 }
 
 // HasPeers reports whether the file was recorded together with others.

@@ -2,6 +2,7 @@
 package interrupt
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -29,7 +30,13 @@ type Reader struct {
 	types                map[*model.EventType]shape
 	// handlers holds the latest name of each interrupt line, which an exit does not tell.
 	handlers map[int64]handler
+	reason   *plugins.Field
+	ipis     map[string]string
+	key      []byte
 }
+
+// mostIPIs is far above the number of reasons that any kernel has.
+const mostIPIs = 256
 
 type handler struct{ own, name string }
 
@@ -43,6 +50,7 @@ func NewReader() *Reader {
 	return &Reader{
 		irq: plugins.NewField("irq"), handler: plugins.NewField("name"), vector: plugins.NewField("vec"),
 		types: map[*model.EventType]shape{}, handlers: map[int64]handler{},
+		reason: plugins.NewField("reason"), ipis: map[string]string{},
 	}
 }
 
@@ -66,10 +74,25 @@ func (r *Reader) Read(e *plugins.Event) Edge {
 	case known.isLine:
 		edge.Name = r.lineName(e, edge.Enters)
 	case known.isIPI:
-		// The reason is a pointer to a string, which only the text resolves.
-		edge.Name = "IPI " + strings.Trim(e.Text(), "() ")
+		edge.Name = r.ipiName(e)
 	}
 	return edge
+}
+
+func (r *Reader) ipiName(e *plugins.Event) string {
+	// The reason is a pointer to a string, which only the text resolves.
+	if reason := r.reason.Of(e); reason.Uint() != 0 {
+		r.key = binary.LittleEndian.AppendUint64(r.key[:0], reason.Uint())
+	} else {
+		r.key = e.Type.Decoder.AppendText(r.key[:0], e.Payload)
+	}
+	name, found := r.ipis[string(r.key)]
+	if !found {
+		if name = "IPI " + strings.Trim(e.Text(), "() "); len(r.ipis) < mostIPIs {
+			r.ipis[string(r.key)] = name
+		}
+	}
+	return name
 }
 
 func (r *Reader) lineName(e *plugins.Event, enters bool) string {

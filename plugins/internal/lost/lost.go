@@ -1,4 +1,4 @@
-// Package lost tells where a span that is not tied to one CPU meets a loss.
+// Package lost tells where a span or a counter's level meets a loss.
 package lost
 
 import (
@@ -14,14 +14,18 @@ type Log struct {
 	byCPU map[int][]model.Span
 	// latest is the last end of any.
 	latest model.Time
+
+	stream   plugins.Stream
+	counters []*Counter
 }
 
 // Watch returns a log that fills as a stream's handlers run.
 func Watch(s plugins.Stream) *Log {
-	l := &Log{byCPU: map[int][]model.Span{}, latest: model.MinTime}
+	l := &Log{stream: s, byCPU: map[int][]model.Span{}, latest: model.MinTime}
 	s.OnLoss(func(loss plugins.Loss) {
 		l.byCPU[loss.CPU], l.latest = append(l.byCPU[loss.CPU], loss.Span), max(l.latest, loss.Span.Last)
 	})
+	s.OnEnd(l.endCounters)
 	return l
 }
 
@@ -42,6 +46,20 @@ func (l *Log) Between(from, to Mark) (model.Time, bool) {
 	}
 	first := min(l.firstAfter(from.Time, from.CPU), l.firstAfter(from.Time, to.CPU))
 	return min(first, to.Time), first < to.Time
+}
+
+// Until is [Log.Between] for a later time on the mark's own CPU.
+func (l *Log) Until(from Mark, t model.Time) model.Time {
+	t, _ = l.Between(from, Mark{t, from.CPU})
+	return t
+}
+
+// WholeSince returns since when an event's CPU has lost nothing.
+func (l *Log) WholeSince(e *plugins.Event) model.Time {
+	if spans := l.byCPU[e.CPU]; len(spans) > 0 {
+		return min(spans[len(spans)-1].Last, e.Time)
+	}
+	return model.MinTime
 }
 
 func (l *Log) firstAfter(t model.Time, cpu int) model.Time {

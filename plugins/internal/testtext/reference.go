@@ -56,6 +56,12 @@ func Run(t testing.TB, plugin *plugins.Plugin, name string) *plugintest.Result {
 	return plugintest.Run(t, plugin, testrecordings.Open(t, name+".dat")...)
 }
 
+// RunLines runs a plugin over the [Stream] of some lines.
+func RunLines(t testing.TB, plugin *plugins.Plugin, lines ...string) *plugintest.Result {
+	t.Helper()
+	return plugintest.Run(t, plugin, Stream(t, lines...))
+}
+
 // Int parses a decimal number.
 func Int(t testing.TB, text string) int64 {
 	t.Helper()
@@ -80,13 +86,18 @@ type Span struct {
 	Label      string
 }
 
+// NewSpan returns one.
+func NewSpan(start, end model.Time, row int, label string) Span { return Span{start, end, row, label} }
+
 // Spans returns those of each owner's lanes, in the order of [Sorted]. One with no
-// label has the name of its style.
-func Spans(result *plugintest.Result) map[plugins.Owner][]Span {
+// label has the name of its style. If styles are named, it takes only those.
+func Spans(result *plugintest.Result, styles ...string) map[plugins.Owner][]Span {
 	all := map[plugins.Owner][]Span{}
 	for _, lane := range result.Lanes() {
 		for _, span := range lane.Spans {
-			all[lane.Owner] = append(all[lane.Owner], Span{span.Start, span.End, span.Row, cmp.Or(span.Label, span.Style.Name)})
+			if len(styles) == 0 || slices.Contains(styles, span.Style.Name) {
+				all[lane.Owner] = append(all[lane.Owner], Span{span.Start, span.End, span.Row, cmp.Or(span.Label, span.Style.Name)})
+			}
 		}
 	}
 	return Sorted(all)
@@ -101,8 +112,8 @@ func Sorted(all map[plugins.Owner][]Span) map[plugins.Owner][]Span {
 }
 
 // Numbers returns the counts and durations in each row of a table, by its first cell.
-func Numbers(table plugins.Table) map[string][]int64 {
-	rows := map[string][]int64{}
+func Numbers(table plugins.Table) Sums {
+	rows := Sums{}
 	for _, row := range table.Rows {
 		for _, cell := range row.Cells {
 			if cell.Kind == plugins.CountCell || cell.Kind == plugins.DurationCell {
@@ -119,4 +130,39 @@ func Hold(steps []plugintest.Step, t model.Time, level float64, end model.Time) 
 		steps[len(steps)-1].End = t
 	}
 	return append(steps, plugintest.Step{Start: t, End: end, Level: level})
+}
+
+// Sums is the expected rows of a table of counts, totals and worst times, as [Numbers] has them.
+type Sums map[string][]int64
+
+// Add counts a span.
+func (s Sums) Add(name string, length model.Time) {
+	if s[name] == nil {
+		s[name] = make([]int64, 3)
+	}
+	s[name] = []int64{s[name][0] + 1, s[name][1] + int64(length), max(s[name][2], int64(length))}
+}
+
+// Derived returns the values of a derived field, by the time of their event.
+func Derived(result *plugintest.Result, field string) map[model.Time]string {
+	values := map[model.Time]string{}
+	for _, e := range result.Events("") {
+		if value, has := e.Derived[field]; has {
+			values[e.Time] = value.String()
+		}
+	}
+	return values
+}
+
+// RequireSame fails at the first difference. A diff of everything can take a minute.
+func RequireSame[Key, Item comparable](t testing.TB, want, got map[Key][]Item) {
+	t.Helper()
+	require.NotEmpty(t, want)
+	for key, items := range want {
+		for i := range min(len(items), len(got[key])) {
+			require.Equal(t, items[i], got[key][i], "item %d of %v", i, key)
+		}
+		require.Equal(t, len(items), len(got[key]), "the number of items of %v", key)
+	}
+	require.Equal(t, len(want), len(got), "the number of keys")
 }

@@ -1,0 +1,94 @@
+package syscalls
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/internal/number"
+	"github.com/tracefin/tracefin/plugins/internal/tally"
+)
+
+// noNumber stands for the number of a call whose event lacks it. The kernel also
+// gives it to the exit of rt_sigreturn.
+const noNumber = -1
+
+// call is a system call, as one family of events knows it.
+type call struct {
+	*tally.Sum
+	number int64
+	// raw is set if its events tell only its number.
+	raw bool
+	// failures holds its label for each errno.
+	failures map[int64]string
+}
+
+// sameAs reports whether two events may be of one call. The two families do not
+// always agree on its name.
+func (c *call) sameAs(other *call) bool {
+	if c.raw || other.raw {
+		return c.number == other.number || c.number == noNumber || other.number == noNumber
+	}
+	return c.Sum == other.Sum
+}
+
+// returns reports whether the call has an exit to wait for.
+func (c *call) returns() bool {
+	return c.Name != "exit" && c.Name != "exit_group" && !strings.HasSuffix(c.Name, "sigreturn")
+}
+
+// catalogue tells which call an event is of.
+type catalogue struct {
+	machine string
+	sums    tally.Book
+	// byType holds nil for a type that is raw.
+	byType   map[*model.EventType]*call
+	byNumber map[int64]*call
+	id       *plugins.Field
+}
+
+func (c *catalogue) callOf(e *plugins.Event) *call {
+	named, known := c.byType[e.Type]
+	if !known {
+		named = c.namedCall(e)
+		c.byType[e.Type] = named
+	}
+	if named != nil {
+		return named
+	}
+	id, _ := number.Int(c.id.Of(e))
+	raw := c.byNumber[id]
+	if raw == nil {
+		name := cmp.Or(callNames(c.machine)[int(id)], "syscall "+strconv.FormatInt(id, 10))
+		if raw = (&call{Sum: c.sums.Of(name), number: id, raw: true}); len(c.byNumber) < tally.MostNames {
+			c.byNumber[id] = raw
+		}
+	}
+	return raw
+}
+
+func (c *catalogue) namedCall(e *plugins.Event) *call {
+	words := strings.SplitN(strings.TrimPrefix(e.Type.Name, "compat_"), "_", 3)
+	if len(words) < 3 || words[2] == "unknown" {
+		return nil
+	}
+	named := &call{Sum: c.sums.Of(words[2]), number: noNumber}
+	// Old kernels call the number nr, as some calls do a later argument.
+	if fields := e.Type.Decoder.Fields(); len(fields) > 0 && (fields[0].Name == "__syscall_nr" || fields[0].Name == "nr") {
+		named.number = e.Type.Decoder.Value(e.Payload, 0).Int()
+	}
+	return named
+}
+
+func (c *catalogue) failureLabel(of *call, errno int64) string {
+	label, known := of.failures[errno]
+	if !known {
+		if label = of.Name + " " + errnoName(c.machine, errno); of.failures == nil {
+			of.failures = map[int64]string{}
+		}
+		of.failures[errno] = label
+	}
+	return label
+}
