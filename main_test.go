@@ -46,6 +46,19 @@ func TestTheRealWindow(t *testing.T) {
 	d.changesBars(lane, "a drag pans",
 		"mousemove 700 %d sleep 0.1 mousedown 1 sleep 0.1 mousemove 650 %[1]d sleep 0.1 mousemove 500 %[1]d sleep 0.1 mouseup 1", lane)
 
+	script := filepath.Join(d.home, ".config", "tracefin", "plugins", "note.star")
+	require.NoError(t, os.MkdirAll(filepath.Dir(script), 0o700))
+	for _, text := range []string{"first version", "second version"} {
+		require.NoError(t, os.WriteFile(script, fmt.Appendf(nil, "decorate('*', lambda e: %q)", text), 0o600))
+		d.copies(text)
+	}
+	require.NoError(t, os.Remove(script))
+	d.press("shift+y")
+	d.copies("Click one to see why")
+	d.press("F6")
+	d.copies("Who held the CPU")
+	d.press("ctrl+j", "shift+m")
+
 	d.press("ctrl+l")
 	d.enter("event == softirq_entry")
 	d.until("the filter leaves 162 rows", func() bool {

@@ -44,6 +44,8 @@ type cache struct {
 	entries *simplelru.LRU[cacheKey, cacheEntry]
 	// room is the budget less the summaries, and used what the entries take.
 	room, used int64
+	// spared is the room that [View.Reserve] leaves for blocks and for later filters.
+	spared int64
 	// least is what the entries may take however little room there is.
 	least  int64
 	lastID atomic.Uint64
@@ -53,7 +55,7 @@ func newCache(memory int64) *cache {
 	if memory <= 0 {
 		memory = defaultMemory
 	}
-	c := &cache{room: memory, least: minCached}
+	c := &cache{room: memory, spared: memory / 4, least: minCached}
 	// The only error is for a size below one; bytes, not entries, are the limit here.
 	c.entries, _ = simplelru.NewLRU(math.MaxInt32, func(_ cacheKey, dropped cacheEntry) { c.used -= dropped.size })
 	return c
@@ -99,7 +101,7 @@ func (c *cache) reserve(bytes int64) {
 func (c *cache) reserveIfRoom(bytes int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if bytes > 0 && bytes > c.room {
+	if bytes > 0 && bytes > c.room-c.spared {
 		return false
 	}
 	c.room -= bytes

@@ -80,5 +80,6 @@ func (p part) occurringTypes() []bool {
 }
 
 // Reserve takes bytes out of the memory budget for something that is kept beside
-// the view, and reports false if there is no room. A negative number gives them back.
+// the view, and reports false if less than a quarter would be left. A negative
+// number gives them back.
 func (v *View) Reserve(bytes int64) bool { return v.cache.reserveIfRoom(bytes) }

@@ -49,6 +49,8 @@ func (c config) chosenWork() []work {
 		{name: "window", measure: (*bench).firstPicture},
 		{name: "paint", measure: (*bench).paintLanes},
 		{name: "jump", measure: (*bench).jumpTiled},
+		{name: "plugins", measure: (*bench).analyseTiled},
+		{name: "plugins/window", measure: (*bench).firstPictureWithPlugins},
 		{name: "scale/100M", measure: (*bench).scaleToHundredMillion},
 	}
 	for _, s := range otherShapes() {

@@ -25,7 +25,8 @@ const (
 	probeFilter   probeKind = "filter"
 	probePaint    probeKind = "paint"
 	probeJump     probeKind = "jump"
-	// probeSession paints, jumps and searches, as a user would in one sitting.
+	probeAnalyse  probeKind = "analyse"
+	// probeSession analyses, paints, jumps and searches, as a user would in one sitting.
 	probeSession probeKind = "session"
 )
 
@@ -45,6 +46,7 @@ type reply struct {
 	Skipping []skipping `json:",omitzero"`
 	Search   searching  `json:",omitzero"`
 	Paint    painting   `json:",omitzero"`
+	Analysis analysing  `json:",omitzero"`
 	Jump     jumping    `json:",omitzero"`
 
 	peak byteCount
@@ -109,7 +111,13 @@ func (result *reply) fill(ctx context.Context, r request, view *stream.View, opt
 		result.Paint = measurePainting(ctx, view)
 	case probeJump:
 		result.Jump = measureJumping(view)
+	case probeAnalyse:
+		result.Analysis, err = measureAnalysing(ctx, view)
 	case probeSession:
+		if result.Analysis, err = measureAnalysing(ctx, view); err != nil {
+			return err
+		}
+		defer result.Analysis.results.Release()
 		result.Paint, result.Jump = measurePainting(ctx, view), measureJumping(view)
 		result.Search, err = measureFind(ctx, view, r.Text)
 	default:

@@ -70,25 +70,27 @@ func (j jumping) row(label string) row {
 }
 
 func (b *bench) firstPicture(ctx context.Context) ([]row, error) {
-	if err := needProgram("Xvfb"); err != nil {
+	small, err := b.timeWindow(ctx, tiled("100K"))
+	if err != nil {
 		return nil, err
 	}
-	var times []duration
-	for _, in := range []input{tiled("100K"), tiled("100M")} {
-		path, err := b.warm(ctx, in)
-		if err != nil {
-			return nil, err
-		}
-		open := func() (outcome, error) { return b.openWindow(ctx, path) }
-		// The first run reads the libraries and fills the shader cache.
-		if _, err := open(); err != nil {
-			return nil, err
-		}
-		o, err := b.median(open)
-		if err != nil {
-			return nil, err
-		}
-		times = append(times, duration(o.elapsed))
+	large, err := b.timeWindow(ctx, tiled("100M"))
+	return []row{{work: "first picture in the window, 100M", ours: large, against: "at 100K", baseline: small, target: atMost(1.5)}}, err
+}
+
+func (b *bench) timeWindow(ctx context.Context, in input, flags ...string) (duration, error) {
+	if err := needProgram("Xvfb"); err != nil {
+		return 0, err
 	}
-	return []row{{work: "first picture in the window, 100M", ours: times[1], against: "at 100K", baseline: times[0], target: atMost(1.5)}}, nil
+	path, err := b.warm(ctx, in)
+	if err != nil {
+		return 0, err
+	}
+	open := func() (outcome, error) { return b.openWindow(ctx, append([]string{path}, flags...)) }
+	// The first run reads the libraries and fills the shader cache.
+	if _, err := open(); err != nil {
+		return 0, err
+	}
+	o, err := b.median(open)
+	return duration(o.elapsed), err
 }

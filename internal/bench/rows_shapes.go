@@ -26,5 +26,8 @@ func (s shape) work() []work {
 			return measure(b, ctx, s.label, s.input)
 		}}
 	}
-	return []work{on("load", (*bench).loadCompressed), on("grep", (*bench).grep), on("paint", (*bench).paint), on("jump", (*bench).jump)}
+	return []work{
+		on("load", (*bench).loadCompressed), on("grep", (*bench).grep), on("paint", (*bench).paint), on("jump", (*bench).jump),
+		on("plugins", (*bench).analyse),
+	}
 }

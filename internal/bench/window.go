@@ -14,23 +14,23 @@ import (
 )
 
 // openWindow times the real program from its start until it shows a task's bar.
-func (b *bench) openWindow(ctx context.Context, trace string) (o outcome, err error) {
+func (b *bench) openWindow(ctx context.Context, arguments []string) (o outcome, err error) {
 	home, err := os.MkdirTemp("", "tracefin-bench-")
 	if err != nil {
 		return o, err
 	}
 	err = withScreen(ctx, home, func(s *screen) (err error) {
-		o.elapsed, err = b.awaitBar(ctx, s, home, trace)
+		o.elapsed, err = b.awaitBar(ctx, s, home, arguments)
 		return err
 	})
 	return o, errors.Join(err, os.RemoveAll(home))
 }
 
-func (b *bench) awaitBar(ctx context.Context, s *screen, home, trace string) (time.Duration, error) {
+func (b *bench) awaitBar(ctx context.Context, s *screen, home string, arguments []string) (time.Duration, error) {
 	const patience, interval = 60 * time.Second, 5 * time.Millisecond
 	ctx, stop := context.WithTimeout(ctx, patience)
 	defer stop()
-	window := b.tracefin(ctx, "tracefin", trace)
+	window := b.tracefin(ctx, "tracefin", arguments...)
 	var messages bytes.Buffer
 	window.Stderr, window.Cancel = &messages, func() error { return window.Process.Kill() }
 	window.Env = append(window.Env, "DISPLAY="+s.display, "WAYLAND_DISPLAY=", "DBUS_SESSION_BUS_ADDRESS=disabled:",
