@@ -42,6 +42,14 @@ record perf perf --mem 1024 --kernel s390x --file "$build/perf-s390x:/opt/perf"
 for kernel in s390x armhf ppc64el arm64; do record foreign foreign --kernel $kernel --mem 1024; done
 for recipe in features events; do record $recipe features-6.12 --kernel 6.12 --suite trixie "${disk[@]}"; done
 for recipe in latency latency-long; do record $recipe latency --kernel rt "${rt[@]}"; done
+./lttng-modules.sh "$build/lttng"
+gcc -Iust ust/app.c -o "$build/ust-app" -pthread -llttng-ust -ldl
+gcc -finstrument-functions -pthread ust/calls.c -o "$build/ust-calls"
+libs=/usr/lib/x86_64-linux-gnu
+record lttng ctf --mem 1024 --bin "$build/ust-app" --bin "$build/ust-calls" --bin perf --bin lttng --bin lttng-sessiond \
+	--bin $libs/lttng/libexec/lttng-consumerd --file /usr/share/xml/lttng:/usr/share/xml/lttng \
+	--file "$build/lttng/lib/modules:/lib/modules" --file $libs/liblttng-ust-cyg-profile.so:/in/cyg-profile.so
+./pack-ctf.sh "$out/ctf"
 if [[ ${2-} == big ]]; then
 	record big big --cpus 8 --mem 3000 "${rt[@]}"
 	trace-cmd convert -i "$out/big/big-10m-v6.dat" -o "$out/big/big-10m.dat" --file-version 7 --compression zstd
