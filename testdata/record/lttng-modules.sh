@@ -17,4 +17,8 @@ sed -i '/tests\//d' "$source/src/Kbuild"
 make -s -j2 -C "$source" KERNELDIR="$dir/root/usr/src/$headers" CONFIG_DEBUG_INFO_BTF_MODULES= KCFLAGS=-g0 modules
 mkdir -p "lib/modules/$release"
 find "$source" -name '*.ko' -exec cp -t "lib/modules/$release" {} +
+# libkmod refuses a folder whose index of built-in modules is empty.
+echo kernel/none.ko >"lib/modules/$release/modules.builtin"
+printf 'none.alias=none\0' >"lib/modules/$release/modules.builtin.modinfo"
+: >"lib/modules/$release/modules.order"
 depmod -b "$dir" "$release"

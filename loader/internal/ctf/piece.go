@@ -1,0 +1,138 @@
+package ctf
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tracefin/tracefin/loader/internal/ctf/record"
+	"github.com/tracefin/tracefin/loader/internal/ctf/schema"
+	"github.com/tracefin/tracefin/model"
+)
+
+// maxBlockData bounds what the payloads of one block can expand to.
+const maxBlockData = 256 << 20
+
+// row is an event, or a loss if it has no role.
+type row struct {
+	// key is the time, kept in order and within the row's piece.
+	time, key  model.Time
+	role       *role
+	start, end int
+	lost       uint64
+	// hidesSwitches is set for a loss from a channel that records switches.
+	hidesSwitches bool
+	// pid is the running task, and next the task that the row switches to.
+	pid, next model.PID
+}
+
+// batch gathers the rows of one block.
+type batch struct {
+	rows []row
+	data []byte
+	cpu  int
+}
+
+// pieceReader adds the rows of one piece to a batch.
+type pieceReader struct {
+	*reader
+	channel *channel
+	batch   *batch
+	// wanted holds the keys to add.
+	wanted       model.Span
+	key, ceiling model.Time
+}
+
+// read adds those rows of a piece whose keys are in a span.
+func (c *channel) read(piece int, wanted model.Span, into *batch) error {
+	index, within := c.locate(piece)
+	run, marks := c.runs[index], c.marksOf(index)
+	r, err := run.file.open(headerWindow)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	from, to := mark{}, uint64(pastEnd)
+	if within > 0 {
+		from = marks[within-1]
+	}
+	if within < len(marks) {
+		to = marks[within].position
+	}
+	pr := pieceReader{reader: r, channel: c, batch: into, wanted: wanted, key: c.start(piece), ceiling: c.start(piece + 1)}
+	if r.Out = into.data; within == 0 {
+		r.ahead = min(run.end-run.offset, c.pieceSize+4<<10)
+	}
+	err = pr.readRun(run, from, to, within == len(marks))
+	if into.data = r.Out; err != nil {
+		return fmt.Errorf("%s: %w", run.file.name, err)
+	}
+	return nil
+}
+
+// readRun reads each packet from a mark up to a position.
+func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) (fault error) {
+	past := run.before
+	for offset := run.offset; offset < run.end && r.key <= r.wanted.Last; {
+		r.Clock = past.clock
+		p, err := r.packetAt(offset, run.end, run.unfinished)
+		if err != nil {
+			return errors.Join(fault, err)
+		}
+		if from.position > 0 {
+			r.Position, r.Clock, r.ahead = from.position, from.clock, r.channel.pieceSize+4<<10
+			r.Show(nil, r.Position/8, p.content)
+		} else if past.skips(&p) || run.followsGap && offset == run.offset {
+			r.addLoss(max(r.channel.time(r.Clock), run.begin), 0)
+		}
+		if err := r.readRecords(&p, min(to, p.content)); err != nil {
+			r.addLoss(r.channel.time(r.Clock), 0)
+			// Opening has told of a file that is cut short.
+			if fault == nil && (!p.cut || !errors.Is(err, record.ErrShort)) {
+				fault = err
+			}
+		}
+		// The tracer drops events when the next packet is not free, so they
+		// would have followed this one's.
+		if lost := past.discards(&p); isLast && lost > 0 {
+			r.addLoss(max(r.key, r.channel.time(p.Value(schema.EndTimestamp))), lost)
+		}
+		past.pass(&p, r.Clock)
+		offset += p.size
+	}
+	return fault
+}
+
+func (r *pieceReader) readRecords(p *packet, end uint64) error {
+	c := r.channel
+	for r.Position < end && r.key <= r.wanted.Last {
+		start := len(r.Out)
+		if start > maxBlockData {
+			return fmt.Errorf("the packet at byte %d expands to over %d bytes", p.offset, maxBlockData)
+		}
+		event, err := r.event(p)
+		if err != nil {
+			return err
+		}
+		role, t := &c.events.roles[event.Index], c.time(r.Clock)
+		if r.advance(t) && (c.cpus == nil || role.cpuOf(r.Out[start:]) == r.batch.cpu) {
+			r.batch.rows = append(r.batch.rows, row{time: t, key: r.key, role: role, start: start, end: len(r.Out)})
+		} else {
+			r.Out = r.Out[:start]
+		}
+	}
+	return nil
+}
+
+// advance moves the key on to a row's time, and reports whether the row is wanted.
+func (r *pieceReader) advance(t model.Time) bool {
+	r.key = min(max(r.key, t), r.ceiling)
+	return r.wanted.Contains(r.key)
+}
+
+// addLoss gives a count to only one of the lanes that share a channel.
+func (r *pieceReader) addLoss(t model.Time, count uint64) {
+	if r.advance(t) && (r.channel.cpus == nil || count == 0 || r.batch.cpu == slices.Min(r.channel.lanes())) {
+		r.batch.rows = append(r.batch.rows, row{time: t, key: r.key, lost: count, hidesSwitches: r.channel.events.switches[r.channel.stream]})
+	}
+}

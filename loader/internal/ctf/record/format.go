@@ -1,0 +1,71 @@
+package record
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// Format is the [model.Decoder] of one event's payloads. The event's own fields
+// come before those of its contexts.
+type Format struct {
+	fields []field
+	listed []model.Field
+}
+
+func newFormat(fields []field) *Format {
+	f := &Format{fields: fields, listed: make([]model.Field, len(fields))}
+	for i := range fields {
+		f.listed[i] = fields[i].Field
+	}
+	return f
+}
+
+// Equal reports whether two formats read payloads alike.
+func (f *Format) Equal(other *Format) bool { return reflect.DeepEqual(f.fields, other.fields) }
+
+// Index returns the position of the first of some names that is a field's, or -1.
+func (f *Format) Index(names ...string) int {
+	for _, name := range names {
+		if at := slices.IndexFunc(f.listed, func(field model.Field) bool { return field.Name == name }); at >= 0 {
+			return at
+		}
+	}
+	return -1
+}
+
+// Fields implements [model.Decoder].
+func (f *Format) Fields() []model.Field { return f.listed }
+
+// Value implements [model.Decoder].
+func (f *Format) Value(payload []byte, field int) model.Value {
+	if field < 0 || field >= len(f.fields) {
+		return model.Value{}
+	}
+	return f.fields[field].value(payload)
+}
+
+// AppendText implements [model.Decoder].
+func (f *Format) AppendText(dst, payload []byte) []byte {
+	start := len(dst)
+	for i := range f.fields {
+		field := &f.fields[i]
+		stored, ok := field.stored(payload)
+		if !ok || field.quiet {
+			continue
+		}
+		if len(dst) > start {
+			dst = append(dst, ' ')
+		}
+		if dst = append(append(dst, field.Name...), '='); field.isScalar() {
+			dst = appendNumber(dst, field.number, stored)
+		} else {
+			dst = field.value(payload).Append(dst)
+		}
+	}
+	return dst
+}
+
+// AppendFlags implements [model.Decoder].
+func (*Format) AppendFlags(dst, _ []byte) []byte { return dst }

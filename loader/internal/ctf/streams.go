@@ -1,0 +1,90 @@
+package ctf
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// Streams returns a stream for each trace. It reads the header of every packet.
+func (f *Folder) Streams(ctx context.Context) ([]*stream.Stream, error) {
+	var streams, unnamed []*stream.Stream
+	taken, kernels, boots := map[string]int{}, map[string]*stream.Tasks{}, map[*stream.Stream]string{}
+	for _, t := range f.traces {
+		name := t.name()
+		if taken[name]++; taken[name] > 1 {
+			name = fmt.Sprintf("%s#%d", name, taken[name])
+		}
+		events, err := newEventTable(t.layout)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		clock := t.layout.Streams[0].Clock
+		s := &stream.Stream{
+			Name: name, Clock: clock.Name, Unit: model.Nanoseconds, Details: t.details(),
+			Types: events.types, Tasks: stream.NewTasks(nil), CPUs: lanes(f.channels(ctx, t, events)),
+		}
+		if told := t.recovery.details(); told != nil {
+			s.Details = append(s.Details, told...)
+			f.notes = append(f.notes, fmt.Sprintf("stream %s: recovered %s; not recovered: %s", name, told[0].Value, told[1].Value))
+		}
+		// LTTng's clocks have the id of the boot.
+		if boots[s] = clock.UUID; len(events.switches) > 0 && clock.UUID != "" {
+			kernels[clock.UUID] = s.Tasks
+		} else if !events.hasNames {
+			unnamed = append(unnamed, s)
+		}
+		streams = append(streams, s)
+	}
+	// A trace with names keeps them to itself, since its ids may be a container's.
+	for _, s := range unnamed {
+		s.Tasks = cmp.Or(kernels[boots[s]], s.Tasks)
+	}
+	return streams, ctx.Err()
+}
+
+func lanes(channels []*channel) (cpus []stream.CPU) {
+	byCPU := map[int][]*channel{}
+	for _, c := range channels {
+		for _, cpu := range c.lanes() {
+			byCPU[cpu] = append(byCPU[cpu], c)
+		}
+	}
+	for _, cpu := range slices.Sorted(maps.Keys(byCPU)) {
+		cpus = append(cpus, stream.CPU{Number: cpu, Source: newLane(cpu, byCPU[cpu])})
+	}
+	return cpus
+}
+
+// name is what the paths of a trace's folders end with.
+func (t *trace) name() string {
+	ending := strings.Split(filepath.ToSlash(t.folders[0]), "/")
+	for _, folder := range t.folders[1:] {
+		for len(ending) > 0 && !strings.HasSuffix("/"+filepath.ToSlash(folder), "/"+strings.Join(ending, "/")) {
+			ending = ending[1:]
+		}
+	}
+	if name := strings.Join(ending, "/"); name != "" && name != "." {
+		return name
+	}
+	return cmp.Or(t.Environment["domain"], "ctf")
+}
+
+func (t *trace) details() []stream.Detail {
+	details := []stream.Detail{{Name: "format", Value: "CTF " + t.Version}}
+	clock := t.layout.Streams[0].Clock
+	if offset := model.Time(clock.Nanoseconds(0)); offset != 0 {
+		details = append(details, stream.Detail{Name: "clock offset", Value: string(model.Nanoseconds.Append(nil, offset, 9)) + " s"})
+	}
+	for _, key := range slices.Sorted(maps.Keys(t.Environment)) {
+		details = append(details, stream.Detail{Name: key, Value: t.Environment[key]})
+	}
+	return details
+}
