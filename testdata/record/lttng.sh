@@ -23,7 +23,7 @@ session kernel
 kernel all "--subbuf-size 1M" "$SWITCHES,irq_*,lttng_statedump_process_state"
 try lttng enable-event -k -c all --syscall --all
 user "--subbuf-size 16k --num-subbuf 8"
-trace 'load mix 250 1; ust-app 10 500'
+trace 'load mix 100 1; ust-app 10 500'
 
 # The system calls have a tid context, against which the tasks worked out from the other channel can be checked.
 session kernel-channels
@@ -31,7 +31,7 @@ kernel sched "--subbuf-size 256k" "$SWITCHES"
 kernel irq "--subbuf-size 4k --num-subbuf 64" 'irq_*'
 kernel calls "--subbuf-size 256k" --syscall --all
 try lttng add-context -k -c calls -t tid -t procname
-trace 'load mix 200 2'
+trace 'load mix 80 2'
 
 session kernel-discarded
 kernel all "--subbuf-size 4k --num-subbuf 2 --read-timer 100000" "$SWITCHES"

@@ -57,7 +57,8 @@ func (c *channel) marksOf(index int) []mark {
 				r.Out = r.Out[:0]
 				if _, err = r.event(&p); err == nil && at.position/8 >= uint64(len(run.marks)+1)*uint64(c.pieceSize) {
 					start = min(max(start, c.time(r.Clock)), ceiling)
-					at.start, run.marks = start, append(run.marks, at)
+					at.start = start
+					run.marks = append(run.marks, at)
 				}
 			}
 			start = min(max(start, c.time(r.Clock)), ceiling)

@@ -3,6 +3,7 @@ package record
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -15,6 +16,14 @@ type Format struct {
 }
 
 func newFormat(fields []field) *Format {
+	// perf's fields are a context in all but name.
+	rank := func(f field) int {
+		if strings.HasPrefix(f.Name, "perf_") || strings.HasPrefix(f.Name, ContextPrefix) {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(fields, func(a, b field) int { return rank(a) - rank(b) })
 	f := &Format{fields: fields, listed: make([]model.Field, len(fields))}
 	for i := range fields {
 		f.listed[i] = fields[i].Field

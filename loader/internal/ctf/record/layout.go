@@ -100,9 +100,8 @@ func (s *Stream) compileEvent(declared schema.Event, index int) *Event {
 	c := s.common.fork()
 	e := &Event{Index: index, Stream: s, Name: cmp.Or(declared.Name, fmt.Sprint("event_", declared.ID))}
 	e.context = c.scope(schema.EventContext, declared.Context)
-	contexts := len(c.fields)
 	e.payload = c.scope(schema.Payload, declared.Payload)
-	e.Format = newFormat(slices.Concat(c.fields[contexts:], c.fields[:contexts]))
+	e.Format = newFormat(slices.Clone(c.fields))
 	if c.err != nil {
 		e.err = fmt.Errorf("the metadata of %.80q: %w", e.Name, c.err)
 	}
