@@ -50,7 +50,9 @@ func (l *lane) Decode(block int, into *stream.Block) error {
 	for i := range b.rows {
 		r := &b.rows[i]
 		if r.role == nil {
-			into.AddLoss(r.time, r.lost)
+			if !r.unshown {
+				into.AddLoss(r.time, r.lost)
+			}
 			continue
 		}
 		if into.Add(r.time, r.role.index, r.pid, r.start, r.end-r.start); r.next != model.NoPID {

@@ -22,6 +22,8 @@ type row struct {
 	lost       uint64
 	// hidesSwitches is set for a loss from a channel that records switches.
 	hidesSwitches bool
+	// unshown is set for a loss that is only suspected.
+	unshown bool
 	// pid is the running task, and next the task that the row switches to.
 	pid, next model.PID
 }
@@ -82,8 +84,11 @@ func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) (faul
 		if from.position > 0 {
 			r.Position, r.Clock, r.ahead = from.position, from.clock, r.channel.pieceSize+4<<10
 			r.Show(nil, r.Position/8, p.content)
-		} else if past.skips(&p) || run.followsGap && offset == run.offset {
-			r.addLoss(max(r.channel.time(r.Clock), run.begin), 0)
+		} else if begin := r.channel.time(r.Clock); past.skips(&p) || run.followsGap && offset == run.offset {
+			r.addLoss(max(begin, run.begin), 0)
+		} else if past.discards(&p) > 0 && begin > r.channel.time(past.clock) {
+			// No packet was open just before, so some of this one's drops may lie there.
+			r.addGap(row{time: begin, unshown: true})
 		}
 		if err := r.readRecords(&p, min(to, p.content)); err != nil {
 			r.addLoss(r.channel.time(r.Clock), 0)
@@ -130,9 +135,15 @@ func (r *pieceReader) advance(t model.Time) bool {
 	return r.wanted.Contains(r.key)
 }
 
-// addLoss gives a count to only one of the lanes that share a channel.
+// addLoss shows a count in only one of the lanes that share a channel.
 func (r *pieceReader) addLoss(t model.Time, count uint64) {
-	if r.advance(t) && (r.channel.cpus == nil || count == 0 || r.batch.cpu == slices.Min(r.channel.lanes())) {
-		r.batch.rows = append(r.batch.rows, row{time: t, key: r.key, lost: count, hidesSwitches: r.channel.events.switches[r.channel.stream]})
+	isShared := count > 0 && len(r.channel.cpus) > 1
+	r.addGap(row{time: t, lost: count, unshown: isShared && r.batch.cpu != slices.Min(r.channel.lanes())})
+}
+
+func (r *pieceReader) addGap(gap row) {
+	if r.advance(gap.time) {
+		gap.key, gap.hidesSwitches = r.key, r.channel.events.switches[r.channel.stream]
+		r.batch.rows = append(r.batch.rows, gap)
 	}
 }

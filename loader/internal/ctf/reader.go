@@ -34,7 +34,7 @@ type packet struct {
 	// offset and size are in bytes, and content is in bits.
 	offset, size int64
 	content      uint64
-	// cut is set if the file ends within the packet's content, and unfinished if
+	// cut is set if the file ends within the packet, and unfinished if
 	// the tracer never completed the header.
 	cut, unfinished bool
 }
@@ -124,7 +124,7 @@ func (p *packet) takeSizes(headerBits uint64) error {
 	if total%8 != 0 || content > total || content < headerBits {
 		return fmt.Errorf("it cannot hold %d bits in %d", content, total)
 	}
-	p.size, p.content, p.cut = min(p.size, int64(total/8)), min(p.content, content), content > p.content
+	p.cut, p.size, p.content = total > p.content, min(p.size, int64(total/8)), min(p.content, content)
 	return nil
 }
 

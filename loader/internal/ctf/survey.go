@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tracefin/tracefin/loader/internal/ctf/record"
 )
@@ -45,16 +44,26 @@ func (f *Folder) surveyFolder(ctx context.Context, t *trace, folder string) {
 		if isRing(start) {
 			f.fault(name, t.recovery.read(file))
 		}
-		switch err := file.readFirst(ctx); {
-		case err == nil && file.first.Stream != nil:
+		if t.layout.HasMagic() && isForeign(start) {
+			f.notes = append(f.notes, name+" is not part of the trace, so it was left out")
+		} else if f.fault(name, file.readFirst(ctx)); file.first.Stream != nil {
 			t.files = append(t.files, file)
-		case err != nil && len(start) > 0 && utf8.Valid(start) && !bytes.Contains(start, []byte{0}):
-			f.notes = append(f.notes, fmt.Sprintf("%s is text and not part of the trace, so it was left out", name))
-		default:
-			f.fault(name, err)
 		}
 	}
 }
+
+// isForeign reports whether a file is of a kind that people keep beside a trace,
+// and so is not one of its own that is damaged.
+func isForeign(start []byte) bool {
+	if len(start) == 0 || isData(start) {
+		return false
+	}
+	isText := !slices.ContainsFunc(start, func(b byte) bool { return b < '\t' || b == 0xff })
+	return isText || slices.ContainsFunc(foreignMagics, func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) })
+}
+
+// foreignMagics start a trace.dat, a perf.data, a program and some archives.
+var foreignMagics = []string{"\x17\x08Dtracing", "PERFILE2", "\x7fELF", "\x1f\x8b", "\x28\xb5\x2f\xfd", "\xfd7zXZ", "PK\x03\x04"}
 
 // readFirst returns an error only if the file has no packet that can be read.
 func (f *dataFile) readFirst(ctx context.Context) (fault error) {
@@ -103,7 +112,7 @@ func (f *dataFile) eachPacket(ctx context.Context, clock uint64, visit func(*rea
 // nextPacket ends a packet of a doubtful size where the next one starts.
 func (r *reader) nextPacket(ctx context.Context, p *packet, end int64) int64 {
 	next := r.nextMagic(ctx, p.offset+int64(r.Position+7)/8, end)
-	p.size, p.content = next-p.offset, 8*uint64(next-p.offset)
+	p.size, p.content = next-p.offset, min(p.content, 8*uint64(next-p.offset))
 	_, _ = r.show(p, 0) // A read that fails here fails again for the first record.
 	return next
 }

@@ -83,6 +83,11 @@ func Compile(trace *schema.Trace) (*Layout, error) {
 	return l, nil
 }
 
+// HasMagic reports whether packets start with [PacketMagic].
+func (l *Layout) HasMagic() bool {
+	return l.header != nil && len(l.header.children) > 0 && l.header.children[0].role == schema.Magic
+}
+
 func compileStream(declared schema.Stream, c compiler) *Stream {
 	s := &Stream{ID: declared.ID, far: map[uint64]*Event{}, Clock: schema.Clock{Frequency: schema.Gigahertz}}
 	s.packetContext = c.scope(schema.PacketContext, declared.PacketContext)
