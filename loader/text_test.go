@@ -67,7 +67,10 @@ func TestTextAsPeoplePassItOn(t *testing.T) {
 		"syslog":               {text: stamped("2026-12-25T14:20:26.1+00:00 board kernel: [   39.321856] ")},
 		"systrace": {text: viewer + "</script>\n  <script class=\"trace-data\" type=\"application/text\">\n" + clean +
 			"  </script>\n</html>\n"},
-		"early systrace": {text: viewer + "  var linuxPerfData = \"\\\n" + strings.ReplaceAll(clean, "\n", "\\n\\\n") + "\\n\";\n</script>\n"},
+		"early systrace":  {text: viewer + "  var linuxPerfData = \"\\\n" + strings.ReplaceAll(clean, "\n", "\\n\\\n") + "\\n\";\n</script>\n"},
+		"no-break spaces": {text: strings.ReplaceAll(clean, " ", "\u00a0")},
+		"systrace with other data": {viewer + "<script class=\"trace-data\">\n" + clean + "</script>\n<script class=\"trace-data\">\n{}  </script>\n",
+			`1 line was not understood: line 159 "{}"`},
 		"title":          {"Trace of the stall\n\n" + clean, `1 line was not understood: line 1 "Trace of the stall"`},
 		"prompts":        {"root@board:~# cat trace\n" + clean + "root@board:~# \n", `2 lines were not understood: line 1 "root@board:~# cat trace", line 153`},
 		"cut first line": {"_pid=0 next_prio=120\n" + headerless, `line 1 "_pid=0 next_prio=120"`},

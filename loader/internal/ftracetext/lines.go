@@ -24,6 +24,8 @@ type textLine struct {
 	whole, stamp, text []byte
 	// ended is false for a last line with no newline, and for one over the limit.
 	ended bool
+	// fresh is set where another of a page's traces starts.
+	fresh bool
 }
 
 func (t textLine) clone() textLine {
@@ -65,6 +67,7 @@ func isBinary(head []byte) bool {
 const (
 	escape        = 0x1b
 	byteOrderMark = "\xef\xbb\xbf"
+	noBreakSpace  = "\u00a0"
 )
 
 // eachLine visits the lines of a text, or of the traces in a systrace page.
@@ -82,6 +85,7 @@ func eachLine(ctx context.Context, text *bufio.Reader, head []byte, visit func(t
 		if !overlong && len(raw) > 0 {
 			t, isTrace := textLine{number: number, whole: trimLine(raw), ended: err == nil}, true
 			if page != nil {
+				t.fresh = page.end == nil
 				t.whole, isTrace = page.unwrap(t.whole)
 			}
 			if t.stamp, t.text = cutLogStamp(t.whole); isTrace {
@@ -99,6 +103,10 @@ func eachLine(ctx context.Context, text *bufio.Reader, head []byte, visit func(t
 }
 
 func trimLine(text []byte) []byte {
+	// Web pages and mail keep the columns with no-break spaces.
+	if bytes.Contains(text[:min(len(text), 2*commWidth)], []byte(noBreakSpace)) {
+		text = bytes.ReplaceAll(text, []byte(noBreakSpace), []byte(" "))
+	}
 	end := len(text)
 	for end > 0 && (text[end-1] == ' ' || text[end-1] == 0 || text[end-1] >= '\t' && text[end-1] <= '\r') {
 		end--

@@ -49,6 +49,10 @@ func newReader(machine Machine, memoryLimit int) *reader {
 }
 
 func (r *reader) readLine(t textLine) {
+	if t.fresh {
+		r.releaseHeld()
+		r.flush()
+	}
 	var l line
 	if !l.parse(t.text) {
 		r.releaseHeld()

@@ -25,7 +25,8 @@ func (t *Table) AppendCall(dst, flags, text []byte, call Call) (*Type, []byte) {
 	}
 	var buffer [128]byte
 	callType, facts := t.named([]byte(name), nil), call.appendFacts(buffer[:0])
-	return callType, appendPayload(dst, callType.learn(facts), flags, facts, text)
+	form, starts := callType.learn(facts, new(captures))
+	return callType, appendPayload(dst, form, starts, flags, facts, text)
 }
 
 func (c Call) appendFacts(dst []byte) []byte {

@@ -2,12 +2,13 @@ package textevent
 
 import (
 	"bytes"
+	"math"
 	"strings"
 )
 
 // pattern finds fields in a text. It is written as the text itself, with
 // {name:kind} for a field, {:kind} for a part to pass over, and ~ for any run of
-// blanks. A regular expression would cost twenty times as much for each event.
+// blanks. Unlike a regular expression, it matches without allocating.
 type pattern struct {
 	steps []step
 }
@@ -21,10 +22,8 @@ type step struct {
 // maxSteps is the length of the longest pattern.
 const maxSteps = 32
 
-// captures holds where each step's text starts, and then where the last ends.
-type captures [maxSteps + 1]int32
-
-func (c *captures) of(text []byte, step int) []byte { return text[c[step]:c[step+1]] }
+// captures holds where each step's text starts.
+type captures [maxSteps]uint16
 
 func patterns(sources ...string) []pattern {
 	all := make([]pattern, len(sources))
@@ -55,7 +54,9 @@ func (p *pattern) matches(text []byte, found *captures) bool { return p.matchFro
 
 func (p *pattern) matchFrom(text []byte, at, first int, found *captures) bool {
 	for i := first; i < len(p.steps); i++ {
-		found[i] = int32(at)
+		if found[i] = uint16(at); at > math.MaxUint16 {
+			return false
+		}
 		switch s := &p.steps[i]; s.kind {
 		case literal:
 			if !bytes.HasPrefix(text[at:], s.literal) {
@@ -78,7 +79,6 @@ func (p *pattern) matchFrom(text []byte, at, first int, found *captures) bool {
 			at += length
 		}
 	}
-	found[len(p.steps)] = int32(at)
 	return at == len(text)
 }
 

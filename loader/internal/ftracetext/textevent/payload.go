@@ -7,47 +7,63 @@ import (
 	"github.com/tracefin/tracefin/model"
 )
 
-// payload is what is stored of an event: a header of the form and two lengths,
-// then the flags, the facts and the text. Facts are what other lines tell of the
-// event. Where there are any, the fields are in them and not in the text.
+// payload is what is stored of an event, after a header of its form and lengths.
+// Facts are what other lines tell of the event. Where there are any, the fields
+// are in them and not in the text.
 type payload struct {
-	form               byte
-	flags, facts, text []byte
+	form byte
+	// starts holds a pattern's captures, so that reading a field needs no match.
+	starts, flags, facts, text []byte
 }
 
-const headerSize = 4
+const headerSize = 5
 
-func appendPayload(dst []byte, form byte, flags, facts, text []byte) []byte {
-	dst = binary.LittleEndian.AppendUint16(append(dst, form, byte(len(flags))), uint16(len(facts)))
+var order = binary.LittleEndian
+
+func appendPayload(dst []byte, form byte, starts []uint16, flags, facts, text []byte) []byte {
+	dst = order.AppendUint16(append(dst, form, byte(2*len(starts)), byte(len(flags))), uint16(len(facts)))
+	for _, start := range starts {
+		dst = order.AppendUint16(dst, start)
+	}
 	return append(append(append(dst, flags...), facts...), text...)
 }
 
 func split(stored []byte) payload {
 	if len(stored) >= headerSize {
-		facts := headerSize + int(stored[1])
-		if text := facts + int(binary.LittleEndian.Uint16(stored[2:])); text <= len(stored) {
-			return payload{stored[0], stored[headerSize:facts], stored[facts:text], stored[text:]}
+		flags := headerSize + int(stored[1])
+		facts := flags + int(stored[2])
+		if text := facts + int(order.Uint16(stored[3:])); text <= len(stored) {
+			return payload{stored[0], stored[headerSize:flags], stored[flags:facts], stored[facts:text], stored[text:]}
 		}
 	}
 	return payload{form: formNoFields}
 }
 
-// values reads several fields of a payload for the cost of one match.
+// values reads the fields of one payload.
 type values struct {
-	of      *Type
-	form    int
-	subject []byte
-	found   captures
+	of              *Type
+	form            int
+	starts, subject []byte
 }
 
-func (v *values) read(of *Type, stored []byte) {
+func (t *Type) valuesOf(stored []byte) values {
 	p := split(stored)
-	if v.of, v.form, v.subject = of, int(p.form), p.text; len(p.facts) > 0 {
+	v := values{of: t, form: int(p.form), starts: p.starts, subject: p.text}
+	if len(p.facts) > 0 {
 		v.subject = p.facts
 	}
-	if v.form < formNoFields && (v.form >= len(of.steps) || of.steps[v.form] == nil || !of.patterns[v.form].matches(v.subject, &v.found)) {
+	if v.form < formNoFields && (v.form >= len(t.steps) || t.steps[v.form] == nil || len(v.starts) != 2*len(t.patterns[v.form].steps)) {
 		v.form = formNoFields
 	}
+	return v
+}
+
+func (v *values) captured(step int) model.Value {
+	start, end := int(order.Uint16(v.starts[2*step:])), len(v.subject)
+	if next := v.starts[2*step+2:]; len(next) > 0 {
+		end = min(end, int(order.Uint16(next)))
+	}
+	return v.of.patterns[v.form].steps[step].kind.value(v.subject[min(start, end):end])
 }
 
 func (v *values) named(name string) model.Value { return v.at(v.of.fieldIndex(name)) }
@@ -74,7 +90,7 @@ func (v *values) at(field int) (value model.Value) {
 		})
 	default:
 		if step := v.of.steps[v.form][field]; step >= 0 {
-			value = v.of.patterns[v.form].steps[step].kind.value(v.found.of(v.subject, step))
+			value = v.captured(step)
 		}
 	}
 	return value
@@ -85,8 +101,7 @@ func (t *Type) Fields() []model.Field { return t.fields }
 
 // Value implements [model.Decoder].
 func (t *Type) Value(stored []byte, field int) model.Value {
-	var v values
-	v.read(t, stored)
+	v := t.valuesOf(stored)
 	return v.at(field)
 }
 

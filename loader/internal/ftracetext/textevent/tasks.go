@@ -16,8 +16,7 @@ func (t *Type) TellTasks(into *stream.Block, at model.Time, running model.PID, s
 	if t.Role < switches || t.Role != switches && !into.WantsNames() {
 		return
 	}
-	var v values
-	v.read(t, stored)
+	v := t.valuesOf(stored)
 	name := func(at model.Time, pid model.PID, comm model.Value) {
 		if pid != model.NoPID && comm.Kind() == model.KindText {
 			into.Name(at, pid, comm.Bytes())
@@ -52,8 +51,7 @@ func (t *Type) SavedName(stored []byte) (pid model.PID, name []byte, found bool)
 	if t.name != "wakeup" && t.name != "context_switch" {
 		return model.NoPID, nil, false
 	}
-	var v values
-	v.read(t, stored)
+	v := t.valuesOf(stored)
 	comm := v.named("next_comm")
 	return v.pid("next_pid", model.NoPID), comm.Bytes(), comm.Kind() == model.KindText
 }

@@ -62,17 +62,16 @@ func newType(index stream.TypeIndex, name string, text []byte) *Type {
 }
 
 // Fits reports whether a text has one of the type's known layouts.
-func (t *Type) Fits(text []byte) bool { return t.patternOf(text) >= 0 }
+func (t *Type) Fits(text []byte) bool { return t.patternOf(text, new(captures)) >= 0 }
 
 // LooksCut reports whether a text lacks the known layout that earlier ones had.
 func (t *Type) LooksCut(text []byte) bool {
 	return slices.ContainsFunc(t.steps, func(steps []int) bool { return steps != nil }) && !t.Fits(text)
 }
 
-func (t *Type) patternOf(text []byte) int {
-	var found captures
+func (t *Type) patternOf(text []byte, found *captures) int {
 	for i := range t.patterns {
-		if t.patterns[i].matches(text, &found) {
+		if t.patterns[i].matches(text, found) {
 			return i
 		}
 	}
@@ -81,7 +80,9 @@ func (t *Type) patternOf(text []byte) int {
 
 // AppendPayload appends the payload of an event.
 func (t *Type) AppendPayload(dst, flags, text []byte) []byte {
-	dst = appendPayload(dst, t.learn(text), flags, nil, text)
+	var found captures
+	form, starts := t.learn(text, &found)
+	dst = appendPayload(dst, form, starts, flags, nil, text)
 	if t.Role == Message {
 		dst = append(dst, '\n') // A marker's buf ends so in its binary form.
 	}
@@ -90,16 +91,16 @@ func (t *Type) AppendPayload(dst, flags, text []byte) []byte {
 
 // AppendBarePayload appends the payload of an event that gets no fields.
 func AppendBarePayload(dst, flags, text []byte) []byte {
-	return appendPayload(dst, formNoFields, flags, nil, text)
+	return appendPayload(dst, formNoFields, nil, flags, nil, text)
 }
 
-// learn takes in the fields of a text, and returns its form.
-func (t *Type) learn(text []byte) byte {
-	if i := t.patternOf(text); i >= 0 {
+// learn takes in the fields of a text, and returns its form and its captures.
+func (t *Type) learn(text []byte, found *captures) (form byte, starts []uint16) {
+	if i := t.patternOf(text, found); i >= 0 {
 		if t.steps[i] == nil {
 			t.adopt(i)
 		}
-		return byte(i)
+		return byte(i), found[:len(t.patterns[i].steps)]
 	}
 	position := 0
 	add := func(name, _ []byte) bool {
@@ -111,10 +112,10 @@ func (t *Type) learn(text []byte) byte {
 	}
 	if strings.HasPrefix(t.name, enterPrefix) && bytes.Contains(text, []byte(": ")) {
 		eachArgument(text, add)
-		return formArguments
+		return formArguments, nil
 	}
 	eachPair(text, add)
-	return formPairs
+	return formPairs, nil
 }
 
 func (t *Type) adopt(pattern int) {
