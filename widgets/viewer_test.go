@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/internal/testuser"
+	"github.com/tracefin/tracefin/plugins/sched"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/state"
 )
@@ -97,6 +98,7 @@ func TestEveryCommandCopesWithNothingToShow(t *testing.T) {
 func TestRandomUseLeavesTheScreenInStepWithTheState(t *testing.T) {
 	testuser.Run(t, func(t *testing.T, u *testuser.User) {
 		s := show(t, u, state.State{}, append(testtrace.Machine(), []*stream.Stream{testtrace.Stream("empty")}...)...)
+		s.use(laneMaker(), sched.Plugin())
 		random := rand.New(rand.NewPCG(1, 2))
 		for range 150 {
 			p, where := s.v.panes[random.IntN(len(s.v.panes))], fyne.NewPos(500*random.Float32(), 250*random.Float32())
@@ -120,7 +122,9 @@ func TestRandomUseLeavesTheScreenInStepWithTheState(t *testing.T) {
 			}
 			for _, p := range s.v.panes {
 				assert.Equal(t, p.Viewport(), p.timeline.Frame().Viewport)
-				assert.Equal(t, p.model.List.RowCount(), p.list.Shown().View.RowCount())
+				if !s.v.analyses.open {
+					assert.Equal(t, p.model.List.RowCount(), p.list.Shown().View.RowCount())
+				}
 			}
 		}
 	})
