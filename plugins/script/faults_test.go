@@ -16,6 +16,7 @@ const spin = "def spin(*_):\n  while True:\n    pass\n"
 
 var faults = []struct{ text, want string }{
 	{"x = 1\ndef (", "2: not an identifier"},
+	{"x = 1\n# a\x00\nfail()", "2: a script is text, and cannot hold a zero byte"},
 	{"\nopen('/etc/passwd')", "2: undefined: open"},
 	{"\nload('other.star', 'x')", "2: a script cannot load other files"},
 	{"x = " + strings.Repeat("(", 5000), "1: excessive nesting"},

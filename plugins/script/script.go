@@ -69,6 +69,10 @@ func read(path string) (string, error) {
 }
 
 func (s *script) compile(source string) (err error) {
+	// The parser would take it for the end of the file.
+	if before, _, found := strings.Cut(source, "\x00"); found {
+		return errorAt(syntax.MakePosition(&s.path, int32(1+strings.Count(before, "\n")), 1), "a script is text, and cannot hold a zero byte")
+	}
 	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
 	isPredeclared := func(name string) bool { return functions[name] != nil || slices.Contains(moduleNames, name) }
 	_, s.program, err = starlark.SourceProgramOptions(options, s.path, source, isPredeclared)

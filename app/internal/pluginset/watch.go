@@ -43,8 +43,10 @@ func (s *Set) Watch(ctx context.Context, changed func([]*plugins.Plugin)) {
 			if marks.concern(filepath.Clean(event.Name)) {
 				look.Reset(settleTime)
 			}
-		case <-failures: // Events were dropped.
-			look.Reset(settleTime)
+		case err := <-failures:
+			if err != nil { // Events may have been dropped.
+				look.Reset(settleTime)
+			}
 		case <-look.C:
 			if marks = s.landmarks(); watcher == nil || !marks.watchWith(watcher) {
 				look.Reset(pollTime)
