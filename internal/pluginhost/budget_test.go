@@ -71,9 +71,11 @@ func TestOutgrowingTheBudgetKeepsWhatWasMade(t *testing.T) {
 			s.Lane(plugins.LaneSpec{Name: "open"}).Begin(1, 0, "")
 			s.OnEnd(func(_ context.Context, t model.Time) { end = t })
 		})
-		results := finish(t, jobOn(t, budget, marks(1000), greedy, witness(trusted)))
+		job := jobOn(t, budget, marks(1000), greedy, witness(trusted))
+		room := roomIn(job.View)
+		results := finish(t, job)
 		require.NoError(t, results[0].Err())
-		assert.InDelta(t, budget/10_000, int(last), 60)
+		assert.InDelta(t, room/10_000, int(last), 30)
 		assert.Equal(t, last, end)
 		for span := range results[0].Lanes[0].Over(model.AllTime()) {
 			assert.Equal(t, last, span.End, "an open span ends where the plugin stopped")

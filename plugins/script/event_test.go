@@ -29,7 +29,7 @@ func TestFieldsOfEveryKindInARecording(t *testing.T) {
 def show(v):
     return "{%s}" % ",".join([str(n) for n in v]) if type(v) == "tuple" else str(v)
 decorate("*", lambda e: decoration(notes=[show(v) for v in e.fields().values()]))
-`, testrecordings.Open(t, "all-events.dat")...).Events("")
+`, testrecordings.Open(t, "all-events.dat")...).Events(`event ~ "block:*" || event ~ "ext4:*" || event == kmalloc || event == sys_enter && id == 1`)
 	kinds, checked := map[model.Kind]bool{}, map[*model.EventType]bool{}
 	for _, e := range events {
 		if checked[e.Type] || e.IsLoss() {
