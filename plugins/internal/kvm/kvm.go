@@ -29,8 +29,8 @@ type analysis struct {
 	losses  *lost.Log
 	vcpus   *thread.Table[vcpu]
 	reasons reasons
-	// The first row of a lane has the kinds inGuest and exited, and the second the rest.
-	inGuest, exited, guestTask, guestIdle plugins.Kind
+	// The first row of a lane has the kinds inGuest, exited and halted, and the second the rest.
+	inGuest, exited, halted, guestTask, guestIdle plugins.Kind
 }
 
 type vcpu struct {
@@ -50,6 +50,7 @@ func attach(s plugins.Stream) error {
 		stream: s, losses: lost.Watch(s), reasons: newReasons(),
 		inGuest:   s.Kind(plugins.Style{Name: "in guest", Color: color.RGBA{R: 0x6c, G: 0xc2, B: 0x8a, A: 0xff}}),
 		exited:    s.Kind(plugins.Style{Name: "exit", Color: color.RGBA{R: 0xf4, G: 0xb8, B: 0x76, A: 0xff}}),
+		halted:    s.Kind(plugins.Style{Name: "exit to wait", Color: color.RGBA{R: 0xd0, G: 0xd8, B: 0xe4, A: 0xff}}),
 		guestTask: s.Kind(plugins.Style{Name: "guest's task"}),
 		guestIdle: s.Kind(plugins.Style{Name: "guest is idle", Color: color.RGBA{R: 0xa9, G: 0xb1, B: 0xbd, A: 0xff}, Faint: true}),
 	}
@@ -101,7 +102,11 @@ func (a *analysis) leave(v *vcpu, e *plugins.Event, end model.Time) {
 	case v.inGuest && (e != nil || end > v.last.Time):
 		v.lane.Add(plugins.Span{Start: v.last.Time, End: end, Kind: a.inGuest})
 	case v.reason != nil:
-		v.lane.Add(plugins.Span{Start: v.last.Time, End: end, Kind: a.exited, Label: v.reason.Name})
+		kind := a.exited
+		if isHalt(v.reason.Name) {
+			kind = a.halted
+		}
+		v.lane.Add(plugins.Span{Start: v.last.Time, End: end, Kind: kind, Label: v.reason.Name})
 		if e == nil {
 			e = &plugins.Event{Event: model.Event{Time: v.last.Time, CPU: v.last.CPU, PID: v.pid}}
 		}

@@ -56,3 +56,6 @@ func reasonIn(text string, code model.Value) string {
 		return "reason " + code.String()
 	}
 }
+
+// isHalt reports whether an exit is of a guest with nothing to do, on Intel, AMD or Arm.
+func isHalt(reason string) bool { return reason == "HLT" || reason == "hlt" || reason == "WFx" }

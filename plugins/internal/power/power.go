@@ -4,6 +4,7 @@ package power
 import (
 	"context"
 	"fmt"
+	"image/color"
 	"math"
 
 	"github.com/tracefin/tracefin/model"
@@ -29,8 +30,9 @@ type analysis struct {
 	losses    *lost.Log
 	id, state *plugins.Field
 	cpus      map[int]*cpu
-	idle      plugins.Kind
-	labels    map[uint32]string
+	// depths holds ever darker kinds, for ever deeper idle states.
+	depths [4]plugins.Kind
+	labels map[uint32]string
 }
 
 type cpu struct {
@@ -45,7 +47,11 @@ func attach(s plugins.Stream) error {
 	}
 	a := &analysis{
 		stream: s, losses: lost.Watch(s), id: plugins.NewField("cpu_id"), state: plugins.NewField("state"),
-		cpus: map[int]*cpu{}, labels: map[uint32]string{}, idle: s.Kind(plugins.Style{Name: "idle"}),
+		cpus: map[int]*cpu{}, labels: map[uint32]string{},
+	}
+	for i := range a.depths {
+		darker := uint8(0x14 * i)
+		a.depths[i] = s.Kind(plugins.Style{Name: "idle", Color: color.RGBA{R: 0xd0 - darker, G: 0xd8 - darker, B: 0xe4 - darker/2, A: 0xff}})
 	}
 	s.On(frequencyEvents, func(e *plugins.Event) {
 		if c, kHz := a.read(e); c != nil {
@@ -93,5 +99,5 @@ func (a *analysis) changeIdleState(e *plugins.Event) {
 	if a.labels[state] == "" {
 		a.labels[state] = fmt.Sprintf("idle %d", state)
 	}
-	c.idle.Begin(e.Time, a.idle, a.labels[state])
+	c.idle.Begin(e.Time, a.depths[min(state, uint32(len(a.depths)-1))], a.labels[state])
 }

@@ -44,12 +44,28 @@ type catalogue struct {
 	machine string
 	sums    tally.Book
 	// byType holds nil for a type that is raw.
-	byType   map[*model.EventType]*call
-	byNumber map[int64]*call
-	id       *plugins.Field
+	byType         map[*model.EventType]*call
+	native, compat numbering
+	id, arguments  *plugins.Field
 }
 
-func (c *catalogue) callOf(e *plugins.Event) *call {
+// numbering is the raw calls of one width of program.
+type numbering struct {
+	names map[int]string
+	calls map[int64]*call
+}
+
+func newCatalogue(machine string) catalogue {
+	native, compat := callNames(machine)
+	return catalogue{
+		machine: machine, sums: tally.Book{}, byType: map[*model.EventType]*call{},
+		native: numbering{native, map[int64]*call{}}, compat: numbering{compat, map[int64]*call{}},
+		id: plugins.NewField("id"), arguments: plugins.NewField("args"),
+	}
+}
+
+// callOf also keeps up whether the event's thread is of a 32-bit program.
+func (c *catalogue) callOf(e *plugins.Event, compat *bool) *call {
 	named, known := c.byType[e.Type]
 	if !known {
 		named = c.namedCall(e)
@@ -58,12 +74,19 @@ func (c *catalogue) callOf(e *plugins.Event) *call {
 	if named != nil {
 		return named
 	}
+	if c.compat.names != nil && e.Type.Name == "sys_enter" {
+		*compat = isCompat(c.arguments.Of(e), *compat)
+	}
+	numbers := &c.native
+	if *compat {
+		numbers = &c.compat
+	}
 	id, _ := number.Int(c.id.Of(e))
-	raw := c.byNumber[id]
+	raw := numbers.calls[id]
 	if raw == nil {
-		name := cmp.Or(callNames(c.machine)[int(id)], "syscall "+strconv.FormatInt(id, 10))
-		if raw = (&call{Sum: c.sums.Of(name), number: id, raw: true}); len(c.byNumber) < tally.MostNames {
-			c.byNumber[id] = raw
+		name := cmp.Or(numbers.names[int(id)], "syscall "+strconv.FormatInt(id, 10))
+		if raw = (&call{Sum: c.sums.Of(name), number: id, raw: true}); len(numbers.calls) < tally.MostNames {
+			numbers.calls[id] = raw
 		}
 	}
 	return raw

@@ -2,12 +2,14 @@ package syscalls
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/elastic/go-seccomp-bpf/arch"
 
+	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 )
 
@@ -17,20 +19,36 @@ func architectureOf(s plugins.Source) string {
 	return kernel[strings.LastIndexByte(kernel, ' ')+1:]
 }
 
-// callNames returns the calls of an architecture by number, or nil.
-func callNames(machine string) map[int]string {
+// callNames returns an architecture's calls by number, and those of the 32-bit
+// programs that it also runs. Either may be nil.
+func callNames(machine string) (native, compat map[int]string) {
 	switch {
 	case machine == "x86_64":
-		return arch.X86_64.SyscallNumbers
+		return arch.X86_64.SyscallNumbers, arch.I386.SyscallNumbers
 	case len(machine) == 4 && machine[0] == 'i' && machine[2:] == "86":
-		return arch.I386.SyscallNumbers
+		return arch.I386.SyscallNumbers, nil
 	case strings.HasPrefix(machine, "aarch64"), machine == "arm64":
-		return arch.AARCH64.SyscallNumbers
+		return arch.AARCH64.SyscallNumbers, arch.ARM.SyscallNumbers
 	case strings.HasPrefix(machine, "armv"):
-		return arch.ARM.SyscallNumbers
+		return arch.ARM.SyscallNumbers, nil
 	default:
-		return nil
+		return nil, nil
 	}
+}
+
+// isCompat judges by a call's arguments whether a 32-bit program made it, which no
+// event tells. None of such a program's is wider, and its stacks and libraries lie
+// just under 4 GB. Where they show neither, the thread is what it was.
+func isCompat(arguments model.Value, was bool) bool {
+	const lowestMapping, topOfStack = 0xe000_0000, 0xffff_e000
+	for i := range arguments.Len() {
+		argument := arguments.Index(i).Uint()
+		if argument > math.MaxUint32 {
+			return false
+		}
+		was = was || lowestMapping <= argument && argument < topOfStack
+	}
+	return was
 }
 
 // maxErrno is the greatest error number. A result below its negative is an address.

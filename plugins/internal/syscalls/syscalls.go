@@ -34,8 +34,9 @@ type analysis struct {
 }
 
 type task struct {
-	owner plugins.Owner
-	lane  plugins.Lane
+	owner  plugins.Owner
+	lane   plugins.Lane
+	compat bool
 	// open is the call that it is in, or nil.
 	open    *call
 	entered lost.Mark
@@ -47,13 +48,7 @@ type task struct {
 }
 
 func attach(s plugins.Stream) error {
-	a := &analysis{
-		catalogue: catalogue{
-			machine: architectureOf(s), sums: tally.Book{}, id: plugins.NewField("id"),
-			byType: map[*model.EventType]*call{}, byNumber: map[int64]*call{},
-		},
-		stream: s, result: plugins.NewField("ret"), hasExits: s.Has(exits),
-	}
+	a := &analysis{catalogue: newCatalogue(architectureOf(s)), stream: s, result: plugins.NewField("ret"), hasExits: s.Has(exits)}
 	s.Derive(exits, "errno", a.errnoAt)
 	if !s.Has(entries) {
 		return nil
@@ -98,7 +93,8 @@ func (a *analysis) abandon(t *task, end model.Time) {
 }
 
 func (a *analysis) enter(e *plugins.Event) {
-	t, c := a.reach(e), a.callOf(e)
+	t := a.reach(e)
+	c := a.callOf(e, &t.compat)
 	if t.open != nil && !t.twice && t.open.raw != c.raw && t.open.sameAs(c) {
 		if t.twice = true; !c.raw {
 			t.open = c
@@ -114,7 +110,7 @@ func (a *analysis) exit(e *plugins.Event) {
 	if t.open == nil && t.twice {
 		a.repeat(t, e)
 	}
-	if t.open == nil || !t.open.sameAs(a.callOf(e)) {
+	if t.open == nil || !t.open.sameAs(a.callOf(e, &t.compat)) {
 		a.abandon(t, t.entered.Time)
 		return
 	}

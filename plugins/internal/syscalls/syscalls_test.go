@@ -12,6 +12,8 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
+	"github.com/tracefin/tracefin/plugins/plugintest"
+	"github.com/tracefin/tracefin/stream"
 )
 
 var span = testtext.NewSpan
@@ -104,4 +106,15 @@ func TestMissingEventsSpoilOnlyTheirOwnSpans(t *testing.T) {
 		span(2, 2, 0, "poll"), span(3, 4, 0, "read"), span(5, 6, 0, "read"), span(21, 23, 0, "syscall 999 ENOSYS"), span(24, 24, 0, "exit_group"),
 	}, testtext.Spans(result)[plugins.OfTask(5)])
 	require.Equal(t, map[model.Time]string{4: "1", 23: "2"}, testtext.Derived(result, "duration"))
+}
+
+func TestA32BitProgramHasItsOwnNumbers(t *testing.T) {
+	s := testtext.Stream(t,
+		"1 0 5 sys_enter id=3 args={4294967196,0}", "2 0 5 sys_enter id=3 args={1,4158000000}", "3 0 5 sys_enter id=3 args={1,0}",
+		"4 0 6 sys_enter id=3 args={1,0}", "5 0 5 sys_enter id=3 args={4158000000,140000000000000}")
+	s.Details = []stream.Detail{{Name: "kernel", Value: "Linux host 6.1.0 x86_64"}}
+	require.Equal(t, map[plugins.Owner][]testtext.Span{
+		plugins.OfTask(5): {span(1, 1, 0, "close"), span(2, 2, 0, "read"), span(3, 3, 0, "read"), span(5, 5, 0, "close")},
+		plugins.OfTask(6): {span(4, 4, 0, "close")},
+	}, testtext.Spans(plugintest.Run(t, Plugin(), s)))
 }

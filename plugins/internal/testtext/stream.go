@@ -2,6 +2,7 @@ package testtext
 
 import (
 	"bytes"
+	"encoding/binary"
 	"maps"
 	"slices"
 	"strconv"
@@ -15,7 +16,8 @@ import (
 // Stream makes a stream from lines of "TIME CPU PID [SYSTEM:]EVENT TEXT", or of
 // "TIME CPU 0 lost". The text's words of the form NAME=VALUE are the fields, and
 // the first line of each type must have them all. A value is a number if it is
-// decimal, and else text. One named buf runs to the end of the line.
+// decimal, an array if it is such as {1,2}, and else text.
+// One named buf runs to the end of the line.
 func Stream(t testing.TB, lines ...string) *stream.Stream {
 	t.Helper()
 	s := &stream.Stream{Name: "top", Tasks: stream.NewTasks(nil)}
@@ -86,6 +88,14 @@ func (f fields) Value(payload []byte, field int) model.Value {
 	}
 	if f[field].Name != "buf" {
 		value, _, _ = bytes.Cut(value, []byte(" "))
+	}
+	if list, isArray := bytes.CutPrefix(bytes.TrimSuffix(value, []byte("}")), []byte("{")); isArray {
+		var data []byte
+		for item := range bytes.SplitSeq(list, []byte(",")) {
+			n, _ := strconv.ParseUint(string(item), 10, 64)
+			data = binary.LittleEndian.AppendUint64(data, n)
+		}
+		return model.ArrayValue(data, model.Element{Kind: model.KindUint, Size: 8})
 	}
 	if n, err := strconv.ParseInt(string(value), 10, 64); err == nil {
 		return model.IntValue(n)
