@@ -24,14 +24,20 @@ func Plugin() *plugins.Plugin {
 }
 
 type analysis struct {
-	losses                           *lost.Log
-	stacks                           *thread.Table[stack]
-	function, depth, called, resumed *plugins.Field
+	losses          *lost.Log
+	stacks          *thread.Table[stack]
+	ofEntry, ofExit fields
+	called, resumed *plugins.Field
 	// A sum's Extra is its self time.
 	sums      tally.Book
 	byAddress map[uint64]*tally.Sum
 	first     model.Time
 }
+
+// fields is kept apart for entries and exits, since a field is quickest on one type.
+type fields struct{ function, depth *plugins.Field }
+
+func newFields() fields { return fields{plugins.NewField("func", "addr"), plugins.NewField("depth")} }
 
 func attach(s plugins.Stream) error {
 	if !s.Has(entries + " " + exits) {
@@ -40,7 +46,7 @@ func attach(s plugins.Stream) error {
 	whole, partial := s.Kind(plugins.Style{Name: "call"}), s.Kind(plugins.Style{Name: "call that the trace holds part of", Hatched: true})
 	a := &analysis{
 		losses: lost.Watch(s), sums: tally.Book{}, byAddress: map[uint64]*tally.Sum{}, first: s.Span().First,
-		function: plugins.NewField("func", "addr"), depth: plugins.NewField("depth"),
+		ofEntry: newFields(), ofExit: newFields(),
 		called: plugins.NewField("calltime"), resumed: plugins.NewField("rettime"),
 		stacks: thread.NewTable(func(e *plugins.Event, owner plugins.Owner) *stack {
 			lane := s.Lane(plugins.LaneSpec{Name: "functions", Owner: owner, Display: plugins.Prominent})
@@ -62,8 +68,8 @@ func attach(s plugins.Stream) error {
 }
 
 // functionOf returns nil if the event does not name one.
-func (a *analysis) functionOf(e *plugins.Event) *tally.Sum {
-	value := a.function.Of(e)
+func (a *analysis) functionOf(e *plugins.Event, f fields) *tally.Sum {
+	value := f.function.Of(e)
 	if value.Kind() == model.KindNone || value.Kind() == model.KindText && len(value.Bytes()) == 0 {
 		return nil
 	}
@@ -98,14 +104,14 @@ func (a *analysis) reach(e *plugins.Event) *stack {
 }
 
 // depthOf reports false for LTTng's events, which tell none.
-func (a *analysis) depthOf(e *plugins.Event) (int, bool) {
-	depth, told := number.Int(a.depth.Of(e))
+func (f fields) depthOf(e *plugins.Event) (int, bool) {
+	depth, told := number.Int(f.depth.Of(e))
 	return int(min(max(depth, 0), deepest)), told
 }
 
 func (a *analysis) enter(e *plugins.Event) {
-	s, function := a.reach(e), a.functionOf(e)
-	depth, told := a.depthOf(e)
+	s, function := a.reach(e), a.functionOf(e, a.ofEntry)
+	depth, told := a.ofEntry.depthOf(e)
 	if told {
 		s.abandon(depth)
 	} else {
@@ -119,8 +125,8 @@ func (a *analysis) enter(e *plugins.Event) {
 }
 
 func (a *analysis) exit(e *plugins.Event) {
-	s, function := a.reach(e), a.functionOf(e)
-	depth, told := a.depthOf(e)
+	s, function := a.reach(e), a.functionOf(e, a.ofExit)
+	depth, told := a.ofExit.depthOf(e)
 	if !told {
 		depth = s.depthOf(function)
 	}

@@ -39,8 +39,27 @@ func (c *call) returns() bool {
 	return c.Name != "exit" && c.Name != "exit_group" && !strings.HasSuffix(c.Name, "sigreturn")
 }
 
+// dialect is what a stream's events are called.
+type dialect struct {
+	entries, exits string
+	// prefixes come before a call's name in that of an event.
+	prefixes []string
+}
+
+func dialectOf(s plugins.Source) dialect {
+	// Old releases of LTTng have one exit for all calls.
+	if s.Has("exit_syscall") {
+		return dialect{"sys_* compat_sys_*", "exit_syscall", []string{"sys_"}}
+	}
+	return dialect{
+		"sys_enter sys_enter_* syscall_entry_* compat_syscall_entry_*", "sys_exit sys_exit_* syscall_exit_* compat_syscall_exit_*",
+		[]string{"sys_enter_", "sys_exit_", "syscall_entry_", "syscall_exit_"},
+	}
+}
+
 // catalogue tells which call an event is of.
 type catalogue struct {
+	dialect
 	machine string
 	sums    tally.Book
 	// byType holds nil for a type that is raw.
@@ -55,10 +74,11 @@ type numbering struct {
 	calls map[int64]*call
 }
 
-func newCatalogue(machine string) catalogue {
+func newCatalogue(s plugins.Source) catalogue {
+	machine := architectureOf(s)
 	native, compat := callNames(machine)
 	return catalogue{
-		machine: machine, sums: tally.Book{}, byType: map[*model.EventType]*call{},
+		dialect: dialectOf(s), machine: machine, sums: tally.Book{}, byType: map[*model.EventType]*call{},
 		native: numbering{native, map[int64]*call{}}, compat: numbering{compat, map[int64]*call{}},
 		id: plugins.NewField("id"), arguments: plugins.NewField("args"),
 	}
@@ -81,7 +101,10 @@ func (c *catalogue) callOf(e *plugins.Event, compat *bool) *call {
 	if *compat {
 		numbers = &c.compat
 	}
-	id, _ := number.Int(c.id.Of(e))
+	id, told := number.Int(c.id.Of(e))
+	if !told {
+		id = noNumber
+	}
 	raw := numbers.calls[id]
 	if raw == nil {
 		name := cmp.Or(numbers.names[int(id)], "syscall "+strconv.FormatInt(id, 10))
@@ -92,12 +115,22 @@ func (c *catalogue) callOf(e *plugins.Event, compat *bool) *call {
 	return raw
 }
 
+// nameIn returns the call that a type is named after, or "".
+func (c *catalogue) nameIn(t *model.EventType) string {
+	for _, prefix := range c.prefixes {
+		if name, found := strings.CutPrefix(strings.TrimPrefix(t.Name, "compat_"), prefix); found && name != "unknown" {
+			return name
+		}
+	}
+	return ""
+}
+
 func (c *catalogue) namedCall(e *plugins.Event) *call {
-	words := strings.SplitN(strings.TrimPrefix(e.Type.Name, "compat_"), "_", 3)
-	if len(words) < 3 || words[2] == "unknown" {
+	name := c.nameIn(e.Type)
+	if name == "" {
 		return nil
 	}
-	named := &call{Sum: c.sums.Of(words[2]), number: noNumber}
+	named := &call{Sum: c.sums.Of(name), number: noNumber}
 	// Old kernels call the number nr, as some calls do a later argument.
 	if fields := e.Type.Decoder.Fields(); len(fields) > 0 && (fields[0].Name == "__syscall_nr" || fields[0].Name == "nr") {
 		named.number = e.Type.Decoder.Value(e.Payload, 0).Int()

@@ -13,11 +13,6 @@ import (
 	"github.com/tracefin/tracefin/plugins/internal/thread"
 )
 
-const (
-	entries = "sys_enter sys_enter_* syscall_entry_* compat_syscall_entry_*"
-	exits   = "sys_exit sys_exit_* syscall_exit_* compat_syscall_exit_*"
-)
-
 // Plugin returns the plugin.
 func Plugin() *plugins.Plugin {
 	return &plugins.Plugin{Name: "syscalls", About: "Each task's system calls, with their times and errors", Trusted: true, Attach: attach}
@@ -48,9 +43,10 @@ type task struct {
 }
 
 func attach(s plugins.Stream) error {
-	a := &analysis{catalogue: newCatalogue(architectureOf(s)), stream: s, result: plugins.NewField("ret"), hasExits: s.Has(exits)}
-	s.Derive(exits, "errno", a.errnoAt)
-	if !s.Has(entries) {
+	a := &analysis{catalogue: newCatalogue(s), stream: s, result: plugins.NewField("ret")}
+	a.hasExits = s.Has(a.exits)
+	s.Derive(a.exits, "errno", a.errnoAt)
+	if !s.Has(a.entries) {
 		return nil
 	}
 	a.losses = lost.Watch(s)
@@ -60,10 +56,10 @@ func attach(s plugins.Stream) error {
 	a.done = s.Kind(plugins.Style{Name: "system call", Color: color.RGBA{R: 0x86, G: 0xc8, B: 0xdc, A: 0xff}})
 	a.failed = s.Kind(plugins.Style{Name: "failed system call", Color: color.RGBA{R: 0xf2, G: 0x8f, B: 0x7c, A: 0xff}, Hatched: true})
 	a.unending = s.Kind(plugins.Style{Name: "system call with no exit", Color: color.RGBA{R: 0xb9, G: 0xc4, B: 0xce, A: 0xff}})
-	s.On(entries, a.enter)
-	s.On(exits, a.exit)
+	s.On(a.entries, a.enter)
+	s.On(a.exits, a.exit)
 	s.OnEnd(a.end)
-	s.Derive(exits, "duration", a.durationAt)
+	s.Derive(a.exits, "duration", a.durationAt)
 	a.sums.Offer(s, "System calls", tally.Layout{
 		Columns: []string{"Call", "Count", "Errors", "Total", "Worst"}, Extra: plugins.Count, Note: "From entry to exit, asleep or not.",
 	})

@@ -118,3 +118,9 @@ func TestA32BitProgramHasItsOwnNumbers(t *testing.T) {
 		plugins.OfTask(6): {span(4, 4, 0, "close")},
 	}, testtext.Spans(plugintest.Run(t, Plugin(), s)))
 }
+
+func TestOldLTTngHasOneExitForAllCalls(t *testing.T) {
+	result := testtext.RunLines(t, Plugin(), "1 0 5 sys_set_tid_address", "3 0 5 exit_syscall ret=-1", "4 0 5 sys_unknown id=9", "5 0 5 exit_syscall ret=0", "6 0 5 sys_exit_group")
+	require.Equal(t, []testtext.Span{span(1, 3, 0, "set_tid_address EPERM"), span(4, 5, 0, "syscall 9"), span(6, 6, 0, "exit_group")},
+		testtext.Spans(result)[plugins.OfTask(5)])
+}
