@@ -12,12 +12,15 @@ import (
 	fyneapp "fyne.io/fyne/v2/app"
 
 	"github.com/tracefin/tracefin/app/cli"
+	"github.com/tracefin/tracefin/app/internal/quietstart"
 	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/app/internal/window"
 	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/widgets"
 )
+
+func init() { quietstart.End() }
 
 // metadata repeats FyneApp.toml, which a plain `go build` does not read.
 func metadata() fyne.AppMetadata {

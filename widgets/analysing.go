@@ -152,7 +152,7 @@ func (v *Viewer) foldChips() (chips []panels.Chip) {
 			}
 		})
 		chips = append(chips, panels.Chip{
-			Label: fmt.Sprintf("%s folded into their events", model.Printable(p.Name)), Remove: unfold.run, Menu: v.menuOf(unfold),
+			Label: fmt.Sprintf("%s folded into their events", model.Printable(p.Name)), Remove: unfold.run, Menu: v.menuOf(unfold), Standing: true,
 		})
 	}
 	return chips

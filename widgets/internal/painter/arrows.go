@@ -11,9 +11,12 @@ import (
 	"github.com/tracefin/tracefin/widgets/state"
 )
 
-// arrowSpacing is the room in points that each of a lane's arrows needs. More
-// than that would hide the lanes, so they show only on zooming in.
-const arrowSpacing = 40
+// Arrows that crowd would hide the lanes, so they show only on zooming in. Each of
+// a lane's needs arrowSpacing points on average, and arrowMargin to either side.
+const (
+	arrowSpacing = 40
+	arrowMargin  = 8
+)
 
 type point struct{ x, y float64 }
 
@@ -40,8 +43,10 @@ func (p *Painter) arrows(img *image.RGBA, f *Frame) {
 				break
 			}
 		}
-		for _, one := range arrows {
-			if tail, found := f.bandOf(band.Group, one.from); found {
+		margin := f.Viewport.Length / model.Time(f.Plot.Dx()) * model.Time(p.px(arrowMargin))
+		for i, one := range arrows {
+			crowded := i > 0 && one.to-arrows[i-1].to < margin || i+1 < len(arrows) && arrows[i+1].to-one.to < margin
+			if tail, found := f.bandOf(band.Group, one.from); found && (!crowded || one.to-one.from.Time > 2*margin) {
 				from, to := f.pointOn(tail, one.from.Time.Add(made.Offset)), f.pointOn(band, one.to.Add(made.Offset))
 				// From the edge of the bar, clear of its label.
 				from.y += math.Copysign(0.22*float64(tail.Height), to.y-from.y)

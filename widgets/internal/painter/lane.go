@@ -116,7 +116,10 @@ func (j *laneJob) paintName(gutter image.Rectangle) {
 		j.small.draw(j.img, gutter, lane.Label, palette.Muted)
 	case lane.Kind == PluginLane:
 		lines := j.small.wrap(lane.Label, gutter.Dx())
-		if len(lines) > 2 {
+		name := model.Printable(lane.Made.Name)
+		if owner := strings.TrimSuffix(lane.Label, " "+name); len(lines) > 1 && owner != lane.Label {
+			lines = []string{owner, name}
+		} else if len(lines) > 2 {
 			lines = []string{lines[0], strings.Join(lines[1:], " ")}
 		}
 		// A tall lane's name stays in sight while it scrolls.

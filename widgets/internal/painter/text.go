@@ -59,7 +59,8 @@ func (f *face) wrap(text string, width int) []string {
 		if last := &lines[len(lines)-1]; *last == "" || f.width(*last+strings.TrimSuffix(word, " ")) <= width {
 			*last += word
 		} else {
-			*last, lines = strings.TrimSuffix(*last, " "), append(lines, word)
+			*last = strings.TrimSuffix(*last, " ")
+			lines = append(lines, word)
 		}
 	}
 	return lines

@@ -17,27 +17,30 @@ type Chip struct {
 	Label  string
 	Menu   func(at fyne.Position)
 	Remove func()
+	// Standing is set for one that clearing the filters leaves.
+	Standing bool
 }
 
 // Chips is the row of active filters. It hides itself while there are none.
 type Chips struct {
 	Content fyne.CanvasObject
 	row     *fyne.Container
+	clear   *widget.Button
 }
 
 // NewChips returns an empty row.
 func NewChips(removeAll func()) *Chips {
-	c := &Chips{row: container.NewHBox()}
-	c.Content = container.NewBorder(nil, nil, nil, &widget.Button{Text: "Clear filters", Importance: widget.LowImportance, OnTapped: removeAll},
-		container.NewHScroll(c.row))
+	c := &Chips{row: container.NewHBox(), clear: &widget.Button{Text: "Clear filters", Importance: widget.LowImportance, OnTapped: removeAll}}
+	c.Content = container.NewBorder(nil, nil, nil, c.clear, container.NewHScroll(c.row))
 	c.Content.Hide()
 	return c
 }
 
 // Set replaces the chips.
 func (c *Chips) Set(chips []Chip) {
-	c.row.Objects = nil
+	c.row.Objects, c.clear.Hidden = nil, true
 	for _, chip := range chips {
+		c.clear.Hidden = c.clear.Hidden && chip.Standing
 		label := &widget.Button{Text: chip.Label, Icon: theme.MenuDropDownIcon(), IconPlacement: widget.ButtonIconTrailingText, Importance: widget.LowImportance}
 		label.OnTapped = func() { chip.Menu(kit.Below(label)) }
 		remove := &widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance, OnTapped: chip.Remove}
