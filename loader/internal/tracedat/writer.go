@@ -27,6 +27,9 @@ type Buffer struct {
 	// PageSize is the size of a sub-buffer. Zero stands for the machine's page size.
 	PageSize int
 	CPUs     []CPUPages
+
+	// text is set for a latency buffer, which has no CPUs.
+	text func(w io.Writer) error
 }
 
 // CPUPages is one CPU's part of a [Buffer].
@@ -40,6 +43,17 @@ type CPUPages struct {
 // Write writes a version 7 trace.dat from the start of w. It asks for each CPU's
 // pages once, in order, and holds only a few chunks of them at a time.
 func Write(ctx context.Context, w io.WriterAt, machine *Metadata, buffers []Buffer, compression Compression) error {
+	return write(ctx, w, machine, buffers, compression, extras{})
+}
+
+// extras is what a cut adds to [Write].
+type extras struct {
+	options []byte
+	// afterBuffers, if set, may change the machine's tables and task names.
+	afterBuffers func()
+}
+
+func write(ctx context.Context, w io.WriterAt, machine *Metadata, buffers []Buffer, compression Compression, more extras) error {
 	buffers, err := completeBuffers(machine, buffers)
 	if err != nil {
 		return err
@@ -49,17 +63,24 @@ func Write(ctx context.Context, w io.WriterAt, machine *Metadata, buffers []Buff
 		return err
 	}
 	optionsSlot := out.fileHeader(machine)
-	options := out.newEncoder()
+	options, described := out.newEncoder(), out.newEncoder()
+	for _, b := range buffers {
+		writeBuffer := out.buffer
+		if b.text != nil {
+			writeBuffer = out.textBuffer
+		}
+		if err := writeBuffer(ctx, b, described); err != nil {
+			return fmt.Errorf("buffer %q: %w", cmp.Or(b.Name, topName), err)
+		}
+	}
+	if more.afterBuffers != nil {
+		more.afterBuffers()
+	}
 	if err := out.metadata(machine, options); err != nil {
 		return err
 	}
 	describeMachine(options, machine, buffers)
-	for _, b := range buffers {
-		if err := out.buffer(ctx, b, options); err != nil {
-			return fmt.Errorf("buffer %q: %w", cmp.Or(b.Name, topName), err)
-		}
-	}
-	options.option(optionDone, out.newEncoder().uint64(0))
+	options.bytes(more.options).bytes(described.data).option(optionDone, out.newEncoder().uint64(0))
 	optionsAt := out.plainSection(optionDone, "options", options)
 	out.stringsSection()
 	// This comes last, so that a file cut short reads as unfinished.
@@ -116,5 +137,17 @@ func (o *output) buffer(ctx context.Context, b Buffer, options *encoder) error {
 	o.endSection(start)
 	options.option(optionBuffer,
 		o.newEncoder().uint64(start).cString(b.Name).cString(b.Clock).uint32(b.PageSize).uint32(listed).bytes(table.data))
+	return o.err
+}
+
+// textBuffer is buffer for the text of a latency tracer.
+func (o *output) textBuffer(ctx context.Context, b Buffer, options *encoder) error {
+	start := o.beginSection(optionBufferText, "buffer latency "+b.Name, o.packer != nil)
+	text := &pageWriter{ctx: ctx, out: o, pageSize: b.PageSize, isText: true}
+	if _, err := text.writeAll(b.text); err != nil {
+		return err
+	}
+	o.endSection(start)
+	options.option(optionBufferText, o.newEncoder().uint64(start).cString(b.Name).cString(b.Clock))
 	return o.err
 }

@@ -18,6 +18,9 @@ type pageWriter struct {
 	ctx      context.Context
 	out      *output
 	pageSize int
+	// isText is set for a latency buffer, which starts where its section does and
+	// has any length.
+	isText bool
 
 	// start is where the data lies, once there is any.
 	start    int64
@@ -35,6 +38,9 @@ type pendingChunk struct {
 
 // writeAll returns where the pages went. The extent is empty if there were none.
 func (p *pageWriter) writeAll(source func(io.Writer) error) (extent, error) {
+	if p.isText {
+		p.begin()
+	}
 	err := source(p)
 	if p.ring != nil {
 		if len(p.filling().pages) > 0 {
@@ -48,7 +54,7 @@ func (p *pageWriter) writeAll(source func(io.Writer) error) (extent, error) {
 	if err = cmp.Or(err, p.out.err); err != nil || p.received == 0 {
 		return extent{}, err
 	}
-	if p.received%int64(p.pageSize) != 0 {
+	if !p.isText && p.received%int64(p.pageSize) != 0 {
 		return extent{}, fmt.Errorf("%d bytes are not whole pages of %d", p.received, p.pageSize)
 	}
 	return extent{p.start, p.out.offset - p.start}, nil
@@ -58,7 +64,9 @@ func (p *pageWriter) Write(data []byte) (int, error) {
 	if err := cmp.Or(p.ctx.Err(), p.out.err); err != nil || len(data) == 0 {
 		return 0, err
 	}
-	if p.received == 0 {
+	if p.received == 0 && !p.isText {
+		// Other readers map the pages into memory.
+		p.out.align(p.pageSize)
 		p.begin()
 	}
 	p.received += int64(len(data))
@@ -77,8 +85,6 @@ func (p *pageWriter) Write(data []byte) (int, error) {
 }
 
 func (p *pageWriter) begin() {
-	// Other readers map the pages into memory.
-	p.out.align(p.pageSize)
 	p.start = p.out.offset
 	if p.out.packer != nil {
 		p.ring = make([]pendingChunk, 8*runtime.GOMAXPROCS(0))

@@ -1,0 +1,71 @@
+package export
+
+import (
+	"fmt"
+	"strconv"
+	"unicode/utf16"
+
+	"github.com/tracefin/tracefin/model"
+)
+
+// The JSON is written out because encoding/json would cost several times the
+// decoding of an event, and has only floats for the times.
+
+func appendHead(dst []byte, phase byte, t track, name string) []byte {
+	dst = append(append(append(dst, ",\n"+`{"ph":"`...), phase), `","pid":`...)
+	dst = strconv.AppendInt(append(strconv.AppendInt(dst, int64(t.pid), 10), `,"tid":`...), int64(t.tid), 10)
+	return appendString(append(dst, `,"name":`...), name)
+}
+
+func appendMicroseconds(dst []byte, t model.Time) []byte {
+	size := uint64(t)
+	if t < 0 {
+		dst, size = append(dst, '-'), -size
+	}
+	return append(strconv.AppendUint(dst, size/1000, 10), '.', byte('0'+size/100%10), byte('0'+size/10%10), byte('0'+size%10))
+}
+
+// appendValue quotes an address, and a number that a float would round.
+func appendValue(dst []byte, value model.Value) []byte {
+	const exact = 1 << 53
+	switch kind := value.Kind(); {
+	case kind == model.KindText:
+		return appendString(dst, value.Bytes())
+	case kind == model.KindArray:
+		dst = append(dst, '[')
+		for i := range value.Len() {
+			dst = appendValue(append(dst, ","[:min(i, 1)]...), value.Index(i))
+		}
+		return append(dst, ']')
+	case kind == model.KindInt && -exact <= value.Int() && value.Int() <= exact, kind == model.KindUint && value.Uint() <= exact:
+		return value.Append(dst)
+	default:
+		return append(value.Append(append(dst, '"')), '"')
+	}
+}
+
+// appendString writes ASCII alone, which is safe on a terminal. Invalid UTF-8
+// becomes U+FFFD.
+func appendString[Text string | []byte](dst []byte, text Text) []byte {
+	isPlain := func(r rune) bool { return ' ' <= r && r <= '~' && r != '"' && r != '\\' }
+	plain := 0
+	for plain < len(text) && isPlain(rune(text[plain])) {
+		plain++
+	}
+	dst = append(append(dst, '"'), text[:plain]...)
+	for _, r := range string(text[plain:]) {
+		switch {
+		case isPlain(r):
+			dst = append(dst, byte(r))
+		case r == '"' || r == '\\':
+			dst = append(dst, '\\', byte(r))
+		case r == '\n':
+			dst = append(dst, `\n`...)
+		default:
+			for _, unit := range utf16.AppendRune(nil, r) {
+				dst = fmt.Appendf(dst, `\u%04x`, unit)
+			}
+		}
+	}
+	return append(dst, '"')
+}

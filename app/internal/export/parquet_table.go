@@ -1,0 +1,134 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// table is the columns that all events have, and then a struct of fields for each
+// event. Two events can give one field name different types, so a column for
+// each name would have a type that depends on what else was recorded.
+type table struct {
+	common []*commonColumn
+	events []*eventStruct
+	kinds  map[*model.EventType]*eventKind
+	// columns holds the leaves, in the file's order.
+	columns []column
+}
+
+// eventStruct is the fields of the events of one name, whichever stream they are of.
+type eventStruct struct {
+	system, name string
+	fields       []*fieldColumn
+}
+
+// eventKind tells where one stream's event type keeps its struct's fields.
+type eventKind struct {
+	event *eventStruct
+	// positions is indexed like the struct's fields, as far as the type has them.
+	// It holds -1 for one that the type lacks.
+	positions []int
+}
+
+// survey passes over the events to learn their fields' types: text formats
+// declare none, and a trace.dat declares a thousand events that it does not hold.
+func (j *Job) survey(ctx context.Context, progress stream.Progress) (*table, error) {
+	t := &table{common: j.commonColumns(), kinds: map[*model.EventType]*eventKind{}}
+	byName := map[string]*eventStruct{}
+	err := j.Selected.Visit(ctx, func(_ *stream.Stream, eventType *model.EventType) stream.Visitor {
+		var kind *eventKind
+		return func(row *stream.Row) {
+			if kind == nil {
+				kind = t.kindOf(eventType, byName)
+			}
+			for i, position := range kind.positions {
+				if position >= 0 {
+					kind.event.fields[i].shape.admit(eventType.Decoder.Value(row.Payload, position))
+				}
+			}
+		}
+	}, progress)
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		t.events = append(t.events, byName[name])
+	}
+	return t, err
+}
+
+func (t *table) kindOf(eventType *model.EventType, byName map[string]*eventStruct) *eventKind {
+	if t.kinds[eventType] != nil {
+		return t.kinds[eventType]
+	}
+	event := cmp.Or(byName[eventType.FullName()], &eventStruct{system: eventType.System, name: eventType.Name})
+	kind := &eventKind{event: event, positions: slices.Repeat([]int{-1}, len(event.fields))}
+	for position, field := range eventType.Decoder.Fields() {
+		if i := slices.IndexFunc(event.fields, func(c *fieldColumn) bool { return c.name == field.Name }); i >= 0 && kind.positions[i] < 0 {
+			kind.positions[i] = position
+		} else {
+			event.fields = append(event.fields, &fieldColumn{event: event, index: len(event.fields), name: field.Name})
+			kind.positions = append(kind.positions, position)
+		}
+	}
+	byName[eventType.FullName()], t.kinds[eventType] = event, kind
+	return kind
+}
+
+// schema also lists the columns.
+func (t *table) schema() *parquet.Schema {
+	root := newOrderedGroup()
+	for _, c := range t.common {
+		root.add(c.node, c.name)
+		t.columns = append(t.columns, c)
+	}
+	for _, event := range t.events {
+		group := newOrderedGroup()
+		for _, field := range event.fields {
+			if field.shape != 0 {
+				group.add(field.shape.node(), field.name)
+				t.columns = append(t.columns, field)
+			}
+		}
+		if len(group.fields) > 0 {
+			root.add(parquet.Optional(group), event.name, event.system+"_"+event.name)
+		}
+	}
+	return parquet.NewSchema("events", root)
+}
+
+// orderedGroup keeps its fields in the order that they were added in.
+type orderedGroup struct {
+	parquet.Group
+	// taken is in lower case, since SQL does not tell cases apart.
+	taken  map[string]bool
+	fields []parquet.Field
+}
+
+func newOrderedGroup() *orderedGroup { return &orderedGroup{Group: parquet.Group{}, taken: map[string]bool{}} }
+
+var notInName = regexp.MustCompile(`\W`)
+
+// add uses the first of some names that is free, or else numbers the last.
+func (g *orderedGroup) add(node parquet.Node, names ...string) {
+	for i := 0; ; i++ {
+		name := cmp.Or(notInName.ReplaceAllString(names[min(i, len(names)-1)], "_"), "_")
+		if i >= len(names) {
+			name = fmt.Sprintf("%s_%d", name, i-len(names)+2)
+		}
+		if !g.taken[strings.ToLower(name)] {
+			g.Group[name], g.taken[strings.ToLower(name)] = node, true
+			g.fields = append(g.fields, parquet.Group{name: node}.Fields()...)
+			return
+		}
+	}
+}
+
+func (g *orderedGroup) Fields() []parquet.Field { return g.fields }

@@ -1,0 +1,121 @@
+package tracedat
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/tracefin/tracefin/stream"
+)
+
+// Cut is some of a file's events, to be written as a file of their own.
+type Cut struct {
+	// Streams is what [File.Streams] returned.
+	Streams []*stream.Stream
+	// Whole holds all their events and is indexed. Kept holds those to write.
+	Whole, Kept *stream.View
+	Progress    stream.Progress
+}
+
+// cutter writes one cut.
+type cutter struct {
+	Cut
+	file    *File
+	machine Metadata
+	names   *namesBorne
+	symbols *symbolsUsed
+	// verbatim is set if nothing is left out, so that pages and tables are copied.
+	verbatim bool
+	// done counts the bytes of the source's data that are behind, out of total.
+	done, total int64
+	notes       []string
+}
+
+// WriteCut writes a cut as version 7 with zstd. Its notes tell where the file
+// holds more than was asked for.
+func (f *File) WriteCut(ctx context.Context, w io.WriterAt, cut Cut) (notes []string, err error) {
+	options, err := f.carriedOptions()
+	if err != nil {
+		return nil, err
+	}
+	c := &cutter{Cut: cut, file: f, machine: f.Metadata}
+	// A table that cannot be read is damage, and costs only itself.
+	kallsyms, printk := f.optionalTable(f.Kallsyms)(), f.optionalTable(f.Printk)()
+	c.machine.Kallsyms = func() ([]byte, error) { return kallsyms, nil }
+	c.machine.Printk = func() ([]byte, error) { return printk, nil }
+	buffers, err := c.buffers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	more := extras{options: options}
+	if !c.verbatim {
+		c.names, c.symbols = newNamesBorne(f.Cmdlines), newSymbolsUsed(f, kallsyms)
+		more.afterBuffers = func() { c.machine.Cmdlines, kallsyms = c.names.cmdlines(), c.symbols.kallsyms() }
+	}
+	return c.notes, write(ctx, w, &c.machine, buffers, Zstd, more)
+}
+
+// buffers returns one for each stream that is kept, though it may keep no event.
+func (c *cutter) buffers(ctx context.Context) (all []Buffer, err error) {
+	c.verbatim = len(c.file.Damage())+len(c.Whole.Damage()) == 0
+	kept := c.Kept.Streams()
+	for i, b := range c.file.buffersByStream() {
+		s := c.Streams[i]
+		events, err := c.Kept.Only(s).Count(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		isWhole := events == c.Whole.StreamTotals(s).Events
+		if c.verbatim = c.verbatim && isWhole; !slices.Contains(kept, s) || b.text != nil && events == 0 && !isWhole {
+			continue
+		}
+		if b.text != nil && !isWhole {
+			c.notes = append(c.notes, fmt.Sprintf("stream %s is a latency tracer's text, which is exported whole", s.Name))
+		}
+		made := c.buffer(ctx, s, b)
+		if slices.ContainsFunc(all, func(other Buffer) bool { return other.Name == made.Name }) {
+			made.Name = fmt.Sprintf("%s#%d", cmp.Or(b.name, topName), i+1)
+		}
+		all = append(all, made)
+	}
+	return all, nil
+}
+
+// buffersByStream returns the buffers in the order of [File.Streams].
+func (f *File) buffersByStream() []buffer {
+	isTop := func(b buffer) bool { return b.name == "" }
+	instances := slices.DeleteFunc(slices.Clone(f.buffers), isTop)
+	tops := slices.DeleteFunc(slices.Clone(f.buffers), func(b buffer) bool { return !isTop(b) })
+	if len(tops) == 0 {
+		tops = []buffer{{}}
+	}
+	return append(tops, instances...)
+}
+
+func (c *cutter) buffer(ctx context.Context, s *stream.Stream, b buffer) Buffer {
+	f := c.file
+	made := Buffer{Name: b.name, Clock: b.clock, PageSize: f.subBufferSize(b)}
+	if b.clock == "" && f.clocks.converts(b.clock) {
+		made.Clock = "tsc2nsec" // The default, local, would not be converted.
+	}
+	if b.text != nil {
+		made.text = func(w io.Writer) error {
+			_, err := w.Write(f.latencyText(ctx, b, s.Name))
+			return err
+		}
+	}
+	for _, cpu := range b.cpus {
+		c.total += cpu.size
+		made.CPUs = append(made.CPUs, CPUPages{cpu.number, func(w io.Writer) error {
+			defer func() { c.done += cpu.size }()
+			l := &laneCut{cutter: c, stream: s, buffer: b, cpu: cpu, pageSize: made.PageSize, to: w}
+			if c.verbatim {
+				return l.copy()
+			}
+			return l.repack(ctx)
+		}})
+	}
+	return made
+}

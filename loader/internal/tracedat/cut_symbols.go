@@ -1,0 +1,147 @@
+package tracedat
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"regexp"
+	"strconv"
+
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/symbols"
+	"github.com/tracefin/tracefin/model"
+)
+
+// lowestAddress is above the per-CPU offsets that lead a table, and most numbers.
+const lowestAddress = 1 << 24
+
+// textStart is the symbol that some events give addresses as offsets from.
+const textStart = "_stext"
+
+// symbolsUsed gathers the symbols that a cut's events may name: the whole table
+// would be most of a small file. Any word of a payload is taken for an address,
+// since other readers' plugins print more of them than the formats do.
+type symbolsUsed struct {
+	text     []byte
+	table    *symbols.Table
+	formats  []FormatText
+	order    binary.ByteOrder
+	longSize int
+	// lowest and highest bound the addresses that the table can name.
+	lowest, highest uint64
+
+	found map[symbolKey]bool
+	// recent spares most words a search.
+	recent [1 << 12]uint64
+	// words holds those of the print formats in use, which can name a symbol.
+	words   map[string]bool
+	printed map[*model.EventType]*printFormat
+}
+
+type symbolKey struct {
+	address uint64
+	name    string
+}
+
+// printFormat is what one event type's format means for the table.
+type printFormat struct {
+	// base is the address that its offsets count from, or 0.
+	base uint64
+}
+
+func newSymbolsUsed(f *File, kallsyms []byte) *symbolsUsed {
+	layout, _ := f.PageLayout()
+	s := &symbolsUsed{
+		text: kallsyms, table: symbols.NewTable(func() []byte { return kallsyms }), formats: f.Formats,
+		order: f.order, longSize: layout.LongSize, lowest: math.MaxUint64,
+		found: map[symbolKey]bool{}, words: map[string]bool{}, printed: map[*model.EventType]*printFormat{},
+	}
+	for line := range bytes.Lines(kallsyms) {
+		if address, _ := splitSymbol(line); address >= lowestAddress && (address < s.lowest || address > s.highest) {
+			if _, offset, ok := s.table.Find(address); ok && offset == 0 {
+				s.lowest, s.highest = min(s.lowest, address), max(s.highest, address)
+			}
+		}
+	}
+	// A symbol ends where the next begins, so the last one closes the table.
+	s.note(s.highest)
+	return s
+}
+
+// splitSymbol reads a line such as "ffffffffc0a01000 t name\t[module]".
+func splitSymbol(line []byte) (address uint64, name []byte) {
+	if columns := bytes.Fields(line); len(columns) >= 3 {
+		address, _ = strconv.ParseUint(string(columns[0]), 16, 64)
+		name = columns[2]
+	}
+	return address, name
+}
+
+// noterOf returns the function that takes the payloads of one event type.
+func (s *symbolsUsed) noterOf(t *model.EventType) func(payload []byte) {
+	const alignment = 4
+	var format *printFormat
+	return func(payload []byte) {
+		if format == nil {
+			format = s.printFormatOf(t)
+		}
+		for ; len(payload) >= alignment; payload = payload[alignment:] {
+			word := s.order.Uint32(payload)
+			if s.longSize == alignment {
+				s.note(uint64(word))
+			} else if len(payload) >= s.longSize {
+				s.note(s.order.Uint64(payload))
+			}
+			if format.base != 0 {
+				s.note(format.base + uint64(int32(word)))
+			}
+		}
+	}
+}
+
+var identifier = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|->\w+|\w+`)
+
+func (s *symbolsUsed) printFormatOf(t *model.EventType) *printFormat {
+	if s.printed[t] != nil {
+		return s.printed[t]
+	}
+	found, heading := &printFormat{}, []byte("name: "+t.Name+"\n")
+	for _, format := range s.formats {
+		if format.System != t.System || !bytes.HasPrefix(format.Text, heading) {
+			continue
+		}
+		_, printed, _ := bytes.Cut(format.Text, []byte("\nprint fmt:"))
+		for _, word := range identifier.FindAll(printed, -1) {
+			if s.words[string(word)] = true; string(word) == textStart {
+				found.base = s.table.Address(textStart)
+			}
+		}
+	}
+	s.printed[t] = found
+	return found
+}
+
+func (s *symbolsUsed) note(address uint64) {
+	if address < s.lowest || address > s.highest {
+		return
+	}
+	if seen := &s.recent[(address^address>>12)%uint64(len(s.recent))]; *seen != address {
+		*seen = address
+		if name, offset, ok := s.table.Find(address); ok {
+			s.found[symbolKey{address - offset, string(name)}] = true
+		}
+	}
+}
+
+// kallsyms returns the lines of the table that are needed. One whose addresses
+// were hidden names nothing.
+func (s *symbolsUsed) kallsyms() (kept []byte) {
+	if s.highest == 0 {
+		return nil
+	}
+	for line := range bytes.Lines(s.text) {
+		if address, name := splitSymbol(line); address < lowestAddress || s.found[symbolKey{address, string(name)}] || s.words[string(name)] {
+			kept = append(kept, line...)
+		}
+	}
+	return kept
+}
