@@ -100,14 +100,3 @@ func (o *output) failure(err error) error {
 	}
 	return fmt.Errorf("cannot write %s: %w", o.path, err)
 }
-
-// IsOneOf reports whether a path names one of some files, by whatever link.
-func IsOneOf(path string, files []string) bool {
-	target, err := os.Stat(path)
-	for _, name := range files {
-		if file, fileErr := os.Stat(name); err == nil && fileErr == nil && os.SameFile(file, target) {
-			return true
-		}
-	}
-	return false
-}

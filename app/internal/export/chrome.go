@@ -138,7 +138,7 @@ func (c *chromeFile) writeSpan(t track, category, name string, start, end model.
 	if from > to || from == to && start < end {
 		return
 	}
-	line := appendMicroseconds(append(c.appendEvent(c.line[:0], 'X', t, category, name, from), `,"dur":`...), to-from)
+	line := appendDuration(append(c.appendEvent(c.line[:0], 'X', t, category, name, from), `,"dur":`...), to-from)
 	if valueName != "" {
 		line = append(strconv.AppendInt(append(appendString(append(line, `,"args":{`...), valueName), ':'), value, 10), '}')
 	}

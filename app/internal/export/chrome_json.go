@@ -2,6 +2,7 @@ package export
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"unicode/utf16"
 
@@ -23,6 +24,15 @@ func appendMicroseconds(dst []byte, t model.Time) []byte {
 		dst, size = append(dst, '-'), -size
 	}
 	return append(strconv.AppendUint(dst, size/1000, 10), '.', byte('0'+size/100%10), byte('0'+size/10%10), byte('0'+size%10))
+}
+
+// appendDuration allows for Perfetto, which multiplies a float and then cuts off
+// its fraction. Where that would lose a nanosecond, it writes the next float up.
+func appendDuration(dst []byte, d model.Time) []byte {
+	if microseconds := float64(d) / 1000; d < exactTimes && model.Time(microseconds*1000) < d {
+		return strconv.AppendFloat(dst, math.Nextafter(microseconds, math.Inf(1)), 'f', -1, 64)
+	}
+	return appendMicroseconds(dst, d)
 }
 
 // appendValue quotes an address, and a number that a float would round.

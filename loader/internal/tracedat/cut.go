@@ -30,6 +30,9 @@ type cutter struct {
 	verbatim bool
 	// done counts the bytes of the source's data that are behind, out of total.
 	done, total int64
+	// written counts the bytes of pages, unpacked.
+	written     int64
+	largestPage int
 	notes       []string
 }
 
@@ -60,7 +63,7 @@ func (f *File) WriteCut(ctx context.Context, w io.WriterAt, cut Cut) (notes []st
 // buffers returns one for each stream that is kept, though it may keep no event.
 func (c *cutter) buffers(ctx context.Context) (all []Buffer, err error) {
 	c.verbatim = len(c.file.Damage())+len(c.Whole.Damage()) == 0
-	kept := c.Kept.Streams()
+	kept, topIsEmpty := c.Kept.Streams(), true
 	for i, b := range c.file.buffersByStream() {
 		s := c.Streams[i]
 		events, err := c.Kept.Only(s).Count(ctx, nil)
@@ -75,10 +78,15 @@ func (c *cutter) buffers(ctx context.Context) (all []Buffer, err error) {
 			c.notes = append(c.notes, fmt.Sprintf("stream %s is a latency tracer's text, which is exported whole", s.Name))
 		}
 		made := c.buffer(ctx, s, b)
+		topIsEmpty = topIsEmpty && (b.name != "" || events == 0)
 		if slices.ContainsFunc(all, func(other Buffer) bool { return other.Name == made.Name }) {
 			made.Name = fmt.Sprintf("%s#%d", cmp.Or(b.name, topName), i+1)
 		}
 		all = append(all, made)
+	}
+	if topIsEmpty {
+		// No page of the top buffer can align the instances: see [laneCut.write].
+		c.machine.PageSize = max(c.machine.PageSize, c.largestPage)
 	}
 	return all, nil
 }
@@ -100,6 +108,9 @@ func (c *cutter) buffer(ctx context.Context, s *stream.Stream, b buffer) Buffer 
 	if b.clock == "" && f.clocks.converts(b.clock) {
 		made.Clock = "tsc2nsec" // The default, local, would not be converted.
 	}
+	if len(b.cpus) > 0 {
+		c.largestPage = max(c.largestPage, made.PageSize)
+	}
 	if b.text != nil {
 		made.text = func(w io.Writer) error {
 			_, err := w.Write(f.latencyText(ctx, b, s.Name))
@@ -110,11 +121,7 @@ func (c *cutter) buffer(ctx context.Context, s *stream.Stream, b buffer) Buffer 
 		c.total += cpu.size
 		made.CPUs = append(made.CPUs, CPUPages{cpu.number, func(w io.Writer) error {
 			defer func() { c.done += cpu.size }()
-			l := &laneCut{cutter: c, stream: s, buffer: b, cpu: cpu, pageSize: made.PageSize, to: w}
-			if c.verbatim {
-				return l.copy()
-			}
-			return l.repack(ctx)
+			return (&laneCut{cutter: c, stream: s, buffer: b, cpu: cpu, pageSize: made.PageSize, to: w}).write(ctx)
 		}})
 	}
 	return made

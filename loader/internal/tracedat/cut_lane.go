@@ -18,6 +18,8 @@ type laneCut struct {
 	cpu      cpuData
 	pageSize int
 	to       io.Writer
+	// pageTime is how the last page written starts.
+	pageTime []byte
 
 	builder *ringbuf.Builder
 	page    []byte
@@ -25,6 +27,32 @@ type laneCut struct {
 	// which the builder holds for its next page.
 	last      uint64
 	afterLoss bool
+}
+
+func (l *laneCut) write(ctx context.Context) (err error) {
+	if l.verbatim {
+		err = l.copy()
+	} else {
+		err = l.repack(ctx)
+	}
+	if l.buffer.name != "" || l.largestPage%l.pageSize != 0 || l.machine.PageSize%l.pageSize != 0 {
+		return err
+	}
+	// trace-cmd puts an instance's unpacked pages after one page and the top buffer's,
+	// and refuses them unless they start on a multiple of their size.
+	for err == nil && l.pageTime != nil && (int64(l.machine.PageSize)+l.written)%int64(l.largestPage) != 0 {
+		err = l.writePages(append(l.pageTime, make([]byte, l.pageSize-len(l.pageTime))...))
+	}
+	return err
+}
+
+func (l *laneCut) writePages(pages []byte) error {
+	if len(pages) > 0 {
+		l.pageTime = append(l.pageTime[:0], pages[len(pages)-l.pageSize:][:8]...)
+	}
+	n, err := l.to.Write(pages)
+	l.written += int64(n)
+	return err
 }
 
 func (l *laneCut) report(share float64) {
@@ -45,7 +73,7 @@ func (l *laneCut) copy() error {
 		if pages, err = reader.read(block, pages[:0], &packed); err == nil {
 			// Some recorders leave off the unused end of the last page.
 			pages = append(pages, make([]byte, (l.pageSize-len(pages)%l.pageSize)%l.pageSize)...)
-			_, err = l.to.Write(pages)
+			err = l.writePages(pages)
 		}
 		l.report(float64(block) / float64(reader.blocks()))
 	}
@@ -119,6 +147,5 @@ func (l *laneCut) flush() error {
 		l.file.order.PutUint64(l.page, l.last)
 	}
 	l.afterLoss = false
-	_, err := l.to.Write(l.page)
-	return err
+	return l.writePages(l.page)
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/tracefin/tracefin/model"
 )
 
-// lowestAddress is above the per-CPU offsets that lead a table, and most numbers.
-const lowestAddress = 1 << 24
-
 // textStart is the symbol that some events give addresses as offsets from.
 const textStart = "_stext"
 
@@ -56,7 +53,7 @@ func newSymbolsUsed(f *File, kallsyms []byte) *symbolsUsed {
 		found: map[symbolKey]bool{}, words: map[string]bool{}, printed: map[*model.EventType]*printFormat{},
 	}
 	for line := range bytes.Lines(kallsyms) {
-		if address, _ := splitSymbol(line); address >= lowestAddress && (address < s.lowest || address > s.highest) {
+		if address, _ := splitSymbol(line); address < s.lowest || address > s.highest {
 			if _, offset, ok := s.table.Find(address); ok && offset == 0 {
 				s.lowest, s.highest = min(s.lowest, address), max(s.highest, address)
 			}
@@ -132,14 +129,10 @@ func (s *symbolsUsed) note(address uint64) {
 	}
 }
 
-// kallsyms returns the lines of the table that are needed. One whose addresses
-// were hidden names nothing.
+// kallsyms returns the lines of the table that are needed.
 func (s *symbolsUsed) kallsyms() (kept []byte) {
-	if s.highest == 0 {
-		return nil
-	}
 	for line := range bytes.Lines(s.text) {
-		if address, name := splitSymbol(line); address < lowestAddress || s.found[symbolKey{address, string(name)}] || s.words[string(name)] {
+		if address, name := splitSymbol(line); s.found[symbolKey{address, string(name)}] || s.words[string(name)] {
 			kept = append(kept, line...)
 		}
 	}

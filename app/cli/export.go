@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracefin/tracefin/app/internal/export"
+	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/loader"
+	"github.com/tracefin/tracefin/plugins/builtin"
+	"github.com/tracefin/tracefin/stream"
+)
+
+type exportFlags struct {
+	selection selectFlags
+	format    export.Format
+	out       string
+}
+
+func (s *session) exportCommand() *cobra.Command {
+	var f exportFlags
+	command := &cobra.Command{
+		Use:   "export [flags] -o OUT FILE...",
+		Short: "Write the events as a smaller trace.dat, or for Perfetto or a database",
+		Example: examples("tracefin export --from 102.5 --to 102.6 -o cut.dat trace.dat",
+			"tracefin export --format chrome -o - trace.dat | gzip > trace.json.gz",
+			"tracefin export --event 'sched_*' -o web1.parquet trace.dat"),
+		Args:    needFiles,
+		PreRunE: func(_ *cobra.Command, files []string) error { return s.checkExport(&f, files) },
+		RunE:    work(func(ctx context.Context, files []string) error { return s.export(ctx, &f, files) }),
+	}
+	flags := command.Flags()
+	f.selection.register(flags)
+	flags.StringVar((*string)(&f.format), "format", "", "the `FORMAT`: dat, chrome, parquet or csv (default by the output's ending)")
+	flags.StringVarP(&f.out, "output", "o", "", "the `FILE` to write, or - for standard output")
+	return command
+}
+
+func (s *session) checkExport(f *exportFlags, files []string) error {
+	if err := checkOutput(f.out, files); err != nil {
+		return err
+	}
+	switch f.format = cmp.Or(f.format, export.FormatOf(f.out)); {
+	case f.format == "":
+		return errors.New("name a --format, or end the output's name with .dat, .json, .parquet or .csv")
+	case !slices.Contains(export.Formats(), f.format):
+		return fmt.Errorf("--format %q is not dat, chrome, parquet or csv", f.format)
+	case f.out == "-" && f.format == export.Dat:
+		return export.ErrNeedsFile
+	case f.out == "-" && f.format == export.Parquet && isTerminal(s.Stdout):
+		return errors.New("a Parquet file cannot be written to a terminal: name a file with -o")
+	}
+	return nil
+}
+
+func (s *session) export(ctx context.Context, f *exportFlags, files []string) error {
+	return s.withTrace(ctx, files, func(trace *loader.Trace, all *stream.View) error {
+		view, err := s.narrow(ctx, all, &f.selection)
+		if err != nil {
+			return err
+		}
+		job := export.Job{Format: f.format, Traces: []*loader.Trace{trace}, Whole: all, Selected: view, Limits: f.selection.Selection}
+		if err := job.Check(); err != nil {
+			return err
+		}
+		// Even a cut needs the names that tasks were given before it.
+		if err := s.index(ctx, all); err != nil {
+			return err
+		}
+		if f.format == export.Chrome {
+			if job.Plugins, err = pluginhost.RunAll(ctx, all, builtin.All(), nil); err != nil {
+				return err
+			}
+		}
+		return s.runExport(ctx, &job, f.out)
+	})
+}
+
+func (s *session) runExport(ctx context.Context, job *export.Job, out string) error {
+	var bar progress
+	if out != "-" || isFile(s.Stdout) {
+		bar = s.startProgress("exporting")
+	}
+	job.Progress = bar.set
+	if out == "-" {
+		defer bar.finish()
+		return job.Write(ctx, s)
+	}
+	// The first signal lets the unfinished file be removed, and a second one kills.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	notes, err := job.Save(ctx, out)
+	if bar.finish(); errors.Is(err, context.Canceled) {
+		return fmt.Errorf("interrupted: %s is not written", out)
+	}
+	for _, note := range notes {
+		s.warn(note)
+	}
+	return err
+}
+
+// withTrace is withView for a use that needs the files themselves.
+func (s *session) withTrace(ctx context.Context, files []string, use func(*loader.Trace, *stream.View) error) error {
+	options := s.budget().Apply()
+	trace, err := loader.Open(ctx, files...)
+	if err != nil {
+		return err
+	}
+	for _, note := range trace.Notes() {
+		s.warn(note)
+	}
+	view := stream.NewView(trace.Streams(), options)
+	if err = use(trace, view); err == nil {
+		for _, fault := range slices.Concat(trace.Damage(), view.Damage()) {
+			s.warn(fault.Error())
+			err = errDamaged
+		}
+	}
+	return errors.Join(err, trace.Close())
+}
