@@ -13,9 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracefin/tracefin/app/internal/export"
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/loader"
-	"github.com/tracefin/tracefin/plugins/builtin"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -62,23 +60,22 @@ func (s *session) checkExport(f *exportFlags, files []string) error {
 }
 
 func (s *session) export(ctx context.Context, f *exportFlags, files []string) error {
+	f.selection.builtIn = f.format == export.Chrome
 	return s.withTrace(ctx, files, func(trace *loader.Trace, all *stream.View) error {
 		view, err := s.narrow(ctx, all, &f.selection)
 		if err != nil {
 			return err
 		}
-		job := export.Job{Format: f.format, Traces: []*loader.Trace{trace}, Whole: all, Selected: view, Limits: f.selection.Selection}
+		job := export.Job{
+			Format: f.format, Traces: []*loader.Trace{trace}, Whole: all, Selected: view,
+			Limits: f.selection.Selection, Plugins: f.selection.results, Decor: f.selection.decor,
+		}
 		if err := job.Check(); err != nil {
 			return err
 		}
 		// Even a cut needs the names that tasks were given before it.
 		if err := s.index(ctx, all); err != nil {
 			return err
-		}
-		if f.format == export.Chrome {
-			if job.Plugins, err = pluginhost.RunAll(ctx, all, builtin.All(), nil); err != nil {
-				return err
-			}
 		}
 		return s.runExport(ctx, &job, f.out)
 	})

@@ -64,8 +64,9 @@ type Job struct {
 	Limits model.Selection
 	// Placed tells of the streams that Selected shows otherwise than they are.
 	Placed map[*stream.Stream]Placement
-	// Plugins is what they made of Whole.
+	// Plugins is what they made of Whole. Decor, which may be nil, gives CSV their notes.
 	Plugins pluginhost.Results
+	Decor   *pluginhost.Decor
 	// Progress may be nil.
 	Progress stream.Progress
 }
@@ -147,7 +148,7 @@ func (j *Job) writeDat(ctx context.Context, w io.WriterAt) ([]string, error) {
 }
 
 func (j *Job) writeCSV(ctx context.Context, w io.Writer) error {
-	header, format, err := report.Options{Format: "csv"}.Formatter(j.Selected.Streams())
+	header, format, err := report.Options{Format: "csv", Decor: j.Decor}.Formatter(j.Selected.Streams())
 	if err != nil {
 		return err
 	}

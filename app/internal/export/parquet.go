@@ -27,7 +27,7 @@ const (
 // parquetFile writes a table of events.
 type parquetFile struct {
 	table  *table
-	writer *parquet.Writer
+	writer *parquet.GenericWriter[any]
 	// rows is the batch, with its payloads, and kinds holds each row's.
 	rows     []stream.Row
 	kinds    []*eventKind
@@ -43,7 +43,7 @@ func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	p := &parquetFile{table: t, spaces: sync.Pool{New: func() any { return new(cells) }}}
-	p.writer = parquet.NewWriter(w, t.schema(), parquet.Compression(&parquet.Zstd), parquet.PageBufferSize(columnPageMax),
+	p.writer = parquet.NewGenericWriter[any](w, t.schema(), parquet.Compression(&parquet.Zstd), parquet.PageBufferSize(columnPageMax),
 		parquet.DataPageVersion(1), parquet.KeyValueMetadata("tracefin.unit", stream.UnitOf(j.Selected.Streams()).String()))
 
 	ctx, fail := context.WithCancelCause(ctx)

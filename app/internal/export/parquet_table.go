@@ -112,7 +112,9 @@ type orderedGroup struct {
 	fields []parquet.Field
 }
 
-func newOrderedGroup() *orderedGroup { return &orderedGroup{Group: parquet.Group{}, taken: map[string]bool{}} }
+func newOrderedGroup() *orderedGroup {
+	return &orderedGroup{Group: parquet.Group{}, taken: map[string]bool{}}
+}
 
 var notInName = regexp.MustCompile(`\W`)
 

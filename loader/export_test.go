@@ -1,0 +1,203 @@
+package loader_test
+
+import (
+	"fmt"
+	"hash/crc32"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tracefin/tracefin/internal/testtrace"
+	"github.com/tracefin/tracefin/loader"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// cutSource is a trace and an indexed view of it.
+type cutSource struct {
+	*loader.Trace
+	whole *stream.View
+}
+
+func openToCut(t *testing.T, paths ...string) cutSource {
+	t.Helper()
+	trace := openFiles(t, paths...)
+	view := stream.NewView(trace.Streams(), stream.Options{})
+	require.NoError(t, view.Index(t.Context()))
+	return cutSource{trace, view}
+}
+
+func recordingPath(t *testing.T, name string) string {
+	t.Helper()
+	return writtenInput(t, readRecording(t, name))
+}
+
+func (s cutSource) cut(t *testing.T, kept *stream.View) (path string, notes []string) {
+	t.Helper()
+	out, err := os.Create(filepath.Join(t.TempDir(), "cut.dat"))
+	require.NoError(t, err)
+	notes, err = s.WriteDat(t.Context(), out, loader.Cut{Whole: s.whole, Kept: kept})
+	require.NoError(t, err)
+	require.NoError(t, out.Close())
+	return out.Name(), notes
+}
+
+func (s cutSource) reopened(t *testing.T, kept *stream.View) cutSource {
+	t.Helper()
+	path, _ := s.cut(t, kept)
+	again := openToCut(t, path)
+	require.Empty(t, slices.Concat(again.Damage(), again.whole.Damage()))
+	return again
+}
+
+// middle returns the times of a part of the rows.
+func (s cutSource) middle() *model.Span {
+	rows := s.whole.RowCount()
+	return &model.Span{First: s.whole.Rows(rows/3, 1)[0].Time, Last: s.whole.Rows(rows/3+min(rows/3, 1500), 1)[0].Time}
+}
+
+func linesOf(t *testing.T, view *stream.View, format stream.Formatter) []string {
+	t.Helper()
+	var text strings.Builder
+	require.NoError(t, view.Write(t.Context(), &text, func(dst []byte, row *stream.Row) []byte {
+		return append(format(fmt.Appendf(dst, "%d %d %d %s ", row.Time, row.CPU, row.PID, row.Type.Name), row), 0, '\n')
+	}, nil))
+	return strings.Split(text.String(), "\x00\n")
+}
+
+func withText(dst []byte, row *stream.Row) []byte {
+	return row.Type.Decoder.AppendText(append(dst, row.Stream.Name...), row.Payload)
+}
+
+func withComm(dst []byte, row *stream.Row) []byte { return append(dst, row.Comm...) }
+
+func withAll(dst []byte, row *stream.Row) []byte {
+	return fmt.Append(withText(withComm(dst, row), row), crc32.ChecksumIEEE(row.Payload))
+}
+
+func buffersOf(s cutSource) (all []string) {
+	for _, one := range s.Streams() {
+		all = append(all, fmt.Sprint(one.Name, len(one.CPUs), one.Unit, detailsOf(one)["sub-buffer size"], detailsOf(one)["latency"]))
+	}
+	return all
+}
+
+// requireSameLines spares a failure the printing of every line.
+func requireSameLines(t *testing.T, want, got []string) {
+	t.Helper()
+	for i := range min(len(want), len(got)) {
+		if want[i] != got[i] {
+			require.Equal(t, want[i], got[i], "row %d", i)
+		}
+	}
+	require.Equal(t, len(want), len(got))
+}
+
+func TestADatExportReadsAsWhatWasSelected(t *testing.T) {
+	for _, name := range recordings(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			source := openToCut(t, recordingPath(t, name))
+			copied := source.reopened(t, source.whole)
+			requireSameLines(t, linesOf(t, source.whole, withAll), linesOf(t, copied.whole, withAll))
+			assert.Equal(t, buffersOf(source), buffersOf(copied))
+			if source.whole.RowCount() > 0 && !strings.HasPrefix(name, "latency-") {
+				kept := source.whole.Select(model.Selection{Span: source.middle()})
+				requireSameLines(t, linesOf(t, kept, withText), linesOf(t, source.reopened(t, kept).whole, withText))
+			}
+		})
+	}
+}
+
+func TestACutByStreamCPUOrFilter(t *testing.T) {
+	notSwitches, err := model.ParseFilter("event != sched_switch && event != sched_waking && event != sched_wakeup")
+	require.NoError(t, err)
+	for name, selection := range map[string]model.Selection{
+		"instances-v7-zstd": {Streams: []string{"irqs"}},
+		"subbuf-mixed-v7":   {CPUs: []int{1}, Events: []string{"sched_*", "sys_exit"}},
+		"lost-live":         {Filter: notSwitches},
+		"lost-overwritten":  {Events: []string{"lost_events"}},
+		"clock-tsc2nsec":    {Events: []string{"sched_wakeup"}},
+	} {
+		source := openToCut(t, recordingPath(t, name))
+		kept := source.whole.Select(selection)
+		want := linesOf(t, kept, withText)
+		require.Greater(t, len(want), 2, name)
+		requireSameLines(t, want, linesOf(t, source.reopened(t, kept).whole, withText))
+	}
+}
+
+func TestACutKeepsNamesWhoseEventsAreLeftOut(t *testing.T) {
+	differs := false
+	for _, name := range []string{"names", "lost-live"} {
+		source := openToCut(t, recordingPath(t, name))
+		kept := source.whole.Select(model.Selection{Events: []string{"sched_wak*"}})
+		lastNames := func(view *stream.View) map[model.PID]string {
+			names := map[model.PID]string{}
+			require.NoError(t, view.Visit(t.Context(), func(*stream.Stream, *model.EventType) stream.Visitor {
+				return func(row *stream.Row) { names[row.PID] = row.Comm }
+			}, nil))
+			return names
+		}
+		want := lastNames(kept)
+		assert.Equal(t, want, lastNames(source.reopened(t, kept).whole))
+
+		unaided := openFiles(t, recordingPath(t, name)).Streams()[0].Tasks
+		for pid, learned := range want {
+			differs = differs || unaided.Name(pid, 0) != learned
+		}
+	}
+	assert.True(t, differs, "the saved names are enough")
+}
+
+func TestCutsOfAHostAndItsGuestStillPair(t *testing.T) {
+	host, guest := testtrace.WritePeers(t, peerRecording, t.TempDir())
+	both := openToCut(t, host, guest)
+	kept := both.whole.Select(model.Selection{Span: &model.Span{First: both.whole.Rows(4, 1)[0].Time, Last: model.MaxTime}})
+	hostCut, _ := both.cut(t, kept.Only(both.Streams()[0]))
+	guestCut, _ := both.cut(t, kept.Only(both.Streams()[1]))
+	assert.Equal(t, linesOf(t, kept, withComm), linesOf(t, openToCut(t, hostCut, guestCut).whole, withComm))
+	assert.ErrorContains(t, both.CanWriteDat(both.Streams()), "several")
+}
+
+func TestALatencyBufferIsKeptWholeOrNotAtAll(t *testing.T) {
+	source := openToCut(t, recordingPath(t, "latency-v7-zstd"))
+	path, notes := source.cut(t, source.whole.Select(model.Selection{Span: source.middle()}))
+	assert.Equal(t, []string{"stream top is a latency tracer's text, which is exported whole"}, notes)
+	assert.Equal(t, source.whole.RowCount(), openToCut(t, path).whole.RowCount())
+	assert.Zero(t, source.reopened(t, source.whole.Select(model.Selection{Events: []string{"none"}})).whole.RowCount())
+}
+
+func TestADamagedFileExportsItsIntactPart(t *testing.T) {
+	data := readRecording(t, "lost-live")
+	source := openToCut(t, writtenInput(t, data[:len(data)-10_000]))
+	require.NotEmpty(t, source.Damage())
+	requireSameLines(t, linesOf(t, source.whole, withText), linesOf(t, source.reopened(t, source.whole).whole, withText))
+}
+
+func TestTraceCmdReadsADatExportAsItsSource(t *testing.T) {
+	if _, err := exec.LookPath("trace-cmd"); err != nil {
+		t.Skip("trace-cmd is not installed")
+	}
+	report := func(path string) []string {
+		text, err := exec.CommandContext(t.Context(), "trace-cmd", "report", "-t", "-N", "-i", path).Output()
+		require.NoError(t, err)
+		return strings.Split(string(text), "\n")
+	}
+	for _, name := range []string{"subbuf-mixed-v7", "clock-tsc2nsec", "date", "latency-v6", "arch-s390x-v6", "user-stacks"} {
+		path := recordingPath(t, name)
+		source := openToCut(t, path)
+		copied, _ := source.cut(t, source.whole)
+		requireSameLines(t, report(path), report(copied))
+		if streams := source.Streams(); len(streams) > 1 {
+			instance, _ := source.cut(t, source.whole.Only(streams[1]))
+			assert.GreaterOrEqual(t, int64(len(report(instance))), source.whole.StreamTotals(streams[1]).Events+2, name)
+		}
+	}
+}
