@@ -125,7 +125,7 @@ func (b *Block) settleSwitches() {
 	}
 	for row := 0; row+1 < len(pids); row++ {
 		old, next := pids[row], successors[row]
-		if pids[row+1] == next {
+		if pids[row+1] == next || next == model.NoPID {
 			continue
 		}
 		if end := endOfRun(row+1, old); end > row+1 && (end == len(pids) || pids[end] == next) {

@@ -72,6 +72,14 @@ func Stream(view *stream.View, s *stream.Stream) []stream.Detail {
 	return append(facts, s.Details...)
 }
 
+// CPU names one. A trace that does not tell where an event happened has CPU -1.
+func CPU(number int) string {
+	if number < 0 {
+		return "any CPU"
+	}
+	return "CPU " + strconv.Itoa(number)
+}
+
 // Clock names a stream's clock, such as "mono clock".
 func Clock(s *stream.Stream) string {
 	text := model.Printable(cmp.Or(s.Clock, "unnamed")) + " clock"

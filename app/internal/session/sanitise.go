@@ -153,7 +153,8 @@ func (z *sanitiser) list(s *state.State) {
 
 func isTime(t model.Time) bool { return -maxTime <= t && t <= maxTime }
 
-func isCPU(number int) bool { return 0 <= number && number <= maxCPU }
+// isCPU allows the -1 of a trace that does not tell.
+func isCPU(number int) bool { return -1 <= number && number <= maxCPU }
 
 func isExpression(text string) bool {
 	if strings.TrimSpace(text) == "" || len(text) > maxExpression {

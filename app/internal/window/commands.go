@@ -34,6 +34,7 @@ func (w *Window) commands() []widgets.Command {
 		command(fileMenu, "Open by Path…", "Ctrl+Shift+O", func() {
 			w.askPath("Open a trace or a session", "Open", "", func(path string) { w.openPaths([]string{path}) })
 		}),
+		command(fileMenu, "Open a Folder…", "", w.chooseTraceFolder),
 		command(fileMenu, "Open a Recent File…", "Ctrl+R", w.pickRecent),
 		command(fileMenu, "Open the Sample", "", w.openSample),
 		command(fileMenu, "Restore the Last Session", "", w.restoreLast),

@@ -117,7 +117,7 @@ func (w *Window) appendPeers() {
 }
 
 func (w *Window) keepAsLast(t *tab) {
-	if last := t.session(); w.config.LastSession != "" {
+	if last := t.session(); w.config.LastSession != "" && slices.ContainsFunc(t.files, func(path string) bool { return !readsOnce(path) }) {
 		w.write(func() error { return session.Save(w.config.LastSession, last) }, func(err error) {
 			if w.current == nil {
 				w.show(nil) // The start page can offer it now.

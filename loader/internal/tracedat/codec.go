@@ -98,7 +98,7 @@ func (c *zlibCodec) unpack(dst, packed []byte, size int) ([]byte, error) {
 		n, err = reader.Read(out[len(out):min(cap(out), limit)])
 		out = out[:len(out)+n]
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return dst, err
 	}
 	if len(out)-len(dst) != size {

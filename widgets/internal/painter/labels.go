@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/state"
@@ -51,7 +52,7 @@ func (j *laneJob) labelBars() {
 
 func (j *laneJob) barLabel(task model.PID, column, room int) string {
 	if j.band.Lane.Kind == state.TaskLane {
-		return "CPU " + strconv.Itoa(int(task)-1)
+		return describe.CPU(int(task) - cpuAsTask)
 	}
 	group := j.band.Group
 	name := model.Printable(group.View.TaskName(group.Stream, task, j.frame.Grid.Column(column).First))

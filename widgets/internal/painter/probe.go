@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/state"
@@ -128,7 +129,7 @@ func describeRun(band Band, pixel stream.Pixel, t model.Time) string {
 	case pixel.Lost && pixel.Events == 0:
 		return "Events were lost here"
 	case pixel.Task > model.Idle && onTask:
-		return fmt.Sprintf("Running on CPU %d%s", pixel.Task-1, inferred)
+		return "Running on " + describe.CPU(int(pixel.Task)-cpuAsTask) + inferred
 	case pixel.Task > model.Idle:
 		return fmt.Sprintf("%s (pid %d)%s", model.Printable(band.Group.View.TaskName(band.Group.Stream, pixel.Task, t)), pixel.Task, inferred)
 	case pixel.Pending:

@@ -9,9 +9,12 @@ import (
 	"github.com/tracefin/tracefin/widgets/state"
 )
 
+// cpuAsTask lifts every CPU's number, -1 too, above the idle task's.
+const cpuAsTask = 2
+
 // samples is what a band shows in each column of a grid.
 type samples struct {
-	// pixels holds, for a task lane, one more than the CPU's number as the task.
+	// pixels holds, for a task lane, the CPU's number plus cpuAsTask as the task.
 	pixels, spare []stream.Pixel
 	// borrowed is set where the runs come from a sibling or are inferred.
 	borrowed bool
@@ -73,7 +76,7 @@ func (s *samples) takeTask(ctx context.Context, task *stream.View, grid *stream.
 			sum := &s.pixels[x]
 			sum.Events, sum.Busy, sum.Pending = sum.Events+part.Events, sum.Busy+part.Busy, sum.Pending || part.Pending
 			if part.Busy > most[x] {
-				most[x], sum.Task = part.Busy, model.PID(lane.CPU+1)
+				most[x], sum.Task = part.Busy, model.PID(lane.CPU+cpuAsTask)
 			}
 		}
 	}

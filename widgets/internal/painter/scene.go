@@ -2,8 +2,8 @@ package painter
 
 import (
 	"slices"
-	"strconv"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
@@ -75,7 +75,7 @@ type Lane struct {
 
 // CPULane returns the lane of a CPU.
 func CPULane(cpu int) Lane {
-	return Lane{Lane: state.Lane{Kind: state.CPULane, Number: cpu}, Label: "CPU " + strconv.Itoa(cpu)}
+	return Lane{Lane: state.Lane{Kind: state.CPULane, Number: cpu}, Label: describe.CPU(cpu)}
 }
 
 // GroupsOf returns a group for each of a view's streams, with a lane for each CPU.

@@ -86,7 +86,7 @@ func (d *Details) SetMarks(marks []Mark) {
 func EventSections(row stream.Row, streamName string, decor *pluginhost.Decor) []kit.Section {
 	where := []stream.Detail{
 		{Name: "time", Value: painter.FormatTime(row.Stream.Unit, row.Time)},
-		{Name: "where", Value: fmt.Sprintf("%s, CPU %d", streamName, row.CPU)},
+		{Name: "where", Value: streamName + ", " + describe.CPU(row.CPU)},
 	}
 	if row.PID != model.NoPID {
 		where = append(where, stream.Detail{Name: "task", Value: fmt.Sprintf("%s (pid %d)", model.Printable(row.Comm), row.PID)})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets/state"
 )
@@ -70,7 +71,7 @@ func EventTerm(t *model.EventType) Term {
 func TaskTerm(e *Entry, pid model.PID) Term { return Term{fmt.Sprint(pid), TaskLabel(e.Source, pid)} }
 
 // CPUTerm returns the term of a CPU.
-func CPUTerm(cpu int) Term { return Term{fmt.Sprint(cpu), fmt.Sprintf("CPU %d", cpu)} }
+func CPUTerm(cpu int) Term { return Term{fmt.Sprint(cpu), describe.CPU(cpu)} }
 
 // Choice returns the filter that shows only, or hides, the events for which a
 // name has one of some values.
