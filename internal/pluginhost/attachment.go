@@ -33,7 +33,7 @@ type attachment struct {
 
 func newAttachment(job Job, p *plugins.Plugin) *attachment {
 	a := &attachment{
-		all: job.View, watch: &watch{plugin: p, patience: job.Patience},
+		all: job.View, watch: &watch{plugin: p, patience: job.Patience, idle: make(chan func())},
 		handlers:   map[*model.EventType][]func(*plugins.Event){},
 		decorators: map[*model.EventType][]func(*plugins.Event) plugins.Decoration{},
 		derived:    map[*model.EventType][]stream.Derived{},

@@ -129,9 +129,17 @@ func TestAPluginCanFailItself(t *testing.T) {
 	assert.ErrorContains(t, faultBeside(t, &plugins.Plugin{Name: "culprit"}), "no Attach")
 }
 
+// onFakeClock also fails the test if a goroutine stays for long after it.
+func onFakeClock(t *testing.T, test func(t *testing.T)) {
+	synctest.Test(t, func(t *testing.T) {
+		test(t)
+		time.Sleep(time.Minute)
+	})
+}
+
 func TestARunawayIsSwitchedOff(t *testing.T) {
 	for name, hook := range hooks {
-		synctest.Test(t, func(t *testing.T) {
+		onFakeClock(t, func(t *testing.T) {
 			never := make(chan struct{})
 			defer close(never)
 			err := faultBeside(t, plugin("culprit", false, func(s plugins.Stream) { hook(s, func() { <-never }) }))
@@ -142,7 +150,7 @@ func TestARunawayIsSwitchedOff(t *testing.T) {
 
 func TestPatienceIsForEachCall(t *testing.T) {
 	for _, name := range []string{"handler", "replay"} {
-		synctest.Test(t, func(t *testing.T) {
+		onFakeClock(t, func(t *testing.T) {
 			job := machineJob(t, plugin("slow", false, func(s plugins.Stream) { hooks[name](s, func() { time.Sleep(59 * time.Second) }) }))
 			job.Patience = time.Minute
 			start := time.Now()

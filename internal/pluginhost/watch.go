@@ -23,6 +23,8 @@ type watch struct {
 	beats    atomic.Uint64
 	// handler is the address of the handler that was called last.
 	handler atomic.Uintptr
+	// idle reaches the goroutines that wait for another call.
+	idle chan func()
 }
 
 func (w *watch) Fail(err error) {
@@ -74,11 +76,11 @@ func (w *watch) run(address func() uintptr, call func()) (ended bool) {
 		return ended
 	}
 	done := make(chan struct{})
-	go func() {
+	w.start(func() {
 		defer close(done)
 		defer w.catch()
 		call()
-	}()
+	})
 	patience := cmp.Or(w.patience, defaultPatience)
 	// Ticks are counted, so that a time for which the program was stopped is just one.
 	const ticks = 4
@@ -97,6 +99,28 @@ func (w *watch) run(address func() uintptr, call func()) (ended bool) {
 	}
 	w.Fail(fmt.Errorf("%s: it ran for %s without returning", w.site(address()), patience))
 	return false
+}
+
+// start makes a call on another goroutine. That stays a moment for the next, since
+// growing a new one's stack costs more than most decorators do.
+func (w *watch) start(call func()) {
+	select {
+	case w.idle <- call:
+		return
+	default:
+	}
+	go func() {
+		linger := time.NewTicker(50 * time.Millisecond)
+		defer linger.Stop()
+		for call(); ; {
+			select {
+			case next := <-w.idle:
+				next()
+			case <-linger.C:
+				return
+			}
+		}
+	}()
 }
 
 // guardEvent returns a function that yields the zero value once the plugin has failed.
