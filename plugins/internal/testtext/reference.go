@@ -27,20 +27,34 @@ type Line struct {
 	CPU  int
 	PID  model.PID
 	// Text has any further lines too.
-	Comm, Name, Text string
+	Name, Text string
 }
 
-var (
-	eventLine = regexp.MustCompile(`^\s*(.*?)-(\d+)\s+\[(\d+)\]\s+(\d+)\.(\d{9}): (\w+): *(.*)$`)
-	lossLine  = regexp.MustCompile(`^CPU:(\d+) \[.*EVENTS DROPPED\]$`)
-)
+var lossLine = regexp.MustCompile(`^CPU:(\d+) \[.*EVENTS DROPPED\]$`)
+
+// parseEvent reads "comm-pid [cpu] seconds: name: text". A regular expression would
+// take most of the tests' time under the race detector.
+func parseEvent(t testing.TB, text string) (Line, bool) {
+	task, rest, _ := strings.Cut(text, " [")
+	cpu, rest, _ := strings.Cut(rest, "] ")
+	seconds, rest, _ := strings.Cut(rest, ": ")
+	name, rest, named := strings.Cut(rest, ":")
+	dash := strings.LastIndexByte(task, '-')
+	if !named || dash < 0 || len(cpu) != len("000") {
+		return Line{}, false
+	}
+	return Line{
+		Time: model.Time(Int(t, strings.Replace(strings.TrimSpace(seconds), ".", "", 1))), CPU: int(Int(t, cpu)),
+		PID: model.PID(Int(t, strings.TrimSpace(task[dash+1:]))), Name: name, Text: strings.TrimLeft(rest, " "),
+	}, true
+}
 
 // Report returns trace-cmd's events of a recording, such as "rt-hog".
 func Report(t testing.TB, name string) (lines []Line) {
 	t.Helper()
 	for text := range strings.SplitSeq(strings.TrimSpace(testrecordings.Expected(t, name+".report")), "\n") {
-		if m := eventLine.FindStringSubmatch(text); m != nil {
-			lines = append(lines, Line{model.Time(Int(t, m[4]+m[5])), int(Int(t, m[3])), model.PID(Int(t, m[2])), m[1], m[6], m[7]})
+		if line, ok := parseEvent(t, text); ok {
+			lines = append(lines, line)
 		} else if m := lossLine.FindStringSubmatch(text); m != nil {
 			lines = append(lines, Line{CPU: int(Int(t, m[1])), Name: Lost})
 		} else if len(lines) > 0 {
@@ -64,9 +78,10 @@ func RunLines(t testing.TB, plugin *plugins.Plugin, lines ...string) *plugintest
 
 // Int parses a decimal number.
 func Int(t testing.TB, text string) int64 {
-	t.Helper()
 	n, err := strconv.ParseInt(text, 10, 64)
-	require.NoError(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	return n
 }
 
@@ -146,7 +161,7 @@ func (s Sums) Add(name string, length model.Time) {
 // Derived returns the values of a derived field, by the time of their event.
 func Derived(result *plugintest.Result, field string) map[model.Time]string {
 	values := map[model.Time]string{}
-	for _, e := range result.Events("") {
+	for _, e := range result.Events(field + ` ~ "*" || ` + field + " >= 0") {
 		if value, has := e.Derived[field]; has {
 			values[e.Time] = value.String()
 		}
@@ -160,7 +175,9 @@ func RequireSame[Key, Item comparable](t testing.TB, want, got map[Key][]Item) {
 	require.NotEmpty(t, want)
 	for key, items := range want {
 		for i := range min(len(items), len(got[key])) {
-			require.Equal(t, items[i], got[key][i], "item %d of %v", i, key)
+			if items[i] != got[key][i] {
+				require.Equal(t, items[i], got[key][i], "item %d of %v", i, key)
+			}
 		}
 		require.Equal(t, len(items), len(got[key]), "the number of items of %v", key)
 	}
