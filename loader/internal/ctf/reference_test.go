@@ -40,7 +40,7 @@ func (p *printParser) through(end string) (before string) {
 
 // members adds a struct's fields under dotted names.
 func (p *printParser) members(prefix string, into map[string]string) {
-	for !p.accept("}") {
+	for p.rest != "" && !p.accept("}") {
 		if name := prefix + p.through(" = "); p.accept("{") {
 			p.members(name+".", into)
 		} else {
@@ -56,12 +56,12 @@ func (p *printParser) value() string {
 		p.through("container = ")
 		return p.through(" )")
 	case p.accept("["):
-		for !p.accept("]") {
+		for p.rest != "" && !p.accept("]") {
 			p.through(" = ")
 			items = append(items, p.value())
 		}
 	case p.accept("{"):
-		for !p.accept("}") {
+		for p.rest != "" && !p.accept("}") {
 			items = append(items, p.through(" = ")+"="+p.value())
 		}
 	case p.accept(`"`):
