@@ -87,7 +87,8 @@ func (r *reader) show(p *packet, size int64) (more bool, err error) {
 // packet reaches to end, whatever its header says.
 func (r *reader) packetAt(offset, end int64, unfinished bool) (p packet, err error) {
 	p = packet{offset: offset, size: end - offset, content: 8 * uint64(end-offset), unfinished: unfinished}
-	for size, more := int64(headerWindow), true; ; size *= 2 {
+	for size := int64(headerWindow); ; size *= 2 {
+		var more bool
 		r.Position = 0
 		if more, err = r.show(&p, size); err == nil {
 			p.Header, err = r.Packet()
