@@ -141,12 +141,11 @@ func delayPackets(data []byte, sequence *uint64) {
 	for len(data) > 0 {
 		packet := data[:order.Uint64(data[ctfSizeAt:])/8]
 		begin, end := order.Uint64(packet[ctfBeginAt:]), order.Uint64(packet[ctfEndAt:])
-		// The first record in each period has a full timestamp, after 0xffff and a small id.
-		for at, earliest := ctfSequenceAt, begin; at+14 <= len(packet); at++ {
+		// A record with a full timestamp has it after 0xffff and a small id.
+		for at := ctfSequenceAt; at+14 <= len(packet); at++ {
 			isLong := order.Uint16(packet[at:]) == 0xffff && order.Uint32(packet[at+2:]) < 0xffff
-			if t := order.Uint64(packet[at+6:]); isLong && earliest <= t && t <= end {
+			if t := order.Uint64(packet[at+6:]); isLong && begin <= t && t <= end {
 				order.PutUint64(packet[at+6:], t+ctfPeriod)
-				earliest = (t/ctfPeriod + 1) * ctfPeriod
 			}
 		}
 		order.PutUint64(packet[ctfBeginAt:], begin+ctfPeriod)

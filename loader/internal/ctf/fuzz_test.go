@@ -4,6 +4,10 @@ import (
 	"encoding/binary"
 	"testing"
 
+	"github.com/tracefin/tracefin/loader/internal/ctf/fragments"
+	"github.com/tracefin/tracefin/loader/internal/ctf/record"
+	"github.com/tracefin/tracefin/loader/internal/ctf/schema"
+	"github.com/tracefin/tracefin/loader/internal/ctf/tsdl"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -19,17 +23,49 @@ func readAll(t *testing.T, metadata, data []byte) {
 	}
 }
 
+// readInMemory is quicker by far, and reaches the parsers and the cursor.
+func readInMemory(trace *schema.Trace, data []byte) {
+	layout, err := record.Compile(trace)
+	if err != nil {
+		return
+	}
+	cursor := layout.NewCursor()
+	cursor.Show(data, 0, 8*uint64(len(data)))
+	for _, err = cursor.Packet(); err == nil; cursor.Out = cursor.Out[:0] {
+		var event *record.Event
+		if event, err = cursor.Event(); err == nil {
+			model.AppendRawFields(event.Format.AppendText(nil, cursor.Out), event.Format, cursor.Out)
+		}
+	}
+}
+
 func FuzzTSDL(f *testing.F) {
+	addTSDL(f)
+	f.Fuzz(func(_ *testing.T, metadata, data []byte) {
+		text, _ := unpackMetadata(metadata)
+		trace, _ := tsdl.Parse(string(text))
+		readInMemory(trace, data)
+	})
+}
+
+func FuzzFolder(f *testing.F) {
+	addTSDL(f)
+	f.Fuzz(readAll)
+}
+
+func addTSDL(f *testing.F) {
 	fs := recorded(f, "ust")
 	f.Add(fs[fs.path(f, "metadata")], fs[fs.path(f, "main_0")][:1000])
 	f.Add([]byte(oddTSDL), oddTSDLData)
 	f.Add([]byte(switchMetadata), []byte{2, 4, 72, 0, 3, 1, 3, 7, 8, 4, 6, 56, 5, 3, 0, 5})
-	f.Fuzz(readAll)
 }
 
 func FuzzCTF2(f *testing.F) {
 	f.Add(jsonSequence(oddCTF2), oddCTF2Data)
-	f.Fuzz(readAll)
+	f.Fuzz(func(_ *testing.T, metadata, data []byte) {
+		trace, _ := fragments.Parse(metadata)
+		readInMemory(trace, data)
+	})
 }
 
 func FuzzRing(f *testing.F) {
