@@ -62,7 +62,8 @@ func (c *channel) read(piece int, wanted model.Span, into *batch) error {
 		to = marks[within].position
 	}
 	pr := pieceReader{reader: r, channel: c, batch: into, wanted: wanted, key: c.start(piece), ceiling: c.start(piece + 1)}
-	if r.Out = into.data; within == 0 {
+	// Payloads are about half as large again as records.
+	if r.Out = slices.Grow(into.data, int(min(run.content, c.pieceSize)*3/2)); within == 0 {
 		r.ahead = min(run.end-run.offset, c.pieceSize+4<<10)
 	}
 	err = pr.readRun(run, from, to, within == len(marks))

@@ -50,7 +50,7 @@ func (c *channel) marksOf(index int) []mark {
 		start, ceiling := run.begin, c.runBegin(index+1)
 		if r, err := run.file.open(c.pieceSize); err == nil {
 			defer r.close()
-			r.Clock = run.before.clock
+			r.Clock, r.Skimming = run.before.clock, true
 			p, err := r.packetAt(run.offset, run.end, run.unfinished)
 			for err == nil && r.Position < p.content && len(run.marks)+1 < run.pieces {
 				at := mark{position: r.Position, clock: r.Clock}

@@ -10,12 +10,14 @@ import (
 
 // node is one use of a field class.
 type node struct {
-	*schema.Class
+	schema.Class
 	name string
 	// alignMask is the alignment less one.
 	alignMask uint64
 	bigEndian bool
-	role      schema.Role
+	// plain is set for a number of a fixed size with its bits in the usual order.
+	plain bool
+	role  schema.Role
 	// register is where an integer is kept for later fields, and source where an
 	// array's length or a variant's selector was.
 	register, source int
@@ -75,7 +77,7 @@ func (c *compiler) scope(scope schema.Scope, class *schema.Class) *node {
 }
 
 func (c *compiler) compile(class *schema.Class, at place) *node {
-	n := &node{Class: class, name: at.name, slot: noSlot, alignMask: max(class.Align, 1) - 1}
+	n := &node{Class: *class, name: at.name, slot: noSlot, alignMask: max(class.Align, 1) - 1}
 	switch c.nodes++; {
 	case c.nodes > maxNodes:
 		c.failf("%w", errTooManyFields)
@@ -129,8 +131,9 @@ func (c *compiler) number(n *node, at place) {
 	if n.Bits == 0 || n.Bits > 64 {
 		c.failf("%.40q has a size of %d bits", at.name, n.Bits)
 	}
+	n.plain = n.Kind != schema.Varint && !n.Reversed
 	n.bigEndian = n.Order == schema.BigEndian || n.Order == schema.Native && c.trace.BigEndian
-	if n.role = c.roleOf(n.Class, at); n.role == schema.Timestamp && c.clock == "" {
+	if n.role = c.roleOf(&n.Class, at); n.role == schema.Timestamp && c.clock == "" {
 		c.clock = n.Clock
 	}
 	c.bind(n, at)

@@ -19,6 +19,8 @@ type Cursor struct {
 	Clock uint64
 	// Out is what payloads are appended to.
 	Out []byte
+	// Skimming is set if only positions and times are wanted: payloads are then incomplete.
+	Skimming bool
 
 	layout *Layout
 	stream *Stream
@@ -111,7 +113,13 @@ func (c *Cursor) Event() (*Event, error) {
 		clear(c.Out[c.payload:])
 		c.scope(c.stream.eventContext)
 		c.scope(event.context)
-		c.scope(event.payload)
+		if c.Skimming && event.payloadBits > 0 {
+			if c.align(event.payload); c.has(event.payloadBits, 1) {
+				c.Position += event.payloadBits
+			}
+		} else {
+			c.scope(event.payload)
+		}
 	}
 	if c.Position == position {
 		c.fail(errors.New("it has no size"))

@@ -44,10 +44,10 @@ func newField(n *node, at place) field {
 	switch {
 	case n.isText():
 	case n.Kind != schema.Array:
-		f.number = n.Class
+		f.number = &n.Class
 	case n.children[0].isInteger():
 		element := n.children[0]
-		f.number, f.element = element.Class, model.Element{Kind: kindOf(element.Class), Size: 8}
+		f.number, f.element = &element.Class, model.Element{Kind: kindOf(&element.Class), Size: 8}
 		if element.isPacked() {
 			f.element.Size, f.element.BigEndian = uint8(element.Bits/8), element.bigEndian
 		}

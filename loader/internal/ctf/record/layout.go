@@ -48,6 +48,8 @@ type Event struct {
 	Format *Format
 
 	context, payload *node
+	// payloadBits is the size of a payload whose size is fixed, and otherwise 0.
+	payloadBits uint64
 	// err is why its records cannot be read. It matters only if there is one.
 	err error
 }
@@ -109,12 +111,32 @@ func (s *Stream) compileEvent(declared schema.Event, index int) *Event {
 	e.Format = newFormat(slices.Clone(c.fields))
 	if c.err != nil {
 		e.err = fmt.Errorf("the metadata of %.80q: %w", e.Name, c.err)
+	} else if e.payload != nil {
+		e.payloadBits = e.payload.fixedBits()
 	}
 	if s.far[declared.ID] = e; declared.ID < maxNearID {
 		s.near = append(s.near, make([]*Event, max(int(declared.ID)+1-len(s.near), 0))...)
 		s.near[declared.ID] = e
 	}
 	return e
+}
+
+// fixedBits returns the size of a struct of numbers and packed arrays, or else 0.
+func (n *node) fixedBits() (size uint64) {
+	if n.Kind != schema.Struct {
+		return 0
+	}
+	for _, member := range n.children {
+		switch size = (size + member.alignMask) &^ member.alignMask; {
+		case member.plain:
+			size += member.Bits
+		case member.Kind == schema.Array && member.Source == nil && member.Length < 1<<32 && member.children[0].isPacked():
+			size += member.Length * member.Element.Bits
+		default:
+			return 0
+		}
+	}
+	return size
 }
 
 func (s *Stream) event(id uint64) *Event {

@@ -88,7 +88,7 @@ func (c *compiler) resolve(location *schema.Location, from place) *node {
 	}
 	if found == nil {
 		c.failf("%.40q depends on %.40q, which is not an earlier integer", from.name, wanted[1:])
-		return &node{Class: &schema.Class{}}
+		return &node{}
 	}
 	return found
 }

@@ -3,6 +3,7 @@ package record
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 
 	"github.com/tracefin/tracefin/loader/internal/ctf/schema"
 )
@@ -23,9 +24,7 @@ func (c *Cursor) walk(n *node) {
 	case schema.Integer, schema.Varint, schema.Float:
 		c.fill(n, c.number(n))
 	case schema.Struct:
-		for _, member := range n.children {
-			c.walk(member)
-		}
+		c.walkMembers(n)
 	case schema.Variant, schema.Optional:
 		if option := c.choose(n); option != nil {
 			c.walk(option)
@@ -41,6 +40,33 @@ func (c *Cursor) walk(n *node) {
 			c.print(n)
 		}
 		c.fill(n, uint64(start-c.payload)<<32|uint64(len(c.Out)-start))
+	}
+}
+
+// walkMembers reads in place the integers that start on a byte, as most fields do.
+func (c *Cursor) walkMembers(n *node) {
+	for _, member := range n.children {
+		at := (c.Position + member.alignMask) &^ member.alignMask
+		if !member.plain || at%8 != 0 || at+64 > c.limit {
+			c.walk(member)
+			continue
+		}
+		value, spare := binary.LittleEndian.Uint64(c.window[at/8-c.base:]), (64-member.Bits)%64
+		if member.bigEndian {
+			value = bits.ReverseBytes64(value)
+		} else {
+			value <<= spare
+		}
+		if member.role != schema.NoRole && c.err == nil {
+			c.play(member, value>>spare, member.Bits)
+		}
+		if member.Signed {
+			value = uint64(int64(value) >> spare)
+		} else {
+			value >>= spare
+		}
+		c.Position, c.registers[member.register] = at+member.Bits, value
+		c.fill(member, value)
 	}
 }
 
@@ -130,8 +156,10 @@ func (c *Cursor) print(n *node) {
 		if option := c.choose(n); option != nil {
 			c.print(option)
 		}
+	case c.Skimming:
+		c.number(n)
 	default:
-		c.Out = appendNumber(c.Out, n.Class, c.number(n))
+		c.Out = appendNumber(c.Out, &n.Class, c.number(n))
 	}
 }
 
