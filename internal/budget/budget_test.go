@@ -12,7 +12,7 @@ import (
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]budget.Bytes{
-		"512M": 512 << 20, "2g": 2 << 30, "1.5GiB": 3 << 29, " 64 MB ": 64 << 20, "65536k": 64 << 20, "1T": 1 << 40, "33554432": 32 << 20,
+		"512M": 512 << 20, "2g": 2 << 30, "1.5GiB": 3 << 29, "  64 MB  ": 64 << 20, "65536k": 64 << 20, "1T": 1 << 40, "33554432": 32 << 20,
 	} {
 		got, err := budget.Parse(text)
 		require.NoError(t, err)

@@ -144,7 +144,7 @@ func (d *pickDialog) narrow(text string) {
 			scattered = append(scattered, i)
 		}
 	}
-	d.matches, d.current = append(whole, scattered...), 0
+	d.matches, d.current = slices.Concat(whole, scattered), 0
 	d.list.ScrollToTop()
 	d.refresh()
 }

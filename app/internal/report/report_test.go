@@ -82,7 +82,7 @@ func TestJSONKeepsTheText(t *testing.T) {
 func TestCSVCells(t *testing.T) {
 	for text, want := range map[string]string{
 		"a=1": "a=1", "a,\"b\"\nc": "a,\"b\"\nc", "=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@a": "'@a",
-		" \t=a,b": "' \t=a,b", "\r=1": `\x0d=1`, "": "",
+		"  \t=a,b": "'  \t=a,b", "\r=1": `\x0d=1`, "": "",
 	} {
 		rows, err := csv.NewReader(strings.NewReader(printed(t, viewOf(text, 0), report.Options{Format: "csv"}))).ReadAll()
 		require.NoError(t, err)

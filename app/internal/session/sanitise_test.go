@@ -18,7 +18,7 @@ func TestNonsenseIsLeftOut(t *testing.T) {
 		"files": [{"path": "a.dat"}], "from a later version": 1, "state": {
 		"streams": [null, {"file": -1, "name": "top"}, {"file": 1, "name": "top"},
 			{"name": "top", "offset": -9223372036854775808, "view": {"from": 2, "to": 1}, "lanes": [
-				{"kind": "cpu", "number": 1}, {"kind": "cpu", "number": 1, "pinned": true}, {"kind": "cpu", "number": -1},
+				{"kind": "cpu", "number": 1}, {"kind": "cpu", "number": 1, "pinned": true}, {"kind": "cpu", "number": -2},
 				{"kind": "cpu", "number": 70000}, {"kind": "task", "number": -1}, {"kind": "gpu"}]},
 			{"name": "top", "hidden": true}],
 		"filters": [{"expression": "cpu =="}, {}, {"expression": "cpu == 1", "stream": {"file": 9, "name": "top"}},

@@ -89,7 +89,7 @@ func (f *Frame) Describe(ctx context.Context, band Band, at image.Point) []strin
 	}
 	if made := band.Lane.Made; made.Lane != nil {
 		if span := f.describeSpan(made, 0, x); span != nil {
-			lines = append(span, lines[1])
+			lines = slices.Concat(span, lines[1:2])
 		}
 	}
 	if width := column.Last - column.First + 1; pixel.Events > 1 {
