@@ -12,8 +12,8 @@ import (
 type Field struct {
 	names []string
 	known atomic.Pointer[map[*model.EventType]int]
-	// first spares the usual field, which is read from one type, the map.
-	first atomic.Pointer[fieldPlace]
+	// first spares the map for the usual field, which is read from few types.
+	first [4]atomic.Pointer[fieldPlace]
 }
 
 type fieldPlace struct {
@@ -27,20 +27,28 @@ func NewField(names ...string) *Field { return &Field{names: names} }
 
 // Of returns the field's value in an event, or the zero Value if it has none.
 func (f *Field) Of(e *Event) model.Value {
-	var index int
-	if first := f.first.Load(); first != nil && first.eventType == e.Type {
-		index = first.index
-	} else {
-		index = f.find(e.Type)
+	if index := f.indexIn(e.Type); index >= 0 {
+		return e.Type.Decoder.Value(e.Payload, index)
 	}
-	if index < 0 {
-		return model.Value{}
-	}
-	return e.Type.Decoder.Value(e.Payload, index)
+	return model.Value{}
 }
 
 // Int returns the field as a number, or 0.
-func (f *Field) Int(e *Event) int64 { return f.Of(e).Int() }
+func (f *Field) Int(e *Event) int64 {
+	if index := f.indexIn(e.Type); index >= 0 {
+		return e.Type.Decoder.Value(e.Payload, index).Int()
+	}
+	return 0
+}
+
+func (f *Field) indexIn(t *model.EventType) int {
+	for i := range f.first {
+		if place := f.first[i].Load(); place != nil && place.eventType == t {
+			return place.index
+		}
+	}
+	return f.find(t)
+}
 
 func (f *Field) find(t *model.EventType) int {
 	var known map[*model.EventType]int
@@ -61,6 +69,8 @@ func (f *Field) find(t *model.EventType) int {
 		more[other] = at
 	}
 	f.known.Store(&more)
-	f.first.CompareAndSwap(nil, &fieldPlace{t, index})
+	if len(known) < len(f.first) {
+		f.first[len(known)].Store(&fieldPlace{t, index})
+	}
 	return index
 }

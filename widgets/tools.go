@@ -1,6 +1,7 @@
 package widgets
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -39,7 +40,11 @@ func (v *Viewer) toolActions(row stream.Row) []action {
 // fieldActions lists a type's fields, each with its value in a row if that is not nil.
 func fieldActions(t *model.EventType, row *stream.Row, numeric bool, chosen func(field string)) (actions []action) {
 	for i, field := range t.Decoder.Fields() {
-		a := action{label: model.Printable(field.Name), detail: model.Printable(field.Type), run: func() { chosen(field.Name) }}
+		name := field.Name
+		if name == workspace.CPUName {
+			name = "fields." + name // As in a filter, the bare name is the recording CPU.
+		}
+		a := action{label: model.Printable(name), detail: model.Printable(field.Type), run: func() { chosen(name) }}
 		if row != nil {
 			value := t.Decoder.Value(row.Payload, i)
 			if kind := value.Kind(); numeric && kind != model.KindInt && kind != model.KindUint && kind != model.KindAddress {
@@ -112,12 +117,13 @@ func (v *Viewer) addTool(e *workspace.Entry, tool state.Tool) {
 	}
 	v.onceAnalysed(func() {
 		result := e.ResultOf(e.Tool(tool))
-		if result == nil || result.Err() != nil {
+		if result == nil {
 			return
 		}
-		if len(result.Lanes)+len(result.Tables) == 0 {
+		if err := result.Err(); err != nil {
 			v.edit(func(*workspace.Workspace) { e.SwitchPlugin(result.Plugin, false) })
-			v.say("No event gave a number for that")
+			v.say(model.Printable(fmt.Sprintf("Cannot %s: %v", result.Plugin.Name, err)))
+			return
 		}
 		if i := slices.IndexFunc(v.analyses.offers, func(o offer) bool { return o.result == result }); i >= 0 {
 			v.showTable(v.analyses.offers[i], false)

@@ -69,7 +69,7 @@ func (j *laneJob) paintCounter(made Made) {
 		}
 		from = to
 	}
-	label := levelText(made, peak)
+	label := "max " + levelText(made, peak)
 	j.pill(j.img, image.Rect(box.Max.X-j.small.width(label)-j.px(8), box.Min.Y, box.Max.X, box.Min.Y+j.px(12)), label, j.frame.Palette.Muted, j.background)
 }
 
