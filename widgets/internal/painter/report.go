@@ -121,7 +121,7 @@ func (p *Painter) reportLines(f *ReportFrame, r *Report, width int) (lines []rep
 
 // columnEdges fits the columns to the first rows, and narrows the widest text to fit them all.
 func (p *Painter) columnEdges(r *Report, table *plugins.Table, room int) []int {
-	const sampled, shareWidth, arrowWidth, narrowest = 500, 130, 12, 70
+	const sampled, shareWidth, arrowWidth, narrowest = 500, 130, 12, 130
 	edges, total, widest := make([]int, len(table.Columns)), 0, -1
 	for column, title := range table.Columns {
 		width := p.bold.width(model.Printable(title)) + p.px(arrowWidth)
