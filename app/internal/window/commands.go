@@ -58,6 +58,7 @@ func (w *Window) commands() []widgets.Command {
 		all = append(all,
 			divided(command(fileMenu, "Save the Session…", "Ctrl+S", w.saveSession)),
 			command(fileMenu, "Save the Timeline as a PNG…", "Ctrl+Shift+S", w.savePicture),
+			command(fileMenu, "Export…", "Ctrl+Shift+E", w.chooseExport),
 			divided(command(fileMenu, "Next Tab", "Ctrl+Next", func() { w.stepTab(1) })),
 			command(fileMenu, "Previous Tab", "Ctrl+Prior", func() { w.stepTab(-1) }),
 			command(fileMenu, "Close the Tab", "Ctrl+W", func() { w.closeTab(t) }))
