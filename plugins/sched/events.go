@@ -20,6 +20,8 @@ const (
 type fields struct {
 	prev, next, prevState      *plugins.Field
 	prevPriority, nextPriority *plugins.Field
+	// tid is there only in LTTng's switches.
+	tid *plugins.Field
 	// The wake-ups are told apart so that each field is read from one type.
 	woken, target, waking *plugins.Field
 	destination           *plugins.Field
@@ -30,13 +32,21 @@ type fields struct {
 func newFields() *fields {
 	return &fields{
 		prev: plugins.NewField("prev_pid", "prev_tid"), next: plugins.NewField("next_pid", "next_tid"),
-		prevPriority: plugins.NewField("prev_prio"), nextPriority: plugins.NewField("next_prio"),
+		prevPriority: plugins.NewField("prev_prio"), nextPriority: plugins.NewField("next_prio"), tid: plugins.NewField("next_tid"),
 		prevState: plugins.NewField("prev_state"), target: plugins.NewField("target_cpu", "cpu"),
 		woken: plugins.NewField("pid", "tid"), waking: plugins.NewField("pid", "tid"), destination: plugins.NewField("dest_cpu"),
 	}
 }
 
 func pidIn(f *plugins.Field, e *plugins.Event) model.PID { return model.PID(f.Int(e)) }
+
+// priority returns one of a switch's as the kernel counts it. LTTng counts from -100.
+func (f *fields) priority(field *plugins.Field, e *plugins.Event) int {
+	if f.tid.Of(e).Kind() != model.KindNone {
+		return int(field.Int(e)) + 100
+	}
+	return int(field.Int(e))
+}
 
 // targetOf returns the CPU that a wake-up is for, or -1.
 func (f *fields) targetOf(e *plugins.Event) int {

@@ -68,7 +68,7 @@ func (x explainer) changes(ctx context.Context, span model.Span, cpu int) (all [
 	f, edges := newFields(), interrupt.NewReader()
 	add := func(e *plugins.Event) {
 		if e.Type.Name == switchEvent {
-			all = append(all, change{time: e.Time, running: rankedTask{pidIn(f.prev, e), int(f.prevPriority.Int(e))}, next: f.nextTask(e), isSwitch: true})
+			all = append(all, change{time: e.Time, running: rankedTask{pidIn(f.prev, e), f.priority(f.prevPriority, e)}, next: f.nextTask(e), isSwitch: true})
 		} else {
 			all = append(all, change{time: e.Time, running: rankedTask{pid: e.PID}, edge: edges.Read(e)})
 		}
@@ -181,5 +181,5 @@ func (x explainer) runningAt(ctx context.Context, t model.Time, cpu int) (last r
 }
 
 func (f *fields) nextTask(e *plugins.Event) rankedTask {
-	return rankedTask{pidIn(f.next, e), int(f.nextPriority.Int(e))}
+	return rankedTask{pidIn(f.next, e), f.priority(f.nextPriority, e)}
 }

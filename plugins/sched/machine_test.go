@@ -218,3 +218,12 @@ func TestAWaitFollowsItsTaskToAnotherCPU(t *testing.T) {
 	}, why.Holders)
 	assert.Contains(t, why.Summary(), "Interrupts were not recorded")
 }
+
+func TestLTTngsPrioritiesReadAsTheKernels(t *testing.T) {
+	s := streamOf([]event{wakeAt(10, wakeup, 0, 7, 0), switchAt(50, 0, -81, 7)})
+	s.Types[switches].Decoder = numbers{{Name: "prev_tid"}, {Name: "next_prio"}, {Name: "next_tid"}}
+	s.Types[wakeup].Decoder = numbers{{Name: "tid"}, {Name: "target_cpu"}}
+	waits, _ := waitsOf(t, s)
+	require.Len(t, waits, 1)
+	assert.Equal(t, 19, waits[0].Priority)
+}

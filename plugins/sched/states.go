@@ -68,7 +68,7 @@ func (l *stateLanes) add(one *task, in state, start, end model.Time) {
 	l.laneOf(one).Add(span)
 }
 
-// A wait's span has its CPU and its priority in its value. LTTng counts priorities from -100.
+// A wait's span has its CPU and its priority in its value. A deadline task has priority -1.
 const (
 	priorityBits   = 9
 	lowestPriority = -1 << (priorityBits - 1)

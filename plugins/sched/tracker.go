@@ -139,7 +139,7 @@ func (t *tracker) switchIn(next *task, e *plugins.Event) {
 	case next.state == runnable:
 		w := Wait{
 			PID: next.pid, Woken: next.since, Ran: max(e.Time, next.since), CPU: e.CPU, Target: next.cpu,
-			Priority: int(t.nextPriority.Int(e)), Waker: next.waker, WokenOn: next.wokenOn,
+			Priority: t.priority(t.nextPriority, e), Waker: next.waker, WokenOn: next.wokenOn,
 		}
 		if t.waited(w); t.lanes != nil {
 			t.lanes.addWait(next, &w)

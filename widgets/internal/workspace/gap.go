@@ -42,5 +42,6 @@ func LongestGap(ctx context.Context, whole *stream.View, pid model.PID, progress
 // handsOver reports whether a row switches away from a task, which ends its run
 // even if the switch back to it went unrecorded.
 func handsOver(row *stream.Row, pid model.PID) bool {
-	return row.Type.Name == "switch_out" || row.Type.Name == "sched_switch" && model.PID(row.Field("next_pid").Int()) != pid
+	next := max(row.Field("next_pid").Int(), row.Field("next_tid").Int())
+	return row.Type.Name == "switch_out" || row.Type.Name == "sched_switch" && model.PID(next) != pid
 }
