@@ -104,23 +104,3 @@ func (s *session) runExport(ctx context.Context, job *export.Job, out string) er
 	}
 	return err
 }
-
-// withTrace is withView for a use that needs the files themselves.
-func (s *session) withTrace(ctx context.Context, files []string, use func(*loader.Trace, *stream.View) error) error {
-	options := s.budget().Apply()
-	trace, err := loader.Open(ctx, files...)
-	if err != nil {
-		return err
-	}
-	for _, note := range trace.Notes() {
-		s.warn(note)
-	}
-	view := stream.NewView(trace.Streams(), options)
-	if err = use(trace, view); err == nil {
-		for _, fault := range slices.Concat(trace.Damage(), view.Damage()) {
-			s.warn(fault.Error())
-			err = errDamaged
-		}
-	}
-	return errors.Join(err, trace.Close())
-}

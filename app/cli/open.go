@@ -15,7 +15,12 @@ import (
 )
 
 // withView opens the files for use, and afterwards names whatever damage was met.
-func (s *session) withView(ctx context.Context, files []string, use func(*stream.View) error) (err error) {
+func (s *session) withView(ctx context.Context, files []string, use func(*stream.View) error) error {
+	return s.withTrace(ctx, files, func(_ *loader.Trace, view *stream.View) error { return use(view) })
+}
+
+// withTrace is withView for a use that needs the files themselves.
+func (s *session) withTrace(ctx context.Context, files []string, use func(*loader.Trace, *stream.View) error) (err error) {
 	options := s.budget().Apply()
 	trace, err := loader.Open(ctx, files...)
 	if err != nil {
@@ -26,7 +31,7 @@ func (s *session) withView(ctx context.Context, files []string, use func(*stream
 		s.warn(note)
 	}
 	view := stream.NewView(trace.Streams(), options)
-	if err := use(view); err != nil {
+	if err := use(trace, view); err != nil {
 		return err
 	}
 	damage := slices.Concat(trace.Damage(), view.Damage())
