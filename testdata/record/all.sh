@@ -51,7 +51,7 @@ record lttng ctf --mem 1024 --bin "$build/ust-app" --bin "$build/ust-calls" --bi
 	--file "$build/lttng/lib/modules:/lib/modules" --file $libs/liblttng-ust-cyg-profile.so:/in/cyg-profile.so
 ./pack-ctf.sh "$out/ctf"
 if [[ ${2-} == big ]]; then
-	record big big --mem 1024 "${rt[@]}"
+	record big big --mem 1500 "${rt[@]}"
 	trace-cmd convert -i "$out/big/big-10m-v6.dat" -o "$out/big/big-10m.dat" --file-version 7 --compression zstd
 fi
 ./pack.sh "$out"
