@@ -37,11 +37,17 @@ type analysesPanel struct {
 
 // offer is a table of one plugin on one stream.
 type offer struct {
-	label  string
-	entry  *workspace.Entry
+	label string
+	tableID
 	result *pluginhost.Result
 	// position is among the result's tables.
 	position int
+}
+
+// tableID stays the same when a plugin runs again, and when a stream's label changes.
+type tableID struct {
+	entry         *workspace.Entry
+	plugin, title string
 }
 
 func (o offer) table() pluginhost.Offer { return o.result.Tables[o.position] }
@@ -60,7 +66,12 @@ func (v *Viewer) buildAnalysesPanel() {
 	p.answer = report(func(row plugins.Row) { v.openRow(p.answered, row) })
 	p.answer.Say(answerHint)
 	p.chooser = &widget.Select{PlaceHolder: "No tables", OnChanged: func(string) {
-		v.showTable(p.offers[p.chooser.SelectedIndex()], false)
+		// A list that is open keeps its options when the tables change.
+		if i := p.chooser.SelectedIndex(); i >= 0 {
+			v.showTable(p.offers[i], false)
+		} else {
+			v.updateOffers()
+		}
 	}}
 	back := &widget.Button{Text: "Events", Icon: theme.NavigateBackIcon(), Importance: widget.LowImportance, OnTapped: v.toggleAnalyses}
 	split := container.NewHSplit(container.NewBorder(container.NewBorder(nil, nil, back, nil, p.chooser), nil, nil, nil, p.table), p.answer)
@@ -70,8 +81,9 @@ func (v *Viewer) buildAnalysesPanel() {
 
 func (v *Viewer) toggleAnalyses() {
 	v.setAnalysesOpen(!v.analyses.open)
-	v.updateOffers()
-	v.onceAnalysed(v.updateOffers)
+	if v.updateOffers(); v.analyses.open {
+		v.resumeAnalysing()
+	}
 }
 
 func (v *Viewer) setAnalysesOpen(open bool) {
@@ -97,17 +109,24 @@ func (v *Viewer) updateOffers() {
 				for slices.Contains(p.chooser.Options, label) {
 					label += " " // The toolkit tells its options apart by their text.
 				}
-				p.offers, p.chooser.Options = append(p.offers, offer{label, e, r, i}), append(p.chooser.Options, label)
+				id := tableID{e, r.Plugin.Name, table.Title}
+				p.offers, p.chooser.Options = append(p.offers, offer{label, id, r, i}), append(p.chooser.Options, label)
 			}
 		}
 	}
-	if p.answered != nil {
+	if p.answered != nil && p.answered.Hidden {
+		p.answered = nil
+		p.answer.Say(answerHint)
+	} else if p.answered != nil {
 		p.answer.SetClock(p.answered.Clock())
 	}
-	switch same := slices.IndexFunc(p.offers, func(o offer) bool { return o.label == p.shown.label }); {
-	case !p.open:
-	case same >= 0 && p.offers[same] == p.shown:
+	made := slices.IndexFunc(p.offers, func(o offer) bool { return o.result == p.shown.result && o.position == p.shown.position })
+	switch same := slices.IndexFunc(p.offers, func(o offer) bool { return o.tableID == p.shown.tableID }); {
+	case made >= 0:
+		p.shown, p.chooser.Selected = p.offers[made], p.offers[made].label
 		p.table.SetClock(p.shown.entry.Clock())
+	case !p.open:
+		v.showNoTable("") // Its rows would keep a result that has left the memory budget.
 	case same < 0 && len(v.workspace.PendingJobs()) > 0:
 		v.showNoTable("The tables follow once the trace has loaded and the plugins have run.")
 	case len(p.offers) == 0:
@@ -122,7 +141,7 @@ func (v *Viewer) updateOffers() {
 func (v *Viewer) showNoTable(why string) {
 	p := &v.analyses
 	p.tabling.Cancel()
-	p.shown, p.chooser.Selected = offer{label: p.shown.label}, ""
+	p.shown, p.chooser.Selected = offer{tableID: p.shown.tableID}, ""
 	p.table.Say(why)
 }
 
@@ -166,6 +185,9 @@ func (v *Viewer) ask(e *workspace.Entry, question func(context.Context) (plugins
 	v.startTask(p.answering, "looking", func(ctx context.Context, _ stream.Progress) func() {
 		answer, err := question(ctx)
 		return func() {
+			if e.Hidden {
+				return
+			}
 			if err != nil {
 				answer = plugins.Answer{Text: err.Error()}
 			}
@@ -186,18 +208,40 @@ func (v *Viewer) ask(e *workspace.Entry, question func(context.Context) (plugins
 	})
 }
 
-// explainWorst opens the worst wake-up of the first stream that has any.
+// explainWorst opens the worst wake-up of all the shown streams.
 func (v *Viewer) explainWorst() {
 	v.setAnalysesOpen(true)
 	v.updateOffers()
 	v.onceAnalysed(func() {
-		if i := slices.IndexFunc(v.analyses.offers, func(o offer) bool { return o.table().Title == sched.WorstTable }); i >= 0 {
-			v.showTable(v.analyses.offers[i], true)
-		} else {
-			v.analyses.answer.Say("To tell why a task was late, the trace needs sched_switch and sched_wakeup or sched_waking, " +
+		p := &v.analyses
+		offers := slices.DeleteFunc(slices.Clone(p.offers), func(o offer) bool { return o.title != sched.WorstTable })
+		if len(offers) == 0 {
+			p.answer.Say("To tell why a task was late, the trace needs sched_switch and sched_wakeup or sched_waking, " +
 				"and the sched plugin must be on. With the irq events it also tells of interrupts.")
+			return
 		}
+		v.startTask(p.answering, "looking", func(ctx context.Context, _ stream.Progress) func() {
+			worst := withLongestWait(ctx, offers)
+			return func() {
+				if i := slices.IndexFunc(p.offers, func(o offer) bool { return o.tableID == worst.tableID }); i >= 0 {
+					v.showTable(p.offers[i], true)
+				}
+			}
+		})
 	})
+}
+
+// withLongestWait returns the table whose top row spans the longest time, or else the first.
+func withLongestWait(ctx context.Context, offers []offer) offer {
+	worst, longest := offers[0], model.Time(-1)
+	for _, o := range offers {
+		if table, err := o.table().Build(ctx); err == nil && len(table.Rows) > 0 {
+			if place := table.Rows[0].Place; place != nil && place.End-place.Start > longest {
+				worst, longest = o, place.End-place.Start
+			}
+		}
+	}
+	return worst
 }
 
 // copyReport reports whether a report has the keyboard.

@@ -21,8 +21,10 @@ type analysing struct {
 	analyser *worker.Worker
 	// started holds the jobs that are under way, or that the user cancelled.
 	started []pluginhost.Job
-	// afterwards, if set, is what the user asked for before its results were there.
-	afterwards func()
+	// halted is the task of those jobs, if the user cancelled it.
+	halted *task
+	// afterwards holds what the user asked for before its results were there.
+	afterwards []func()
 	// faults holds those that the user has been told of.
 	faults []string
 }
@@ -40,8 +42,10 @@ func (v *Viewer) startAnalysing() {
 	if !v.named || slices.EqualFunc(jobs, v.started, sameJob) {
 		return
 	}
-	if v.started = jobs; len(jobs) == 0 {
+	if v.started, v.halted = jobs, nil; len(jobs) == 0 {
 		v.analyser.Cancel()
+		v.afterwards = nil
+		v.showStatus()
 		return
 	}
 	v.startTask(v.analyser, "analysing", func(ctx context.Context, progress stream.Progress) func() {
@@ -50,9 +54,10 @@ func (v *Viewer) startAnalysing() {
 			v.started = nil
 			v.edit(func(w *workspace.Workspace) { w.Keep(results) })
 			v.fitDivider()
-			if then := v.afterwards; then != nil {
-				v.afterwards = nil
-				then()
+			wishes := v.afterwards
+			v.afterwards = nil
+			for _, do := range wishes {
+				v.onceAnalysed(do) // A file that was appended meanwhile is still to come.
 			}
 		}
 	})
@@ -64,11 +69,17 @@ func (v *Viewer) onceAnalysed(do func()) {
 		do()
 		return
 	}
-	v.afterwards = do
-	if v.task == nil || v.task.worker != v.analyser {
-		v.started = nil // The user may have cancelled them.
+	v.afterwards = append(v.afterwards, do)
+	v.resumeAnalysing()
+}
+
+// resumeAnalysing starts the jobs again if the user cancelled them.
+func (v *Viewer) resumeAnalysing() {
+	if v.halted != nil {
+		v.started, v.halted = nil, nil
+		v.startAnalysing()
+		v.showStatus()
 	}
-	v.startAnalysing()
 }
 
 func (v *Viewer) pluginFaults() (faults []string) {

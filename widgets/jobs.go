@@ -133,7 +133,9 @@ func (v *Viewer) cancelJob() {
 	stage, busy := v.workspace.Busy()
 	switch {
 	case v.task != nil:
-		v.task.worker.Cancel()
+		if v.task.worker.Cancel(); v.task.worker == v.analyser {
+			v.halted, v.afterwards = v.task, nil
+		}
 		v.task = nil
 	case busy && stage.View == v.workspace.Hits:
 		v.find(workspace.Search{}, false)
@@ -148,7 +150,7 @@ func (v *Viewer) cancelJob() {
 // carryOn starts again whatever the user has cancelled.
 func (v *Viewer) carryOn() {
 	v.startIndexing()
-	v.onceAnalysed(func() {})
+	v.resumeAnalysing()
 }
 
 // say puts a printable sentence in the status bar.
@@ -216,6 +218,8 @@ func (v *Viewer) showStatus() {
 		if status.Doing, status.Done, status.Stopped = stage.Doing, stage.View.Progress(), v.stopped; v.stopped {
 			status.Doing = "stopped at"
 		}
+	} else if v.halted != nil {
+		status.Doing, status.Done, status.Stopped = "analysis stopped at", math.Float64frombits(v.halted.done.Load()), true
 	}
 	v.status.Set(status)
 }

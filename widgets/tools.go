@@ -128,9 +128,13 @@ func (v *Viewer) addTool(e *workspace.Entry, tool state.Tool) {
 		if i := slices.IndexFunc(v.analyses.offers, func(o offer) bool { return o.result == result }); i >= 0 {
 			v.showTable(v.analyses.offers[i], false)
 		}
-		v.revealBand(func(band painter.Band) bool {
-			return band.Lane != nil && slices.Contains(result.Lanes, band.Lane.Made.Lane)
-		})
+		// Fuller lanes may have taken all the room that lanes get unasked.
+		isMade := func(lane painter.Lane) bool { return slices.Contains(result.Lanes, lane.Made.Lane) }
+		inSight := slices.ContainsFunc(v.workspace.Merged.Groups, func(g painter.Group) bool { return slices.ContainsFunc(g.Lanes, isMade) })
+		if !inSight && len(result.Lanes) > 0 {
+			v.edit(func(*workspace.Workspace) { e.ShowPluginLane(result.Lanes[0].Key(), false, true) })
+		}
+		v.revealBand(func(band painter.Band) bool { return band.Lane != nil && isMade(*band.Lane) })
 	})
 }
 

@@ -40,7 +40,11 @@ func FamilyKey(lane *pluginhost.Lane) string {
 }
 
 func (c Choice) hides(lane *pluginhost.Lane) bool {
-	return len(c.Hidden) > 0 && !c.shows(lane) && (slices.Contains(c.Hidden, lane.Key()) || slices.Contains(c.Hidden, FamilyKey(lane)))
+	return len(c.Hidden) > 0 && !c.shows(lane) && (slices.Contains(c.Hidden, lane.Key()) || c.hidesFamily(lane))
+}
+
+func (c Choice) hidesFamily(lane *pluginhost.Lane) bool {
+	return len(c.Hidden) > 0 && slices.Contains(c.Hidden, FamilyKey(lane))
 }
 
 func (c Choice) shows(lane *pluginhost.Lane) bool {
@@ -81,7 +85,7 @@ func (g *Group) AddPluginLanes(own Maker, siblings []Maker) {
 					if !maker.hides(lane) {
 						under[lane.Owner] = append(under[lane.Owner], made)
 					}
-				case i == 0 && (maker.shows(lane) || StandsAlone(lane) && !maker.hides(lane)):
+				case i == 0 && (maker.shows(lane) || StandsAlone(lane) && !maker.hidesFamily(lane)):
 					alone = append(alone, made)
 				}
 			}
@@ -117,6 +121,7 @@ func (l Lane) withChildren(children []Made) []Lane {
 }
 
 // fullest keeps the lanes that were asked for and the fullest others, in their order.
+// One that is hidden keeps its place among those, or another would spring up for it.
 func fullest(lanes []Made, choice Choice) (kept []Made, left int) {
 	bySize, wanted, rows := slices.Clone(lanes), map[*pluginhost.Lane]bool{}, 0
 	// A lane with no owner is seldom one of many, and may be one that the user just made.
@@ -132,6 +137,7 @@ func fullest(lanes []Made, choice Choice) (kept []Made, left int) {
 			wanted[made.Lane], rows = true, rows+len(made.Rows)
 		}
 	}
+	lanes = slices.DeleteFunc(slices.Clone(lanes), func(m Made) bool { return choice.hides(m.Lane) })
 	kept = slices.DeleteFunc(slices.Clone(lanes), func(m Made) bool { return !wanted[m.Lane] && !choice.shows(m.Lane) })
 	return kept, len(lanes) - len(kept)
 }
