@@ -106,6 +106,13 @@ func TestPluginsDecorateAReport(t *testing.T) {
 	assert.Regexp(t, `info,notes\n.*next_prio=\d+,to actuator  \[wakeup`, report("csv"))
 }
 
+func TestEachOfSeveralFiltersSeesDerivedFields(t *testing.T) {
+	const derived, plain = "wakeup_latency > 50000000", "next_prio < 50"
+	want := output(t, "report", "--plugin", "sched", "--filter", derived+" && "+plain, hog)
+	require.NotEmpty(t, want)
+	assert.Equal(t, want, output(t, "report", "--plugin", "sched", "--filter", derived, "--filter", plain, hog))
+}
+
 func TestAFailingPluginDoesNotCostTheOutput(t *testing.T) {
 	got := run(t, "report", "--plugin", script(t, "\ndecorate('*', lambda e: 1 // 0)"), hog)
 	assert.Equal(t, 1, got.status)

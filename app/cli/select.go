@@ -104,11 +104,12 @@ func (s *session) narrow(ctx context.Context, view *stream.View, f *selectFlags)
 			return nil, err
 		}
 	}
+	// A view has one deriver for all its filters.
+	var derive stream.Deriver
+	if slices.ContainsFunc(filters, f.decor.Matters) {
+		derive = f.decor.Derive
+	}
 	for _, filter := range filters {
-		var derive stream.Deriver
-		if f.decor.Matters(filter) {
-			derive = f.decor.Derive
-		}
 		view = view.Where(filter, derive)
 		if name := describe.UnknownField(filter, streams, f.decor.Fields()...); name != "" {
 			s.warn(fmt.Sprintf("no event has a field %q", name))
