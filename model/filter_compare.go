@@ -72,14 +72,14 @@ func (c *filterComparison) addValue(from *filterComparison) {
 }
 
 func (c *filterComparison) holdsForValue(v *Value) bool {
-	switch v.kind {
+	switch v.Kind() {
 	case KindInt, KindUint, KindAddress:
-		return c.holdsForNumber(v.kind, v.number)
+		return c.holdsForNumber(v.Kind(), v.number)
 	case KindText:
 		return holdsForText(c, v.data)
 	case KindArray:
 		for i := range v.Len() {
-			if element := v.Index(i); c.holdsForNumber(element.kind, element.number) {
+			if element := v.Index(i); c.holdsForNumber(element.Kind(), element.number) {
 				return true
 			}
 		}
@@ -108,7 +108,7 @@ func (c *filterComparison) holdsForNumber(kind Kind, bits uint64) bool {
 		return c.numbers[n]
 	default:
 		var digits [len("-9223372036854775808")]byte
-		return holdsForText(c, Value{kind: kind, number: bits}.Append(digits[:0]))
+		return holdsForText(c, Value{shape: uint32(kind), number: bits}.Append(digits[:0]))
 	}
 }
 

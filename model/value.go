@@ -1,6 +1,9 @@
 package model
 
-import "strconv"
+import (
+	"strconv"
+	"unsafe"
+)
 
 // Kind says what a [Value] holds. Later releases may add kinds.
 type Kind uint8
@@ -22,10 +25,13 @@ const (
 // Value is the value of one field. Text and arrays point into the event's
 // payload, so reading a field allocates nothing. The zero Value is [KindNone].
 type Value struct {
-	data    []byte
-	number  uint64
-	kind    Kind
-	element Element
+	// The compiler keeps a struct of at most four words in registers, which makes
+	// reading a field several times faster. So data is bytes without their capacity,
+	// and never leaves as a string.
+	data   string
+	number uint64
+	// shape holds the kind, and above it an array's [Element], a byte for each part.
+	shape uint32
 }
 
 // Element describes how the numbers of an array are stored.
@@ -38,25 +44,34 @@ type Element struct {
 }
 
 // IntValue returns a signed number.
-func IntValue(n int64) Value { return Value{kind: KindInt, number: uint64(n)} }
+func IntValue(n int64) Value { return Value{shape: uint32(KindInt), number: uint64(n)} }
 
 // UintValue returns an unsigned number.
-func UintValue(n uint64) Value { return Value{kind: KindUint, number: n} }
+func UintValue(n uint64) Value { return Value{shape: uint32(KindUint), number: n} }
 
 // AddressValue returns an address.
-func AddressValue(n uint64) Value { return Value{kind: KindAddress, number: n} }
+func AddressValue(n uint64) Value { return Value{shape: uint32(KindAddress), number: n} }
 
 // TextValue returns a text that refers to b.
-func TextValue(b []byte) Value { return Value{kind: KindText, data: b} }
+func TextValue(b []byte) Value { return Value{shape: uint32(KindText), data: borrow(b)} }
 
 // ArrayValue returns the array of the whole elements that b holds.
 func ArrayValue(b []byte, element Element) Value {
-	element.Size = min(max(element.Size, 1), 8)
-	return Value{kind: KindArray, data: b, element: element}
+	shape := uint32(KindArray) | uint32(element.Kind)<<8 | uint32(min(max(element.Size, 1), 8))<<16
+	if element.BigEndian {
+		shape |= 1 << 24
+	}
+	return Value{shape: shape, data: borrow(b)}
+}
+
+func borrow(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func (v Value) element() Element {
+	return Element{Kind(v.shape >> 8), uint8(v.shape >> 16), v.shape>>24 != 0}
 }
 
 // Kind returns what v holds.
-func (v Value) Kind() Kind { return v.kind }
+func (v Value) Kind() Kind { return Kind(v.shape) }
 
 // Int returns a number as signed, and 0 for any other kind.
 func (v Value) Int() int64 { return int64(v.number) }
@@ -65,14 +80,14 @@ func (v Value) Int() int64 { return int64(v.number) }
 func (v Value) Uint() uint64 { return v.number }
 
 // Bytes returns the bytes of a text or an array. They must not be changed.
-func (v Value) Bytes() []byte { return v.data }
+func (v Value) Bytes() []byte { return unsafe.Slice(unsafe.StringData(v.data), len(v.data)) }
 
 // Len returns the length of an array, and 0 for any other kind.
 func (v Value) Len() int {
-	if v.kind != KindArray {
+	if v.Kind() != KindArray {
 		return 0
 	}
-	return len(v.data) / int(v.element.Size)
+	return len(v.data) / int(v.element().Size)
 }
 
 // Index returns element i of an array, or the zero Value if there is none.
@@ -80,25 +95,25 @@ func (v Value) Index(i int) Value {
 	if i < 0 || i >= v.Len() {
 		return Value{}
 	}
-	size := int(v.element.Size)
+	size := int(v.element().Size)
 	var n uint64
-	for at, b := range v.data[i*size : (i+1)*size] {
-		if v.element.BigEndian {
+	for at, b := range v.Bytes()[i*size : (i+1)*size] {
+		if v.element().BigEndian {
 			at = size - 1 - at
 		}
 		n |= uint64(b) << (8 * at)
 	}
-	if v.element.Kind == KindInt {
+	if v.element().Kind == KindInt {
 		spare := 64 - 8*size
 		return IntValue(int64(n<<spare) >> spare)
 	}
-	return Value{kind: v.element.Kind, number: n}
+	return Value{shape: uint32(v.element().Kind), number: n}
 }
 
 // Append appends v as text: numbers in decimal, addresses in hexadecimal, and
 // arrays as {1,2,3}.
 func (v Value) Append(dst []byte) []byte {
-	switch v.kind {
+	switch v.Kind() {
 	case KindInt:
 		return strconv.AppendInt(dst, v.Int(), 10)
 	case KindUint:

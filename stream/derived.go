@@ -23,7 +23,9 @@ func (v *View) Where(filter *model.Filter, derive Deriver) *View {
 	parts := make([]part, len(v.parts))
 	for i, p := range v.parts {
 		conditions := p.matcher.clone()
-		conditions.derive = derive
+		if derive != nil {
+			conditions.derive = derive
+		}
 		parts[i] = p.narrowed(model.Selection{Filter: filter}, conditions, p.drawn)
 	}
 	return v.of(parts)

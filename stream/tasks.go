@@ -85,6 +85,10 @@ func (ts *Tasks) lookup(pid model.PID, t model.Time) namedSpan {
 		}
 		return found
 	}
+	if !known.renamed {
+		found.name = known.firstName
+		return found
+	}
 	return known.history.at(t)
 }
 
@@ -111,14 +115,19 @@ func (ts *Tasks) learn(sightings []sighting) {
 }
 
 // nameCache spares one goroutine the table's lock while the table is at rest.
-type nameCache [256]struct {
+type nameCache [256]cachedName
+
+type cachedName struct {
 	tasks *Tasks
 	pid   model.PID
 	namedSpan
 }
 
 func (c *nameCache) name(tasks *Tasks, pid model.PID, t model.Time) string {
-	entry := &c[int(pid)&(len(c)-1)]
+	return c[int(pid)&(len(c)-1)].of(tasks, pid, t)
+}
+
+func (entry *cachedName) of(tasks *Tasks, pid model.PID, t model.Time) string {
 	if entry.tasks != tasks || entry.pid != pid || !entry.Contains(t) {
 		entry.tasks, entry.pid, entry.namedSpan = tasks, pid, tasks.lookup(pid, t)
 	}

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -27,22 +28,44 @@ func (v *View) Visit(ctx context.Context, choose func(*Stream, *model.EventType)
 		}
 		parts = append(parts, narrow)
 	}
-	var (
-		wanted = v.of(parts)
-		names  nameCache
-		row    Row
-	)
+	wanted, batch := v.of(parts), &visitBatch{}
 	return wanted.eachRound(ctx, progress, func(ctx context.Context, r *round) error {
-		for i, ref := range r.rows {
-			if i%batchRows == 0 && ctx.Err() != nil {
+		for refs := range slices.Chunk(r.rows, len(batch.rows)) {
+			if ctx.Err() != nil {
 				break
 			}
-			byType := visitors[ref.lane]
-			wanted.lanes[ref.lane].fill(&row, ref.block, int(ref.row), &names)
-			byType[min(int(ref.block.types[ref.row]), len(byType)-1)](&row)
+			batch.gather(refs, wanted.lanes, visitors)
+			for i := range refs {
+				batch.visitors[i](&batch.rows[i])
+			}
 		}
 		return ctx.Err()
 	})
+}
+
+// visitBatch is the rows to visit next. Another core decoded them, and fetching
+// many before any is used lets the waits for memory overlap.
+type visitBatch struct {
+	rows     [64]Row
+	visitors [64]Visitor
+	names    [8192]cachedName
+	// touched keeps the reads that fetch the payloads from being optimised away.
+	touched byte
+}
+
+func (b *visitBatch) gather(refs []rowRef, lanes []placedTrack, visitors [][]Visitor) {
+	for i, ref := range refs {
+		byType := visitors[ref.lane]
+		lanes[ref.lane].fill(&b.rows[i], ref.block, int(ref.row), b.names[:])
+		b.visitors[i] = byType[min(int(ref.block.types[ref.row]), len(byType)-1)]
+	}
+	touched := b.touched
+	for i := range refs {
+		if payload := b.rows[i].Payload; len(payload) > 0 {
+			touched ^= payload[0] ^ payload[len(payload)-1]
+		}
+	}
+	b.touched = touched
 }
 
 // chooseVisitors also returns the conditions that pass just the rows that have one.

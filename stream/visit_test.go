@@ -159,7 +159,8 @@ func TestRecordedUndoesAnyShift(t *testing.T) {
 func TestReserveSharesOneBudget(t *testing.T) {
 	v := NewView([]*Stream{streamOf("top", steadySource(20, 100, 1))}, Options{Memory: 1 << 20})
 	v.cache.least = 0
-	assert.False(t, v.Reserve(1<<20+1))
+	assert.False(t, v.Reserve(3<<18+1), "a quarter is spared")
+	v.cache.spared = 0
 	require.Len(t, indexed(t, v).Rows(0, 2000), 2000)
 	room := v.cache.room
 	require.Positive(t, v.cache.used)

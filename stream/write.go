@@ -95,21 +95,22 @@ func (w *roundWriter) formatRows(dst []byte, rows []rowRef) []byte {
 		row   Row
 	)
 	for _, ref := range rows {
-		w.view.lanes[ref.lane].fill(&row, ref.block, int(ref.row), &names)
+		w.view.lanes[ref.lane].fill(&row, ref.block, int(ref.row), names[:])
 		dst = w.format(dst, &row)
 	}
 	return dst
 }
 
-// fill makes a row of one of a block's, but for its place in the lane.
-func (t *placedTrack) fill(row *Row, b *Block, index int, names *nameCache) {
+// fill makes a row of one of a block's, but for its place in the lane. The length
+// of names is a power of two.
+func (t *placedTrack) fill(row *Row, b *Block, index int, names []cachedName) {
 	row.Stream, row.recorded = t.Stream, b.times[index]
 	if b.types[index] == lossIndex {
 		row.Event, row.Comm = b.event(index, t.Lane), ""
 	} else {
 		// Field by field, since a whole Event would be built aside and then copied.
 		row.CPU, row.PID, row.Type, row.Payload = t.CPU, b.pids[index], t.Stream.Types[b.types[index]], b.payload(index)
-		row.Comm = names.name(t.Stream.Tasks, row.PID, row.recorded)
+		row.Comm = names[int(row.PID)&(len(names)-1)].of(t.Stream.Tasks, row.PID, row.recorded)
 	}
 	row.Time = row.recorded.Add(t.offset)
 }

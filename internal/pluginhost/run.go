@@ -152,12 +152,28 @@ func (p *pass) feed(ctx context.Context, view *stream.View, progress stream.Prog
 	}
 }
 
+// listener is one handler of one plugin.
+type listener struct {
+	*attachment
+	handle  func(*plugins.Event)
+	address uintptr
+}
+
+// tell is [attachment.call] without a closure, since every event passes here.
+func (l *listener) tell(e *plugins.Event) {
+	returned := false
+	defer func() {
+		if !returned {
+			l.blame(recover())
+		}
+	}()
+	l.reached = e.Time
+	l.noteCall(l.address)
+	l.handle(e)
+	returned = true
+}
+
 func (p *pass) visitorOf(_ *stream.Stream, t *model.EventType) stream.Visitor {
-	type listener struct {
-		*attachment
-		handle  func(*plugins.Event)
-		address uintptr
-	}
 	var listeners []listener
 	for _, a := range p.members {
 		for _, handle := range a.handlers[t] {
@@ -173,8 +189,7 @@ func (p *pass) visitorOf(_ *stream.Stream, t *model.EventType) stream.Visitor {
 		}
 		for i := range listeners {
 			if l := &listeners[i]; l.listens() {
-				l.reached = e.Time
-				if l.call(l.address, func() { l.handle(e) }); !l.listens() {
+				if l.tell(e); !l.listens() {
 					p.retire()
 				}
 			}
@@ -207,11 +222,15 @@ func (a *attachment) listens() bool { return !a.full && a.fault.Load() == nil }
 
 func (a *attachment) call(address uintptr, handle func()) {
 	defer a.catch()
+	a.noteCall(address)
+	handle()
+}
+
+func (a *attachment) noteCall(address uintptr) {
 	if !a.plugin.Trusted {
 		a.handler.Store(address)
 		a.beats.Add(1)
 	}
-	handle()
 }
 
 // end returns how far the plugin has seen the stream.

@@ -24,6 +24,8 @@ type shelf struct {
 	labels []string
 	// labelNumbers is the inverse of labels.
 	labelNumbers map[string]uint32
+	// recent holds the numbers of some, by a hash that is cheaper than the map's.
+	recent [256]uint32
 
 	claim     *claim
 	unclaimed int
@@ -86,6 +88,10 @@ func (s *shelf) labelNumber(label string) uint32 {
 	if label == "" {
 		return 0
 	}
+	recent := &s.recent[byte(len(label))*31+label[len(label)/2]*7+label[len(label)-1]]
+	if s.labels[*recent] == label {
+		return *recent
+	}
 	number, known := s.labelNumbers[label]
 	if !known {
 		const overhead = 64
@@ -93,5 +99,6 @@ func (s *shelf) labelNumber(label string) uint32 {
 		s.labels, s.labelNumbers[label] = append(s.labels, label), number
 		s.grow(len(label) + overhead)
 	}
+	*recent = number
 	return number
 }

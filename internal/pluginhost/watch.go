@@ -47,8 +47,11 @@ func (w *watch) noteProgress() {
 }
 
 // catch must be deferred.
-func (w *watch) catch() {
-	if cause := recover(); cause != nil {
+func (w *watch) catch() { w.blame(recover()) }
+
+// blame takes what recover returned, while the panic's frames are still on the stack.
+func (w *watch) blame(cause any) {
+	if cause != nil {
 		w.Fail(fmt.Errorf("%s: %v", panicSite(), cause))
 	}
 }

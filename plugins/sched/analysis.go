@@ -60,14 +60,11 @@ func (a *analysis) waitAt(ctx context.Context, target plugins.Target) (w Wait, o
 		f := newFields()
 		switch e.Type.Name {
 		case switchEvent:
-			if next := pidIn(f.next, e); next > model.Idle && (target.PID == e.PID || target.PID <= model.Idle) {
+			if next := pidIn(f.next, e); next > model.Idle && target.CPU == e.CPU && (target.PID == e.PID || target.PID <= model.Idle) {
 				pid = next
 			}
 		case wakingEvent, wakeupEvent, newEvent:
-			pid = pidIn(f.woken, e)
-			for w := range a.waitsOf(pid, model.Span{First: at, Last: model.MaxTime}) {
-				return a.complete(ctx, w)
-			}
+			return a.waitFrom(ctx, pidIn(f.woken, e), e.Time)
 		}
 	}
 	if pid <= model.Idle {
@@ -85,6 +82,17 @@ func (a *analysis) waitAt(ctx context.Context, target plugins.Target) (w Wait, o
 	return w, fmt.Sprintf("The trace shows no wake-up of %s before that.", taskLabel(a.stream, pid, at)), nil
 }
 
+// waitFrom returns the wait that a wake-up of a task set off, or fell in.
+func (a *analysis) waitFrom(ctx context.Context, pid model.PID, t model.Time) (w Wait, otherwise string, err error) {
+	for w = range a.waitsOf(pid, model.Span{First: t, Last: model.MaxTime}) {
+		if w, _, err = a.complete(ctx, w); err != nil || w.Waker.Time <= t {
+			return w, "", err
+		}
+		break
+	}
+	return w, "That wake-up started no wait: the task was running, or is not seen to run after it.", nil
+}
+
 // complete reads a wait's target and waker from the events again.
 func (a *analysis) complete(ctx context.Context, w Wait) (_ Wait, otherwise string, err error) {
 	w.Target, w.Waker = -1, plugins.Point{Time: w.Woken, CPU: -1, PID: model.NoPID}
@@ -93,9 +101,11 @@ func (a *analysis) complete(ctx context.Context, w Wait) (_ Wait, otherwise stri
 		var waking *plugins.Point
 		// A task is woken only after it has got a CPU, so nothing before that matters.
 		bounded := !a.stream.Has(wakingEvent)
-		err = a.stream.Replay(ctx, span, nil, switchEvent+" "+wakeEvents, func(e *plugins.Event) {
+		err = a.stream.Replay(ctx, span, nil, switchEvent+" "+wakeEvents+" "+lossEvent, func(e *plugins.Event) {
 			here := plugins.Point{Time: e.Time, CPU: e.CPU, PID: e.PID}
 			switch name := e.Type.Name; {
+			case e.IsLoss():
+				waking, bounded = nil, true
 			case name == switchEvent:
 				if pidIn(f.next, e) == w.PID && e.Time < w.Woken {
 					waking, bounded = nil, true

@@ -68,7 +68,7 @@ func (x explainer) lastWait(ctx context.Context, pid model.PID, t model.Time) (l
 			anchored, whole, lost bool
 		)
 		found = false
-		err = x.stream.Replay(ctx, span, nil, switchEvent+" "+wakeEvents+" lost_events", func(e *plugins.Event) {
+		err = x.stream.Replay(ctx, span, nil, switchEvent+" "+wakeEvents+" "+lossEvent, func(e *plugins.Event) {
 			here := plugins.Point{Time: e.Time, CPU: e.CPU, PID: e.PID}
 			switch name := e.Type.Name; {
 			case e.IsLoss():

@@ -13,6 +13,7 @@ const (
 	newEvent     = "sched_wakeup_new"
 	wakingEvent  = "sched_waking"
 	migrateEvent = "sched_migrate_task"
+	lossEvent    = "lost_events"
 	wakeEvents   = wakeupEvent + " " + newEvent + " " + wakingEvent
 )
 

@@ -23,6 +23,7 @@ type change struct {
 	time model.Time
 	// running is the task that was, and next the one that a switch brings in.
 	running, next rankedTask
+	isLoss        bool
 	isSwitch      bool
 	edge          interrupt.Edge
 }
@@ -37,6 +38,9 @@ type occupancy struct {
 
 func (o *occupancy) apply(c change) {
 	switch {
+	case c.isLoss:
+		o.hard = nil
+		clear(o.soft)
 	case c.isSwitch:
 		o.task, o.hard = c.next, nil
 	case c.edge.Soft && c.edge.Enters:
@@ -67,17 +71,20 @@ func (o *occupancy) handler() Holder {
 func (x explainer) changes(ctx context.Context, span model.Span, cpu int) (all []change, err error) {
 	f, edges := newFields(), interrupt.NewReader()
 	add := func(e *plugins.Event) {
-		if e.Type.Name == switchEvent {
+		switch {
+		case e.IsLoss():
+			all = append(all, change{time: e.Time, isLoss: true})
+		case e.Type.Name == switchEvent:
 			all = append(all, change{time: e.Time, running: rankedTask{pidIn(f.prev, e), f.priority(f.prevPriority, e)}, next: f.nextTask(e), isSwitch: true})
-		} else {
+		default:
 			all = append(all, change{time: e.Time, running: rankedTask{pid: e.PID}, edge: edges.Read(e)})
 		}
 	}
 	if x.interrupts == nil || x.interrupts == x.stream {
-		err = x.stream.Replay(ctx, span, []int{cpu}, switchEvent+" "+interrupt.Events, add)
+		err = x.stream.Replay(ctx, span, []int{cpu}, switchEvent+" "+lossEvent+" "+interrupt.Events, add)
 		return all, err
 	}
-	err = cmp.Or(x.interrupts.Replay(ctx, span, []int{cpu}, interrupt.Events, add), x.stream.Replay(ctx, span, []int{cpu}, switchEvent, add))
+	err = cmp.Or(x.interrupts.Replay(ctx, span, []int{cpu}, lossEvent+" "+interrupt.Events, add), x.stream.Replay(ctx, span, []int{cpu}, switchEvent, add))
 	slices.SortStableFunc(all, func(a, b change) int { return cmp.Compare(a.time, b.time) })
 	return all, err
 }
@@ -98,7 +105,7 @@ func (x explainer) stays(ctx context.Context, w Wait) ([]stay, error) {
 			stays = append(stays, stay{int(f.destination.Int(e)), e.Time, w.Ran})
 		}
 	})
-	if stays[len(stays)-1].cpu = w.CPU; stays[0].cpu < 0 {
+	if stays[len(stays)-1].cpu = w.CPU; stays[0].cpu < 0 && len(stays) > 1 {
 		stays[0].cpu = stays[1].cpu
 	}
 	return stays, err
@@ -136,8 +143,12 @@ func (x explainer) turns(ctx context.Context, in stay, turn func(h Holder, start
 		return err
 	}
 	o := occupancy{soft: map[model.PID]string{}}
-	if first := slices.IndexFunc(changes, func(c change) bool { return c.isSwitch }); first >= 0 {
-		o.task = changes[first].running
+	for ; len(changes) > 0 && changes[0].time <= in.start; changes = changes[1:] {
+		o.apply(changes[0])
+	}
+	// The next switch knows best who is running, since events before may be lost.
+	if next := slices.IndexFunc(changes, func(c change) bool { return c.isSwitch }); next >= 0 {
+		o.task = changes[next].running
 	} else if o.task, err = x.runningAt(ctx, in.start, in.cpu); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 	"github.com/tracefin/tracefin/plugins/sched"
 	"github.com/tracefin/tracefin/stream"
@@ -217,6 +218,32 @@ func TestAWaitFollowsItsTaskToAnotherCPU(t *testing.T) {
 		{Kind: sched.IdleHolder, Name: "idle", CPU: 1, Time: 2, Longest: model.Span{First: 45, Last: 47}},
 	}, why.Holders)
 	assert.Contains(t, why.Summary(), "Interrupts were not recorded")
+}
+
+func TestTheHolderIsRightAfterALossAndWithNoCPU(t *testing.T) {
+	for _, cpu := range []int{0, -1} {
+		one := streamOf([]event{switchAt(0, 0, 0, 8), {time: 10, kind: loses}, wakeAt(10, wakeup, 9, 7, cpu), switchAt(30, 9, 1, 7)})
+		one.CPUs[0].Number = cpu
+		waits, s := waitsOf(t, one)
+		why, err := sched.Explain(t.Context(), s, waits[0])
+		require.NoError(t, err)
+		assert.Equal(t, model.PID(9), why.Holders[0].PID)
+	}
+}
+
+func TestACommandKeepsToTheTaskAndTheWakeUpAskedAbout(t *testing.T) {
+	result := plugintest.Run(t, sched.Plugin(), streamOf([]event{
+		wakeAt(1, wakeup, 0, 7, 0), switchAt(2, 0, 0, 7), wakeAt(3, wakeup, 7, 7, 0), wakeAt(4, wakeup, 7, 8, 0),
+		switchAt(5, 7, 1, 8), wakeAt(6, wakeup, 8, 7, 0), switchAt(7, 8, 1, 7),
+	}))
+	events := result.Events("")
+	ask := func(i, cpu int) plugins.Answer {
+		e := &events[i].Event
+		return result.Command(sched.WhyLateCommand, plugins.Target{Point: plugins.Point{Time: e.Time, CPU: cpu, PID: e.PID}, Event: e})
+	}
+	assert.Contains(t, ask(2, 0).Text, "started no wait")
+	assert.Equal(t, &plugins.Place{Start: 4, End: 5, PID: 8}, ask(4, 0).Place, "on a CPU, a switch is of the task that it brings in")
+	assert.Equal(t, &plugins.Place{Start: 1, End: 2, PID: 7}, ask(4, -1).Place, "on a task's lane, it is of that task")
 }
 
 func TestLTTngsPrioritiesReadAsTheKernels(t *testing.T) {

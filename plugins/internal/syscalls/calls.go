@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tracefin/tracefin/internal/bytype"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/internal/number"
@@ -63,7 +64,7 @@ type catalogue struct {
 	machine string
 	sums    tally.Book
 	// byType holds nil for a type that is raw.
-	byType         map[*model.EventType]*call
+	byType         *bytype.Map[*call]
 	native, compat numbering
 	id, arguments  *plugins.Field
 }
@@ -78,7 +79,7 @@ func newCatalogue(s plugins.Source) catalogue {
 	machine := architectureOf(s)
 	native, compat := callNames(machine)
 	return catalogue{
-		dialect: dialectOf(s), machine: machine, sums: tally.Book{}, byType: map[*model.EventType]*call{},
+		dialect: dialectOf(s), machine: machine, sums: tally.Book{}, byType: &bytype.Map[*call]{},
 		native: numbering{native, map[int64]*call{}}, compat: numbering{compat, map[int64]*call{}},
 		id: plugins.NewField("id"), arguments: plugins.NewField("args"),
 	}
@@ -86,10 +87,9 @@ func newCatalogue(s plugins.Source) catalogue {
 
 // callOf also keeps up whether the event's thread is of a 32-bit program.
 func (c *catalogue) callOf(e *plugins.Event, compat *bool) *call {
-	named, known := c.byType[e.Type]
+	named, known := c.byType.Recent(e.Type)
 	if !known {
-		named = c.namedCall(e)
-		c.byType[e.Type] = named
+		named = c.byType.Load(e.Type, func() *call { return c.namedCall(e) })
 	}
 	if named != nil {
 		return named

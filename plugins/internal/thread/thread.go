@@ -12,6 +12,11 @@ type Table[State any] struct {
 	// byKey has a CPU's thread under the complement of its number.
 	byKey map[int32]*State
 	all   []*State
+	// recent holds states by the low bits of their key, for [Table.Of].
+	recent [256]struct {
+		key   int32
+		state *State
+	}
 	start func(e *plugins.Event, owner plugins.Owner) *State
 }
 
@@ -32,6 +37,10 @@ func (t *Table[State]) Find(e *plugins.Event) *State { return t.byKey[keyOf(e)] 
 
 // Of returns the state of an event's thread, which it makes if need be.
 func (t *Table[State]) Of(e *plugins.Event) *State {
+	recent := &t.recent[uint8(keyOf(e))]
+	if recent.key == keyOf(e) {
+		return recent.state
+	}
 	state := t.Find(e)
 	if state == nil {
 		owner := plugins.OfCPU(e.CPU)
@@ -41,6 +50,7 @@ func (t *Table[State]) Of(e *plugins.Event) *State {
 		state = t.start(e, owner)
 		t.byKey[keyOf(e)], t.all = state, append(t.all, state)
 	}
+	recent.key, recent.state = keyOf(e), state
 	return state
 }
 
