@@ -19,7 +19,8 @@ func TestNonsenseIsLeftOut(t *testing.T) {
 		"streams": [null, {"file": -1, "name": "top"}, {"file": 1, "name": "top"},
 			{"name": "top", "offset": -9223372036854775808, "view": {"from": 2, "to": 1}, "lanes": [
 				{"kind": "cpu", "number": 1}, {"kind": "cpu", "number": 1, "pinned": true}, {"kind": "cpu", "number": -2},
-				{"kind": "cpu", "number": 70000}, {"kind": "task", "number": -1}, {"kind": "gpu"}]},
+				{"kind": "cpu", "number": 70000}, {"kind": "task", "number": -1}, {"kind": "gpu"}],
+				"plugins_off": ["irq", "irq"], "tools": [{"kind": "script", "event": "x.star"}]},
 			{"name": "top", "hidden": true}],
 		"filters": [{"expression": "cpu =="}, {}, {"expression": "cpu == 1", "stream": {"file": 9, "name": "top"}},
 			{"expression": "cpu == 2", "target": "both"}],
@@ -30,13 +31,16 @@ func TestNonsenseIsLeftOut(t *testing.T) {
 		"columns": [{"name": "cpu", "width": -5}, {"name": "cpu"}, {"name": "colour"}],
 		"times": "lunar"}}`))
 	assert.Equal(t, state.State{
-		Streams:   []state.Stream{{StreamID: state.StreamID{Name: "top"}, Lanes: []state.Lane{{Kind: state.CPULane, Number: 1}}}},
+		Streams: []state.Stream{{
+			StreamID: state.StreamID{Name: "top"}, Lanes: []state.Lane{{Kind: state.CPULane, Number: 1}},
+			PluginsOff: []string{"irq"}, Tools: []state.Tool{},
+		}},
 		Filters:   []state.Filter{{Expression: "cpu == 2"}},
 		Bookmarks: []state.Bookmark{},
 		Columns:   []state.Column{{Name: "cpu"}},
 	}, s.State)
 	assert.Equal(t, []string{"Values that tracefin cannot use were left out of: " +
-		"streams, offsets, the view, lanes, filters, bookmarks, markers, the selection, columns."}, notes)
+		"streams, offsets, the view, lanes, plugins, filters, bookmarks, markers, the selection, columns."}, notes)
 }
 
 func TestHugeListsAndTextsAreCut(t *testing.T) {

@@ -54,7 +54,13 @@ func fullSession(t *testing.T, folder string) Session {
 					Lanes: []state.Lane{{Kind: state.TaskLane, Number: 812, Pinned: true}, {Kind: state.CPULane}},
 				},
 				{StreamID: top, Lanes: []state.Lane{}},
-				{StreamID: guest},
+				{
+					StreamID: guest, PluginsOff: []string{"irq"}, ShownLanes: []string{"markers/slices/task 812"}, HiddenLanes: []string{"power/frequency/*"},
+					Tools: []state.Tool{
+						{Kind: state.MeasureTool, Event: "a:b", Field: "x", EndEvent: "a:c", EndField: "y"},
+						{Kind: state.ExtractTool, Event: "ftrace:print", Pattern: `n=(\d+)`},
+					},
+				},
 			},
 			Filters: []state.Filter{
 				{Expression: "cpu < 2 && common_pid != 0", Label: "Busy", Target: state.Graph, Stream: &irqs},
