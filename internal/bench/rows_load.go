@@ -3,9 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 )
 
 // loaded is a run of tracefin info, which indexes every event.
@@ -33,16 +36,37 @@ func (b *bench) loadZstd(ctx context.Context) ([]row, error) {
 }
 
 func (b *bench) loadCompressed(ctx context.Context, label string, in input) ([]row, error) {
-	ours, err := b.load(ctx, in)
+	ours, floor, err := b.loadBesideFloor(ctx, in)
 	if err != nil {
 		return nil, err
 	}
 	work := "load, zstd, " + label
-	floor, err := b.floor(ctx, in)
 	return []row{{
 		work: work, ours: duration(ours.elapsed), against: "floor", baseline: duration(floor.elapsed),
-		target: atMost(2), err: err, wrong: agree("events", ours.Events, floor.number()),
+		target: atMost(2), wrong: agree("events", ours.Events, floor.number()),
 	}, b.loadAgainstKernelShark(ctx, work, in, ours, fasterBy(25))}, nil
+}
+
+// loadBesideFloor times the two in turn, since a machine's speed can drift by a
+// fifth within seconds, and returns the pair with the median ratio.
+func (b *bench) loadBesideFloor(ctx context.Context, in input) (loaded, outcome, error) {
+	type pair struct {
+		ours  loaded
+		floor outcome
+	}
+	once, pairs := *b, make([]pair, 2*b.runs+1)
+	once.runs = 1
+	for i := range pairs {
+		var loadErr, floorErr error
+		once.loads = map[input]loaded{}
+		pairs[i].ours, loadErr = once.load(ctx, in)
+		if pairs[i].floor, floorErr = once.floor(ctx, in); loadErr != nil || floorErr != nil {
+			return loaded{}, outcome{}, errors.Join(loadErr, floorErr)
+		}
+	}
+	ratio := func(p pair) float64 { return p.ours.elapsed.Seconds() / p.floor.elapsed.Seconds() }
+	slices.SortFunc(pairs, func(x, y pair) int { return cmp.Compare(ratio(x), ratio(y)) })
+	return pairs[b.runs].ours, pairs[b.runs].floor, nil
 }
 
 func (b *bench) loadVersion6(ctx context.Context) ([]row, error) {

@@ -61,11 +61,15 @@ func (b *bench) analyse(ctx context.Context, label string, in input) ([]row, err
 	if run.Analysis.Cut {
 		cut = errors.New("a plugin stopped at the budget")
 	}
-	return []row{
+	rows := []row{
 		{work: "default plugins, " + label, ours: run.Analysis.Elapsed, against: "load", baseline: run.Load, target: atMost(3), wrong: cut},
-		{work: "slowest table, " + label, ours: run.Analysis.SlowestTable},
 		{work: "peak memory with the plugins, " + label, ours: run.peak, against: "budget", baseline: budget, target: atMost(1)},
-	}, nil
+	}
+	// A trace with no wake-ups, interrupts or calls has next to no tables.
+	if run.Analysis.SlowestTable > duration(time.Millisecond) {
+		rows = append(rows, row{work: "slowest table, " + label, ours: run.Analysis.SlowestTable})
+	}
+	return rows, nil
 }
 
 // firstPictureWithPlugins allows for the noise of starting a window.
