@@ -34,7 +34,7 @@ func windowRunner() func(cli.WindowRequest) error { return runWindow }
 
 func runWindow(request cli.WindowRequest) error {
 	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
-		return errors.New("there is no display to open a window on; the subcommands need none")
+		return errors.New("there is no display to open a window on; subcommands such as info, report and render need none")
 	}
 	fyneapp.SetMetadata(metadata())
 	application := fyneapp.NewWithID(metadata().ID)
