@@ -15,7 +15,7 @@ func TestLanesAreAddedMovedPinnedAndRemoved(t *testing.T) {
 		s.goTo("1.0065")
 		s.Press("T")
 		assert.Equal(t, []string{"top", "top/CPU 0", "top/CPU 1", "top/beta-20", "top/alpha-10", "irqs", "irqs/CPU 0"}, s.bands())
-		assert.Positive(t, painted(s.v.active.timeline, s.frame().Visible(s.frame().Bands[3]), painter.TaskColor(2)))
+		assert.Positive(t, painted(s.v.active.timeline, s.frame().Visible(s.frame().Bands[3]), painter.TaskColor(3)))
 		s.Hover(s.v.active.timeline, s.on("top/beta-20", at(45)))
 		s.Sees("Running on CPU 1")
 

@@ -31,7 +31,7 @@ func TestStandardInputOpensAndIsNotRecent(t *testing.T) {
 		assert.Empty(t, d.w.settings.Recent)
 		d.Press("Ctrl+W")
 		d.choose("Restore the Last Session")
-		d.Sees("came on standard input")
+		d.Sees("there is no last session")
 	})
 }
 
