@@ -94,11 +94,15 @@ func (b *bench) build(ctx context.Context, in input) (path string, err error) {
 		}
 	}
 	path = filepath.Join(folder, in.fileName())
+	return path, buildIfMissing(path, func(draft string) error { return b.write(ctx, in, draft) })
+}
+
+func buildIfMissing(path string, write func(draft string) error) error {
 	if _, err := os.Stat(path); err == nil {
-		return path, nil
+		return nil
 	}
 	log.Print("building ", path)
-	return path, writeAtomically(path, func(draft string) error { return b.write(ctx, in, draft) })
+	return writeAtomically(path, write)
 }
 
 // writeAtomically gives write a path in a folder of its own, and moves the file

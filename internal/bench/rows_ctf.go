@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"os"
 	"os/exec"
 	"path"
@@ -69,11 +68,7 @@ func (b *bench) tiledCTF() (string, error) {
 		return "", err
 	}
 	folder = filepath.Join(folder, "ctf")
-	if _, err := os.Stat(folder); err == nil {
-		return folder, nil
-	}
-	log.Print("building ", folder)
-	return folder, writeAtomically(folder, writeTiledCTF)
+	return folder, buildIfMissing(folder, writeTiledCTF)
 }
 
 func writeTiledCTF(folder string) error {

@@ -10,10 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"math"
 	"math/bits"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"github.com/klauspost/compress/zstd"
@@ -32,21 +32,17 @@ func (b *bench) reportPerf(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	ours, err := b.median(func() (outcome, error) { return timeCommand(b.tracefin(ctx, "tracefin-nogui", "report", path)) })
+	ours, lines, err := b.timeLines(func() *exec.Cmd { return b.tracefin(ctx, "tracefin-nogui", "report", path) })
 	if err != nil {
 		return nil, err
 	}
-	var lines lineCounter
-	counted := b.tracefin(ctx, "tracefin-nogui", "report", path)
-	counted.Stdout = &lines
-	_, wrong := timeCommand(counted)
 	var peer outcome
 	if err = b.needPeer("perf"); err == nil {
 		peer, err = b.median(func() (outcome, error) { return timeCommand(command(ctx, "perf", "script", "-i", path)) })
 	}
 	return []row{{
 		work: "`report` of a perf.data to /dev/null, 2M", ours: duration(ours.elapsed), against: "perf script", baseline: duration(peer.elapsed),
-		target: fasterBy(3), err: err, wrong: errors.Join(wrong, agree("lines for events", int64(lines), events)),
+		target: fasterBy(3), err: err, wrong: agree("lines for events", lines, events),
 	}}, nil
 }
 
@@ -70,11 +66,8 @@ func (b *bench) warmPerf() (path string, events int64, err error) {
 	}
 	copies := (perfEvents + len(tile.times) - 1) / len(tile.times)
 	path, events = filepath.Join(folder, "2M.data"), int64(copies*len(tile.times))
-	if _, err := os.Stat(path); err != nil {
-		log.Print("building ", path)
-		if err := writeAtomically(path, func(draft string) error { return tile.write(draft, copies) }); err != nil {
-			return "", 0, err
-		}
+	if err := buildIfMissing(path, func(draft string) error { return tile.write(draft, copies) }); err != nil {
+		return "", 0, err
 	}
 	return path, events, copyFile(io.Discard, path)
 }

@@ -21,8 +21,6 @@ const (
 	sleeping
 	blocked
 	unknown
-	// spoiled is runnable, in a wait that a loss has put in doubt.
-	spoiled
 	states
 )
 
@@ -49,7 +47,6 @@ func newStateLanes(s plugins.Stream) *stateLanes {
 		blocked:   s.Kind(plugins.Style{Name: "blocked", Color: shade(0xd9, 0x9a, 0xe0)}),
 		unknown:   s.Kind(plugins.Style{Name: "unknown", Color: shade(0xe8, 0x8d, 0x86), Faint: true, Hatched: true}),
 	}
-	l.kinds[spoiled] = l.kinds[runnable]
 	return l
 }
 

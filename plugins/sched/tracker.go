@@ -5,6 +5,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/internal/lost"
 )
 
 // task is what is known of one pid so far.
@@ -32,7 +33,7 @@ type tracker struct {
 	*fields
 	stream plugins.Stream
 	start  model.Time
-	losses losses
+	losses *lost.Log
 	waited func(Wait)
 	// lanes is nil if only the waits are wanted.
 	lanes *stateLanes
@@ -52,6 +53,7 @@ func newTracker(s plugins.Stream, waited func(Wait), lanes *stateLanes) *tracker
 	} else {
 		s.On(wakingEvent+" "+newEvent, t.onWakeup)
 	}
+	t.losses = lost.Watch(s) // Ahead of onLoss, which must find its loss in the log.
 	s.OnLoss(t.onLoss)
 	s.OnEnd(func(_ context.Context, end model.Time) {
 		for _, one := range t.tasks {
@@ -90,10 +92,10 @@ func (t *tracker) onWakeup(e *plugins.Event) {
 	hadWaker := woken.hasWaker
 	woken.hasWaker = false
 	// A wait that has met a loss may have ended unseen, and then this starts another.
-	if woken.state == running || pid == e.PID || woken.state == runnable && !t.losses.spoil(woken.since, e.Time, woken.cpu, woken.cpu) {
+	if woken.state == running || pid == e.PID || woken.state == runnable && !t.losses.SpoilWait(woken.since, e.Time, woken.cpu, woken.cpu) {
 		return
 	}
-	if !hadWaker || t.losses.first(woken.waker.Time, e.Time) < e.Time {
+	if !hadWaker || t.losses.First(woken.waker.Time, e.Time) < e.Time {
 		woken.waker = plugins.Point{Time: e.Time, CPU: e.CPU, PID: e.PID}
 	}
 	t.enter(woken, runnable, e.Time, t.targetOf(e))
@@ -118,7 +120,7 @@ func (t *tracker) onSwitch(e *plugins.Event) {
 func (t *tracker) switchOut(old *task, e *plugins.Event, cpu *processor) {
 	if old.state != running || old.cpu != e.CPU {
 		switch {
-		case !cpu.switched && (old.state == unseen || old.state == runnable) && !t.losses.on(e.CPU):
+		case !cpu.switched && (old.state == unseen || old.state == runnable) && !t.losses.On(e.CPU):
 			// It has had the CPU since the start, and any wake-up found it running.
 			if old.state, old.cpu = running, e.CPU; old.lane == nil {
 				old.since = t.start
@@ -134,8 +136,8 @@ func (t *tracker) switchIn(next *task, e *plugins.Event) {
 	switch {
 	case next.state == running:
 		next.state = unknown
-	case next.state == runnable && t.losses.spoil(next.since, e.Time, next.cpu, e.CPU):
-		next.state = spoiled
+	case next.state == runnable && t.losses.SpoilWait(next.since, e.Time, next.cpu, e.CPU):
+		// It is drawn as runnable, but is no Wait.
 	case next.state == runnable:
 		w := Wait{
 			PID: next.pid, Woken: next.since, Ran: max(e.Time, next.since), CPU: e.CPU, Target: next.cpu,
@@ -151,7 +153,6 @@ func (t *tracker) switchIn(next *task, e *plugins.Event) {
 }
 
 func (t *tracker) onLoss(loss plugins.Loss) {
-	t.losses.add(loss)
 	if cpu := t.cpus.at(loss.CPU); cpu.current != nil {
 		if one := cpu.current; one.state == running && one.cpu == loss.CPU {
 			t.enter(one, unknown, loss.Span.First, 0)
@@ -169,7 +170,7 @@ func (t *tracker) enter(one *task, next state, at model.Time, cpu int) {
 		// A task that is off the CPUs may have run on any that lost events.
 		known := at
 		if one.state != running && one.state != unknown {
-			known = t.losses.first(one.since, at)
+			known = t.losses.First(one.since, at)
 		}
 		if known > one.since || known == at {
 			t.lanes.add(one, one.state, one.since, known)

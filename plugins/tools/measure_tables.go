@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/sched"
 )
 
 const noSpans = "No start was followed by an end with the same value."
@@ -73,10 +74,10 @@ func (s *spread) add(span plugins.Span) {
 }
 
 func (s *spread) row() plugins.Row {
-	slices.Sort(s.lengths)
-	n := int64(len(s.lengths))
-	percentile := func(p int64) plugins.Cell { return plugins.Duration(s.lengths[(n*p+99)/100-1]) }
-	return plugins.Row{Place: new(s.Place), Cells: []plugins.Cell{plugins.Text(s.label), plugins.Count(n), percentile(50), percentile(99), percentile(100)}}
+	of := sched.SpreadOf(s.lengths)
+	return plugins.Row{Place: new(s.Place), Cells: []plugins.Cell{
+		plugins.Text(s.label), plugins.Count(int64(of.Count)), plugins.Duration(of.Median), plugins.Duration(of.P99), plugins.Duration(of.Max),
+	}}
 }
 
 func (m *measurement) spreadTable(ctx context.Context) (plugins.Table, error) {

@@ -1,10 +1,10 @@
 package ctf
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 
+	"github.com/tracefin/tracefin/loader/internal/comm"
 	"github.com/tracefin/tracefin/loader/internal/ctf/record"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
@@ -40,9 +40,6 @@ type naming struct {
 	// program is set where the name is a path that the task is now called after.
 	program bool
 }
-
-// maxComm is the length that the kernel cuts a task's name to.
-const maxComm = 15
 
 func newEventTable(layout *record.Layout) (*eventTable, error) {
 	t := &eventTable{roles: make([]role, len(layout.Events)), switches: map[*record.Stream]bool{}}
@@ -141,8 +138,7 @@ func (r *role) tellNames(into *stream.Block, at *row, payload []byte) {
 			pid = r.task(payload, n.pid)
 		}
 		if n.program {
-			name = name[bytes.LastIndexByte(name, '/')+1:]
-			name = name[:min(len(name), maxComm)]
+			name = comm.OfProgram(name)
 		}
 		if pid > model.Idle {
 			into.Name(at.time, pid, name)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 
+	"github.com/tracefin/tracefin/loader/internal/comm"
 	"github.com/tracefin/tracefin/loader/internal/ftracetext/textevent"
 	"github.com/tracefin/tracefin/model"
 )
@@ -70,7 +71,7 @@ func (e *openEvent) isContinuedBy(text []byte, t textLine) bool {
 		return false
 	}
 	// A task's name can hold a newline, and some events indent further lines with a tab.
-	inName := bytes.Contains(e.text[max(len(e.text)-textevent.MaxComm-len("comm="), 0):], []byte("comm="))
+	inName := bytes.Contains(e.text[max(len(e.text)-comm.MaxLength-len("comm="), 0):], []byte("comm="))
 	return inName || text[0] == '\t' || e.eventType.Fits(bytes.Join([][]byte{e.text, text}, []byte("\n")))
 }
 

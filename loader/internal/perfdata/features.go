@@ -64,7 +64,7 @@ func (f *File) readFeature(id feature, contents []byte) {
 		f.features.threaded = c.uint64() != 0
 	}
 	if c.short {
-		f.noteDamage(fmt.Errorf("%s: %w", featureNames[id], errCutShort))
+		f.damage.Note(fmt.Errorf("%s: %w", featureNames[id], errCutShort))
 	}
 }
 

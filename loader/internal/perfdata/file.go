@@ -13,7 +13,8 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"sync"
+
+	"github.com/tracefin/tracefin/loader/internal/damage"
 )
 
 // What a perf.data starts with: a number, so the letters tell the byte order.
@@ -57,9 +58,7 @@ type File struct {
 	closers  []io.Closer
 	notes    []string
 
-	// Tables are read when first needed, so damage can turn up at any time.
-	damageMu sync.Mutex
-	damage   []error
+	damage damage.Log
 }
 
 // Recognises reports whether a file that starts with head is a perf.data.
@@ -85,7 +84,7 @@ func (f *File) read(ctx context.Context, main *io.SectionReader, others []*part)
 		return err
 	}
 	if f.features.threaded && len(others) == 0 {
-		f.noteDamage(errors.New("its events are in the files data.0, data.1 and so on, which must lie beside it: open their folder"))
+		f.damage.Note(errors.New("its events are in the files data.0, data.1 and so on, which must lie beside it: open their folder"))
 	}
 	f.lanes, f.members = map[int]*lane{}, map[member]int{}
 	s := scanner{File: f, readings: map[counter]reading{}}
@@ -102,21 +101,7 @@ func (f *File) read(ctx context.Context, main *io.SectionReader, others []*part)
 }
 
 // Damage returns the faults that did not stop the file from opening.
-func (f *File) Damage() []error {
-	f.damageMu.Lock()
-	defer f.damageMu.Unlock()
-	return slices.Clone(f.damage)
-}
-
-// noteDamage keeps err, if there is one.
-func (f *File) noteDamage(err error) {
-	const most = 100
-	f.damageMu.Lock()
-	defer f.damageMu.Unlock()
-	if err != nil && len(f.damage) < most {
-		f.damage = append(f.damage, err)
-	}
-}
+func (f *File) Damage() []error { return f.damage.All() }
 
 // Notes returns what the user should know of a file that has no fault.
 func (f *File) Notes() []string { return slices.Clone(f.notes) }

@@ -69,7 +69,7 @@ func (f *File) readFolder(ctx context.Context, folder string) error {
 			continue
 		}
 		data, err := f.openPart(filepath.Join(folder, name))
-		if f.noteDamage(err); err == nil {
+		if f.damage.Note(err); err == nil {
 			others = append(others, &part{data: data, end: data.Size(), name: name})
 		}
 	}

@@ -79,9 +79,9 @@ func (f *File) readHeader(data *io.SectionReader) (*part, error) {
 
 	p := &part{data: data, start: int64(min(records.offset, uint64(data.Size()))), end: data.Size()}
 	if _, err := records.within(data); err != nil {
-		f.noteDamage(fmt.Errorf("the records, and the event names and formats after them: %w", err))
+		f.damage.Note(fmt.Errorf("the records, and the event names and formats after them: %w", err))
 	} else if records.size == 0 {
-		f.noteDamage(errors.New("perf record did not finish the file, so it lacks the event names and formats"))
+		f.damage.Note(errors.New("perf record did not finish the file, so it lacks the event names and formats"))
 	} else {
 		p.end = p.start + int64(records.size)
 		f.readFeatures(data, uint64(p.end), f.featureBits(bitmap))
@@ -134,7 +134,7 @@ func (f *File) featureBits(bitmap []byte) uint64 {
 func (f *File) readFeatures(data *io.SectionReader, offset, present uint64) {
 	table, err := section{offset, sectionSize * uint64(bits.OnesCount64(present))}.read(data)
 	if err != nil {
-		f.noteDamage(fmt.Errorf("the event names and formats: %w", err))
+		f.damage.Note(fmt.Errorf("the event names and formats: %w", err))
 		return
 	}
 	for c := (cursor{order: f.order, rest: table}); present != 0; present &= present - 1 {
@@ -144,7 +144,7 @@ func (f *File) readFeatures(data *io.SectionReader, offset, present uint64) {
 		} else if name, wanted := featureNames[id]; wanted {
 			contents, err := where.read(data)
 			if err != nil {
-				f.noteDamage(fmt.Errorf("%s: %w", name, err))
+				f.damage.Note(fmt.Errorf("%s: %w", name, err))
 				continue
 			}
 			f.readFeature(id, contents)

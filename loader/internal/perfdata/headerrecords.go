@@ -42,7 +42,7 @@ func (s *scanner) readAttrRecord(body []byte) {
 		err = s.attrs.add(s.order, body[:size], body[size:])
 	}
 	if err != nil {
-		s.noteDamage(fmt.Errorf("the list of events: %w", err))
+		s.damage.Note(fmt.Errorf("the list of events: %w", err))
 		return
 	}
 	s.tracing.findSwitch(s.attrs.all[len(s.attrs.all)-1])

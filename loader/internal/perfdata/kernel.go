@@ -71,7 +71,7 @@ func (f *File) readTable(read func() ([]byte, error)) []byte {
 		return nil
 	}
 	text, err := read()
-	f.noteDamage(err)
+	f.damage.Note(err)
 	return text
 }
 

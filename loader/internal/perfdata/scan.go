@@ -67,12 +67,12 @@ func (s *scanner) skipDamage(ctx context.Context, p *part) {
 	from, cause := w.offset, w.err
 	if !errors.Is(cause, errNoRecord) {
 		w.skip(w.end - from)
-		s.noteDamage(fmt.Errorf("the records from %s on: %w", p.describe(from), cause))
+		s.damage.Note(fmt.Errorf("the records from %s on: %w", p.describe(from), cause))
 		return
 	}
 	w.resume(func() bool { return ctx.Err() != nil })
 	s.pieces.breakAt(p, w.offset)
-	s.noteDamage(fmt.Errorf("%d bytes at %s hold no whole record: %w", w.offset-from, p.describe(from), errCutShort))
+	s.damage.Note(fmt.Errorf("%d bytes at %s hold no whole record: %w", w.offset-from, p.describe(from), errCutShort))
 }
 
 func (s *scanner) addRow(r record, p *part) {
@@ -116,7 +116,7 @@ func (s *scanner) addUnplacedLoss(r record) {
 
 func (s *scanner) finish() {
 	if s.unreadable > 0 {
-		s.noteDamage(fmt.Errorf("%s left out: too short, or of an event or CPU that there is not",
+		s.damage.Note(fmt.Errorf("%s left out: too short, or of an event or CPU that there is not",
 			english.Plural(s.unreadable, "record is", "records are")))
 	}
 	if more := max(s.timelessLosses, s.totalLosses-min(s.totalLosses, s.placedLosses)); more > 0 {

@@ -32,7 +32,7 @@ func (f *File) readTracingData(data *io.SectionReader, where section) {
 		f.tracing.Metadata, err = tracedat.ReadTracingData(r)
 	}
 	if err != nil {
-		f.noteDamage(fmt.Errorf("the tracepoint formats: %w", err))
+		f.damage.Note(fmt.Errorf("the tracepoint formats: %w", err))
 	}
 	// The scan needs these fields now. Text needs the kernel's release, which a pipe may tell later.
 	formats, _ := f.tracing.parse(eventfmt.KernelConfig{})

@@ -28,7 +28,7 @@ func (f *File) newTypeTable() *typeTable {
 		Release: f.features.release, Kallsyms: kallsyms, Printk: func() []byte { return f.readTable(f.tracing.Printk) },
 	})
 	for _, err := range faults {
-		f.noteDamage(err)
+		f.damage.Note(err)
 	}
 	t, code := &typeTable{}, &locator{File: f, symbols: symbols.NewTable(kallsyms)}
 	for _, a := range f.attrs.all {

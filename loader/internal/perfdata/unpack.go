@@ -49,7 +49,7 @@ func (f *File) unpack(ctx context.Context, p *part) (*part, error) {
 	}
 	// perf flushes the stream and never ends it.
 	if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		f.noteDamage(fmt.Errorf("the compressed records from %s on: %w", p.describe(packed.walker.at), err))
+		f.damage.Note(fmt.Errorf("the compressed records from %s on: %w", p.describe(packed.walker.at), err))
 	}
 	size := f.unpacked.size - start
 	return &part{data: io.NewSectionReader(&f.unpacked, start, size), end: size, name: name}, ctx.Err()

@@ -1,11 +1,11 @@
 package tracedat
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"strings"
 
+	"github.com/tracefin/tracefin/loader/internal/comm"
 	"github.com/tracefin/tracefin/loader/internal/eventfmt"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
@@ -45,9 +45,6 @@ type naming struct {
 	program bool
 }
 
-// maxComm is the length that the kernel cuts a task's name to.
-const maxComm = 15
-
 func (f *File) newEventTable(longSize int) *eventTable {
 	release := ""
 	if words := strings.Fields(f.Uname); len(words) >= 3 {
@@ -63,7 +60,7 @@ func (f *File) newEventTable(longSize int) *eventTable {
 	for _, text := range f.Formats {
 		format, err := kernel.Parse(text.System, text.Text)
 		if err != nil {
-			f.noteDamage(fmt.Errorf("an event format of %q: %w", text.System, err))
+			f.damage.Note(fmt.Errorf("an event format of %q: %w", text.System, err))
 			continue
 		}
 		if format.ID < 0 || format.ID >= len(t.byID) || t.byID[format.ID] != 0 || len(t.types) == stream.MaxTypes {
@@ -89,7 +86,7 @@ func (f *File) optionalTable(read func() ([]byte, error)) func() []byte {
 			return nil
 		}
 		data, err := read()
-		f.noteDamage(err)
+		f.damage.Note(err)
 		return data
 	}
 }
@@ -138,8 +135,7 @@ func (n *naming) tell(into *stream.Block, at model.Time, pid model.PID, payload 
 	}
 	name := n.name.Text(payload)
 	if n.program {
-		name = name[bytes.LastIndexByte(name, '/')+1:]
-		name = name[:min(len(name), maxComm)]
+		name = comm.OfProgram(name)
 	}
 	return into.Name(at+n.delay, pid, name)
 }

@@ -10,8 +10,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"slices"
-	"sync"
+
+	"github.com/tracefin/tracefin/loader/internal/damage"
 )
 
 // Magic is what every trace.dat starts with.
@@ -46,9 +46,7 @@ type File struct {
 	session session
 	buffers []buffer
 
-	// Tables are read when first needed, so damage can turn up at any time.
-	damageMu sync.Mutex
-	damage   []error
+	damage damage.Log
 }
 
 // Metadata describes the traced machine: all that a file holds but its events.
@@ -129,18 +127,4 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 
 // Damage returns the faults found in the headers that did not stop the file
 // from opening.
-func (f *File) Damage() []error {
-	f.damageMu.Lock()
-	defer f.damageMu.Unlock()
-	return slices.Clone(f.damage)
-}
-
-// noteDamage keeps err, if there is one.
-func (f *File) noteDamage(err error) {
-	const most = 100
-	f.damageMu.Lock()
-	defer f.damageMu.Unlock()
-	if err != nil && len(f.damage) < most {
-		f.damage = append(f.damage, err)
-	}
-}
+func (f *File) Damage() []error { return f.damage.All() }

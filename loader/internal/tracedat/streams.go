@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/tracefin/tracefin/loader/internal/comm"
 	"github.com/tracefin/tracefin/loader/internal/ftracetext"
 	"github.com/tracefin/tracefin/loader/internal/ringbuf"
 	"github.com/tracefin/tracefin/model"
@@ -104,7 +105,7 @@ func (m *streamMaker) pageStream(b buffer, name string) *stream.Stream {
 	for _, cpu := range b.cpus {
 		reader, err := f.newBlockReader(cpu.extent, b.chunked, m.blockSize, b.pageSize)
 		if err != nil {
-			f.noteDamage(fmt.Errorf("stream %s, CPU %d: %w", name, cpu.number, err))
+			f.damage.Note(fmt.Errorf("stream %s, CPU %d: %w", name, cpu.number, err))
 		}
 		if reader != nil && reader.blocks() > 0 {
 			s.CPUs = append(s.CPUs, stream.CPU{Number: cpu.number, Source: &pageSource{
@@ -130,7 +131,7 @@ func (f *File) newBlockReader(data extent, chunked bool, blockSize, pageSize int
 func (f *File) latencyText(ctx context.Context, b buffer, name string) (text []byte) {
 	note := func(err error) {
 		if err != nil {
-			f.noteDamage(fmt.Errorf("stream %s: %w", name, err))
+			f.damage.Note(fmt.Errorf("stream %s: %w", name, err))
 		}
 	}
 	reader, err := f.newBlockReader(*b.text, b.chunked, usualBlockSize, 1)
@@ -197,7 +198,7 @@ func parseCmdlines(text []byte) map[model.PID]string {
 		if pid, err := strconv.ParseInt(string(number), 10, 32); err == nil && spaced {
 			last = model.PID(pid)
 			names[last] = string(name)
-		} else if last != model.NoPID && len(names[last])+len(line) < maxComm && len(line) > 0 {
+		} else if last != model.NoPID && len(names[last])+len(line) < comm.MaxLength && len(line) > 0 {
 			names[last] += "\n" + string(line)
 		}
 	}

@@ -44,7 +44,7 @@ func (f *File) readVersion6(d *decoder) error {
 	for _, instance := range options.instances {
 		d := f.decoderAt(instance.offset, fmt.Sprintf("instance %q", instance.name))
 		f.readBuffer6(d, instance.name, instance.cpus, &version6Options{hasClock: options.hasClock})
-		f.noteDamage(d.err)
+		f.damage.Note(d.err)
 	}
 	return nil
 }

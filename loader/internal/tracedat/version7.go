@@ -38,7 +38,7 @@ func (f *File) readVersion7(d *decoder) error {
 	options := version7Options{sections: map[optionID]int64{}}
 	for seen := map[int64]bool{}; next != 0; {
 		if seen[next] {
-			f.noteDamage(fmt.Errorf("the options sections form a loop at byte %d", next))
+			f.damage.Note(fmt.Errorf("the options sections form a loop at byte %d", next))
 			break
 		}
 		seen[next] = true
@@ -46,7 +46,7 @@ func (f *File) readVersion7(d *decoder) error {
 			if len(f.buffers) == 0 {
 				return err
 			}
-			f.noteDamage(err)
+			f.damage.Note(err)
 		}
 	}
 	for i := range f.buffers {
@@ -68,7 +68,7 @@ func (f *File) readOptions7(offset int64, options *version7Options) (next int64,
 		case id == optionDone && len(data) == 8:
 			return option.int64(), nil
 		case id == optionBuffer || id == optionBufferText:
-			f.noteDamage(f.readBuffer7(option, id))
+			f.damage.Note(f.readBuffer7(option, id))
 		case id >= optionHeaderInfo && id <= optionCmdlines && len(data) == 8:
 			options.sections[id] = option.int64()
 		case id == optionTraceClock:
@@ -122,7 +122,7 @@ func (f *File) readSections(offsets map[optionID]int64) {
 		if offset, present := offsets[part.id]; present {
 			d := f.section(offset, part.id, fmt.Sprintf("the section at byte %d", offset))
 			part.read(d)
-			f.noteDamage(d.err)
+			f.damage.Note(d.err)
 		}
 	}
 	table := func(id optionID, part string) func() ([]byte, error) {

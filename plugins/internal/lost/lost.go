@@ -1,4 +1,4 @@
-// Package lost tells where a span or a counter's level meets a loss.
+// Package lost tells where a span, a wait or a counter's level meets a loss.
 package lost
 
 import (
@@ -62,10 +62,48 @@ func (l *Log) WholeSince(e *plugins.Event) model.Time {
 	return model.MinTime
 }
 
+// On reports whether a CPU has lost any events.
+func (l *Log) On(cpu int) bool { return len(l.byCPU[cpu]) > 0 }
+
+// First returns the first time from one up to another at which any CPU was losing
+// events, or else the latter.
+func (l *Log) First(from, to model.Time) model.Time {
+	if l.latest <= from {
+		return to
+	}
+	for cpu := range l.byCPU {
+		to = min(to, l.firstAfter(from, cpu))
+	}
+	return to
+}
+
+// SpoilWait reports whether a wait is in doubt: a loss ends within it, or covers part of it
+// on one of its CPUs. Any loss at all would be too strict, since in a buffer that
+// wrapped the busiest CPU has lost all but its last moments.
+func (l *Log) SpoilWait(woken, ran model.Time, target, cpu int) bool {
+	if l.latest <= woken {
+		return false
+	}
+	for lossy, spans := range l.byCPU {
+		span, found := firstEndingAfter(spans, woken)
+		if found && (span.Last <= ran || span.First < ran && (lossy == target || lossy == cpu || target < 0)) {
+			return true
+		}
+	}
+	return false
+}
+
 func (l *Log) firstAfter(t model.Time, cpu int) model.Time {
-	spans := l.byCPU[cpu]
-	if i := sort.Search(len(spans), func(i int) bool { return spans[i].Last > t }); i < len(spans) {
-		return max(spans[i].First, t)
+	if span, found := firstEndingAfter(l.byCPU[cpu], t); found {
+		return max(span.First, t)
 	}
 	return model.MaxTime
+}
+
+func firstEndingAfter(spans []model.Span, t model.Time) (model.Span, bool) {
+	i := sort.Search(len(spans), func(i int) bool { return spans[i].Last > t })
+	if i == len(spans) {
+		return model.Span{}, false
+	}
+	return spans[i], true
 }

@@ -1,14 +1,10 @@
 package textevent
 
 import (
-	"bytes"
-
+	"github.com/tracefin/tracefin/loader/internal/comm"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
-
-// MaxComm is the length that the kernel cuts a task's name to.
-const MaxComm = 15
 
 // TellTasks tells a block what the event added last says of who runs, and of
 // what tasks are called.
@@ -17,9 +13,9 @@ func (t *Type) TellTasks(into *stream.Block, at model.Time, running model.PID, s
 		return
 	}
 	v := t.valuesOf(stored)
-	name := func(at model.Time, pid model.PID, comm model.Value) {
-		if pid != model.NoPID && comm.Kind() == model.KindText {
-			into.Name(at, pid, comm.Bytes())
+	name := func(at model.Time, pid model.PID, text model.Value) {
+		if pid != model.NoPID && text.Kind() == model.KindText {
+			into.Name(at, pid, text.Bytes())
 		}
 	}
 	switch t.Role {
@@ -39,8 +35,7 @@ func (t *Type) TellTasks(into *stream.Block, at model.Time, running model.PID, s
 		name(at, pid, v.named("newcomm"))
 	default:
 		if path := v.named("filename").Bytes(); len(path) > 0 {
-			program := path[bytes.LastIndexByte(path, '/')+1:]
-			name(at, v.pid("pid", running), model.TextValue(program[:min(len(program), MaxComm)]))
+			name(at, v.pid("pid", running), model.TextValue(comm.OfProgram(path)))
 		}
 	}
 }
@@ -52,8 +47,8 @@ func (t *Type) SavedName(stored []byte) (pid model.PID, name []byte, found bool)
 		return model.NoPID, nil, false
 	}
 	v := t.valuesOf(stored)
-	comm := v.named("next_comm")
-	return v.pid("next_pid", model.NoPID), comm.Bytes(), comm.Kind() == model.KindText
+	text := v.named("next_comm")
+	return v.pid("next_pid", model.NoPID), text.Bytes(), text.Kind() == model.KindText
 }
 
 func (v *values) pid(field string, otherwise model.PID) model.PID {
