@@ -50,7 +50,7 @@ linters:
             - "**/internal/describe/**"
             - "**/app/cli/**"
             - "**/widgets/picture/**"
-            - "**/widgets/state/**"
+            - "**/internal/state/**"
             - "**/widgets/internal/painter/**"
             - "**/widgets/internal/workspace/**"
           deny:

@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
@@ -13,7 +14,6 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/timeline"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
-	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // action is something that can be done with one thing on the screen. The mouse

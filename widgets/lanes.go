@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
-	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Lanes is a choice of lanes by number and name, as on a command line.

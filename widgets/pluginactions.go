@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/sched"
@@ -13,7 +14,6 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
-	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func (v *Viewer) analyseCommands(l *commandList) {

@@ -8,10 +8,10 @@ import (
 	"image"
 
 	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
-	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Options says what to draw.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
+	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/internal/testuser"
-	"github.com/tracefin/tracefin/widgets/state"
 )
 
 const (

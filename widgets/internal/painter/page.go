@@ -7,9 +7,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
-	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Table says how a view's rows read as cells. Nothing changes it once in use.

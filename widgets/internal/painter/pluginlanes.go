@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
-	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // PluginLane is the kind of a lane that a plugin made. No saved state has it.

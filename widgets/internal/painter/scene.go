@@ -5,9 +5,9 @@ import (
 
 	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
-	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Scene is what a timeline shows. Nothing changes it once it is being painted.

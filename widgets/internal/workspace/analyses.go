@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/tools"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
-	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // analyses is what the plugins have made of one stream.

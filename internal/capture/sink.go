@@ -1,0 +1,85 @@
+package capture
+
+import "time"
+
+// Sink takes what a recorder produces. Begin comes first, and once. Its methods
+// are called from one goroutine at a time, and keep none of their arguments.
+type Sink interface {
+	// Begin describes the machine and the buffers, before tracing starts.
+	Begin(Machine, []Buffer) error
+	// Page adds a ring-buffer page to one CPU of the buffer at a position. Zeros at its end may be left off.
+	Page(buffer, cpu int, page []byte) error
+	// Text adds whole lines to a buffer of text.
+	Text(buffer int, lines []byte) error
+	// Table replaces one of the machine's tables.
+	Table(Table, []byte) error
+	// Status ends a round of reading: all that came before it can be shown.
+	Status(Status) error
+	// Note tells the user of something that does not end the recording.
+	Note(string) error
+	// Output passes on what the user's command printed.
+	Output([]byte) error
+}
+
+// Machine is what is needed to decode a machine's pages.
+type Machine struct {
+	BigEndian bool `json:"big_endian"`
+	LongSize  int  `json:"long_size"`
+	PageSize  int  `json:"page_size"`
+	// CPUs is one more than the highest CPU number.
+	CPUs  int    `json:"cpus"`
+	Uname string `json:"uname"`
+	// HeaderPage and HeaderEvent are the tracefs files of those names.
+	HeaderPage  string   `json:"header_page"`
+	HeaderEvent string   `json:"header_event"`
+	Formats     []Format `json:"formats"`
+}
+
+// Format is one event's format file.
+type Format struct {
+	System string `json:"system"`
+	Text   string `json:"text"`
+}
+
+// Buffer is what an [Instance] is recorded into.
+type Buffer struct {
+	Name     string `json:"name"`
+	Clock    string `json:"clock"`
+	PageSize int    `json:"page_size"`
+	// CPUs lists those that may have pages, in ascending order.
+	CPUs []int `json:"cpus"`
+	// IsText is set for trace_pipe's text and for a latency tracer's result.
+	IsText bool `json:"is_text,omitempty"`
+}
+
+// Table names a tracefs or proc file that decoding needs.
+type Table string
+
+// The tables.
+const (
+	Kallsyms Table = "kallsyms"
+	Printk   Table = "printk_formats"
+	Cmdlines Table = "saved_cmdlines"
+)
+
+// Status is how a recording stands. Its counts are the kernel's, since the start.
+type Status struct {
+	Elapsed time.Duration `json:"elapsed_ns"`
+	// Events counts those written to the buffers, whether or not they were read.
+	Events uint64 `json:"events"`
+	Lost   uint64 `json:"lost"`
+	// Fill is how full the fullest buffer was when last looked at, from 0 to 1.
+	Fill      float64 `json:"fill"`
+	Snapshots int     `json:"snapshots,omitempty"`
+}
+
+// Catalog is what a machine can record.
+type Catalog struct {
+	Uname string `json:"uname"`
+	// Events holds names of the form SYSTEM:EVENT, sorted.
+	Events  []string `json:"events"`
+	Tracers []string `json:"tracers"`
+	Clocks  []string `json:"clocks"`
+	// CPUs lists those that are online.
+	CPUs []int `json:"cpus"`
+}
