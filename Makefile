@@ -30,5 +30,7 @@ bench: build nogui
 	scripts/need.sh bench
 	go run ./internal/bench $(BENCH)
 
+include $(wildcard make/*.mk)
+
 clean:
 	rm -rf bin .bench
