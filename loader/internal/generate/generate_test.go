@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tracefin/tracefin/internal/ringbuf"
 	"github.com/tracefin/tracefin/loader/internal/generate"
-	"github.com/tracefin/tracefin/loader/internal/ringbuf"
 	"github.com/tracefin/tracefin/loader/internal/tracedat"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracefin/tracefin/internal/ringbuf"
 	"github.com/tracefin/tracefin/loader/internal/eventfmt"
-	"github.com/tracefin/tracefin/loader/internal/ringbuf"
 )
 
 // sourceTask is a task of the source, other than the idle one.

@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tracefin/tracefin/loader/internal/ringbuf"
+	"github.com/tracefin/tracefin/internal/ringbuf"
 	"github.com/tracefin/tracefin/loader/internal/tracedat"
 )
 

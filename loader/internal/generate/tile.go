@@ -3,7 +3,7 @@ package generate
 import (
 	"io"
 
-	"github.com/tracefin/tracefin/loader/internal/ringbuf"
+	"github.com/tracefin/tracefin/internal/ringbuf"
 )
 
 // tile writes the copies of one lane. tasks is nil to keep the source's.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/tracefin/tracefin/loader/internal/ringbuf"
+	"github.com/tracefin/tracefin/internal/ringbuf"
 	"github.com/tracefin/tracefin/model"
 )
 

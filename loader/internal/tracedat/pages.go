@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tracefin/tracefin/loader/internal/ringbuf"
+	"github.com/tracefin/tracefin/internal/ringbuf"
 	"github.com/tracefin/tracefin/stream"
 )
 

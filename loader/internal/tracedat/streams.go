@@ -12,9 +12,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/tracefin/tracefin/internal/ringbuf"
 	"github.com/tracefin/tracefin/loader/internal/comm"
 	"github.com/tracefin/tracefin/loader/internal/ftracetext"
-	"github.com/tracefin/tracefin/loader/internal/ringbuf"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )

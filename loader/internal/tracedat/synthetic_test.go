@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/loader/internal/ringbuf"
+	"github.com/tracefin/tracefin/internal/ringbuf"
 	"github.com/tracefin/tracefin/loader/internal/tracedat"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"

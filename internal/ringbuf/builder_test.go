@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/loader/internal/ringbuf"
+	"github.com/tracefin/tracefin/internal/ringbuf"
 )
 
 type event struct {
