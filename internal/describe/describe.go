@@ -128,3 +128,6 @@ func ClockWarning(streams []*stream.Stream) string {
 	}
 	return fmt.Sprintf("streams are on different clocks (%s), so their times may not line up", strings.Join(clocks, ", "))
 }
+
+// Task names one as ftrace does, such as "bash-812". It is as printable as the name.
+func Task(name string, pid model.PID) string { return name + "-" + strconv.Itoa(int(pid)) }

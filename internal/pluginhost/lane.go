@@ -6,6 +6,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/internal/spanstore"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
@@ -180,7 +181,7 @@ func (l *Lane) Key() string {
 func (l *Lane) Title() string {
 	title := l.Name
 	if pid, ok := l.Owner.Task(); ok {
-		title = fmt.Sprintf("%s-%d %s", l.Stream().Tasks.Name(pid, model.MaxTime), pid, title)
+		title = describe.Task(l.Stream().Tasks.Name(pid, model.MaxTime), pid) + " " + title
 	} else if cpu, ok := l.Owner.CPU(); ok {
 		title = fmt.Sprintf("CPU %d %s", cpu, title)
 	}

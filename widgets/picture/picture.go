@@ -4,9 +4,9 @@ package picture
 
 import (
 	"context"
-	"fmt"
 	"image"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
@@ -91,7 +91,7 @@ func groupsOf(view *stream.View, options Options) []painter.Group {
 			if group.View.Totals().Switches {
 				group.Lanes = append(group.Lanes, painter.Lane{
 					Lane: state.Lane{Kind: state.TaskLane, Number: int(pid)}, Task: group.View.Follow(pid),
-					Label: model.Printable(fmt.Sprintf("%s-%d", group.Stream.Tasks.Name(pid, model.MaxTime), pid)),
+					Label: model.Printable(describe.Task(group.Stream.Tasks.Name(pid, model.MaxTime), pid)),
 				})
 			}
 		}

@@ -2,8 +2,8 @@ package kvm
 
 import (
 	"context"
-	"fmt"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 )
@@ -26,7 +26,7 @@ func (a *analysis) drawTasks(ctx context.Context, lane plugins.Lane, guest plugi
 		if running != model.Idle {
 			name := guest.TaskName(running, since+(until-since)/2)
 			if known, found := labels[running]; !found || known.name != name {
-				labels[running] = taskLabel{name, fmt.Sprintf("%s-%d", name, running)}
+				labels[running] = taskLabel{name, describe.Task(name, running)}
 			}
 			piece.Kind, piece.Label = a.guestTask, labels[running].text
 		}

@@ -47,7 +47,7 @@ func TotalsSections(view *stream.View, span model.Span, all []stream.Breakdown, 
 		}
 		sections = append(sections,
 			shares("by task", slices.DeleteFunc(b.Tasks, isIdle), func(pid int) string {
-				return fmt.Sprintf("%s-%d", view.TaskName(b.Stream, model.PID(pid), span.Last), pid)
+				return describe.Task(view.TaskName(b.Stream, model.PID(pid), span.Last), model.PID(pid))
 			}),
 			shares("busy, by CPU", b.CPUs, func(cpu int) string { return painter.CPULane(cpu).Label }),
 			typeSection(prefix+"by event", b.Types))

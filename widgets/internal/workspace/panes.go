@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
@@ -172,7 +173,7 @@ func (b *builder) pane(entry *Entry) *Pane {
 
 // TaskLabel returns a task's latest name and its pid, printable.
 func TaskLabel(s *stream.Stream, pid model.PID) string {
-	return fmt.Sprintf("%s-%d", model.Printable(s.Tasks.Name(pid, model.MaxTime)), pid)
+	return describe.Task(model.Printable(s.Tasks.Name(pid, model.MaxTime)), pid)
 }
 
 // Table returns how a pane's list reads.
