@@ -1,64 +1,11 @@
 package model
 
-import (
-	"encoding/binary"
-	"unicode"
-	"unicode/utf8"
-)
+import "github.com/tracefin/tracefin/internal/escape"
 
 // AppendPrintable appends text from a trace so that it stays on one line and
 // cannot drive a terminal: control characters, marks that reorder text and
 // invalid UTF-8 become escapes such as \n and \x1b.
-func AppendPrintable(dst, text []byte) []byte {
-	for {
-		plain := plainPrefix(text)
-		dst, text = append(dst, text[:plain]...), text[plain:]
-		if len(text) == 0 {
-			return dst
-		}
-		r, size := utf8.DecodeRune(text)
-		switch {
-		case r == '\n':
-			dst = append(dst, `\n`...)
-		case r == '\t':
-			dst = append(dst, `\t`...)
-		case r == utf8.RuneError && size == 1, IsControl(r):
-			const hex = "0123456789abcdef"
-			for _, b := range text[:size] {
-				dst = append(dst, '\\', 'x', hex[b>>4], hex[b&15])
-			}
-		default:
-			dst = append(dst, text[:size]...)
-		}
-		text = text[size:]
-	}
-}
+func AppendPrintable(dst, text []byte) []byte { return escape.Line(dst, text) }
 
 // Printable returns text as [AppendPrintable] appends it.
 func Printable(text string) string { return string(AppendPrintable(nil, []byte(text))) }
-
-// IsControl reports whether a character can move the cursor, break a line or
-// reorder the text around it.
-func IsControl(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
-// IsPlain reports whether text is all printable ASCII, and so needs no escapes.
-func IsPlain(text []byte) bool { return plainPrefix(text) == len(text) }
-
-// plainPrefix returns how many leading bytes are printable ASCII. Every byte
-// of a report passes through here, so it tests eight at a time.
-func plainPrefix(text []byte) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	n := 0
-	for ; n+8 <= len(text); n += 8 {
-		word := binary.LittleEndian.Uint64(text[n:])
-		if (word|(word-' '*ones)|(word+ones))&tops != 0 {
-			break
-		}
-	}
-	for n < len(text) && text[n] >= ' ' && text[n] <= '~' {
-		n++
-	}
-	return n
-}

@@ -1,11 +1,9 @@
 package model_test
 
 import (
-	"bytes"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -20,17 +18,5 @@ func TestPrintable(t *testing.T) {
 		"\u202e\u2028":     `\xe2\x80\xae\xe2\x80\xa8`,
 	} {
 		assert.Equal(t, want, model.Printable(text))
-	}
-}
-
-func TestIsPlainSeesEveryByteAtEveryPlace(t *testing.T) {
-	for _, filler := range []byte{' ', '~'} {
-		for place := range 19 {
-			for b := range 256 {
-				text := bytes.Repeat([]byte{filler}, 19)
-				text[place] = byte(b)
-				require.Equal(t, b >= ' ' && b <= '~', model.IsPlain(text), "%q", text)
-			}
-		}
 	}
 }

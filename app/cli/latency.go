@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -61,25 +64,15 @@ func (s *session) latency(ctx context.Context, all *stream.View, selection *sele
 	if err != nil {
 		return err
 	}
+	selection.Span = events.Span
 	var found []*report.Latencies
 	for _, one := range view.Streams() {
-		passes, err := waitTest(ctx, view.Only(one), &events, selection)
+		latencies, err := s.findWaits(ctx, all, view.Only(one), selection, options)
 		if err != nil {
 			return err
 		}
-		latencies := &report.Latencies{Stream: one, Options: options}
-		finder := &plugins.Plugin{Name: "latency", Trusted: true, Attach: func(attached plugins.Stream) error {
-			if sched.Waits(attached, func(w sched.Wait) {
-				if passes(w) {
-					latencies.Add(w)
-				}
-			}) {
-				latencies.Source, found = attached, append(found, latencies)
-			}
-			return nil
-		}}
-		if _, err := s.runPlugins(ctx, all, []*stream.Stream{one}, []*plugins.Plugin{finder}); err != nil {
-			return err
+		if latencies != nil {
+			found = append(found, latencies)
 		}
 	}
 	if len(found) == 0 {
@@ -91,31 +84,60 @@ func (s *session) latency(ctx context.Context, all *stream.View, selection *sele
 	return options.Write(ctx, s, found)
 }
 
-// waitTest returns what tells the waits that the flags pick. view holds the events
-// of one stream that pass those in events.
-func waitTest(ctx context.Context, view *stream.View, events, flags *selectFlags) (func(sched.Wait) bool, error) {
-	type moment struct {
-		time model.Time
-		cpu  int
+// findWaits returns those that the flags pick, or nil if the stream lacks the events.
+// passing holds those of the one stream's events that pass the flags.
+func (s *session) findWaits(ctx context.Context, all, passing *stream.View, f *selectFlags, options report.LatencyOptions) (found *report.Latencies, _ error) {
+	var picks func(*plugins.Event) bool
+	if len(f.Events)+len(f.filters) > 0 || f.Text != "" {
+		var stop func()
+		picks, stop = inStepWith(ctx, passing, strings.Fields(sched.Events))
+		defer stop()
 	}
-	var passed map[moment]bool
-	if len(events.Events)+len(events.filters) > 0 || events.Text != "" {
-		passed = map[moment]bool{}
-		err := view.Visit(ctx, func(_ *stream.Stream, t *model.EventType) stream.Visitor {
-			if t.Name != "sched_switch" && !t.Matches("sched_wak*") {
-				return nil
+	hasPID, hasCPU := admits(f.PIDs), admits(f.CPUs)
+	finder := &plugins.Plugin{Name: "latency", Trusted: true, Attach: func(attached plugins.Stream) error {
+		if sched.Waits(attached, picks, func(w sched.Wait) {
+			if hasPID(w.PID) && hasCPU(w.CPU) && f.Span.Contains(w.Woken) && f.Span.Contains(w.Ran) {
+				found.Add(w)
 			}
-			return func(row *stream.Row) { passed[moment{row.Time, row.CPU}] = true }
-		}, nil)
-		if err != nil {
-			return nil, err
+		}) {
+			found = options.NewLatencies(passing.Streams()[0], attached)
 		}
+		return nil
+	}}
+	_, err := s.runPlugins(ctx, all, passing.Streams(), []*plugins.Plugin{finder})
+	return found, err
+}
+
+// inStepWith returns what tells whether a view has an event. That must be asked about
+// every event of some names, in order: it reads the view alongside, and remembers nothing.
+func inStepWith(ctx context.Context, view *stream.View, names []string) (has func(*stream.Row) bool, stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	pull, end := iter.Pull(func(yield func(*stream.Row) bool) {
+		visit := func(row *stream.Row) {
+			if ctx.Err() == nil && !yield(row) {
+				cancel()
+			}
+		}
+		// The only error is the context's, which the other pass reports.
+		_ = view.Visit(ctx, func(_ *stream.Stream, t *model.EventType) stream.Visitor {
+			if slices.ContainsFunc(names, t.Matches) {
+				return visit
+			}
+			return nil
+		}, nil)
+	})
+	var next *stream.Row
+	has = func(row *stream.Row) bool {
+		if next == nil {
+			next, _ = pull()
+		}
+		// Two events that are alike in all this pass or fail together.
+		same := next != nil && next.Time == row.Time && next.CPU == row.CPU && next.PID == row.PID &&
+			next.Type == row.Type && bytes.Equal(next.Payload, row.Payload)
+		if same {
+			next = nil
+		}
+		return same
 	}
-	pids := slices.Sorted(slices.Values(flags.PIDs))
-	return func(w sched.Wait) bool {
-		_, isChosen := slices.BinarySearch(pids, w.PID)
-		return (len(pids) == 0 || isChosen) && (len(flags.CPUs) == 0 || slices.Contains(flags.CPUs, w.CPU)) &&
-			events.Span.Contains(w.Woken) && events.Span.Contains(w.Ran) &&
-			(passed == nil || passed[moment{w.Woken, w.WokenOn}] || passed[moment{w.Ran, w.CPU}] || passed[moment{w.Waker.Time, w.Waker.CPU}])
-	}, nil
+	return has, func() { end(); cancel() }
 }

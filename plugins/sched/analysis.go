@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/tracefin/tracefin/internal/describe"
+	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 )
@@ -16,7 +18,7 @@ type analysis struct {
 	states  *stateLanes
 	tracker *tracker
 
-	worst     Worst
+	worst     *ranking.Top[Wait]
 	histogram histogram
 }
 
@@ -24,7 +26,7 @@ type analysis struct {
 const mostRows = 500
 
 func (a *analysis) record(w Wait) {
-	a.worst.Add(w, mostRows)
+	a.worst.Add(w)
 	a.histogram.add(w.Latency())
 }
 
@@ -101,8 +103,8 @@ func (a *analysis) complete(ctx context.Context, w Wait) (_ Wait, otherwise stri
 		var waking *plugins.Point
 		// A task is woken only after it has got a CPU, so nothing before that matters.
 		bounded := !a.stream.Has(wakingEvent)
-		err = a.stream.Replay(ctx, span, nil, switchEvent+" "+wakeEvents+" "+lossEvent, func(e *plugins.Event) {
-			here := plugins.Point{Time: e.Time, CPU: e.CPU, PID: e.PID}
+		err = a.stream.Replay(ctx, span, nil, Events+" "+lossEvent, func(e *plugins.Event) {
+			here := pointOf(e)
 			switch name := e.Type.Name; {
 			case e.IsLoss():
 				waking, bounded = nil, true
@@ -116,7 +118,7 @@ func (a *analysis) complete(ctx context.Context, w Wait) (_ Wait, otherwise stri
 			case e.Time < w.Woken:
 				waking, bounded = nil, true
 			default:
-				if w.Target, w.WokenOn, w.Waker = f.targetOf(e), e.CPU, here; name == wakingEvent {
+				if w.Target, w.Waker = f.targetOf(e), here; name == wakingEvent {
 					waking = &here
 				}
 				if bounded = bounded || name != wakeupEvent; waking != nil {
@@ -178,12 +180,16 @@ func lookBack(t, start model.Time) iter.Seq[model.Span] {
 }
 
 func taskLabel(s plugins.Source, pid model.PID, t model.Time) string {
+	return labelOf(s.TaskName(pid, t), pid)
+}
+
+func labelOf(name string, pid model.PID) string {
 	switch pid {
 	case model.NoPID:
 		return "an unknown task"
 	case model.Idle:
 		return "the idle task"
 	default:
-		return fmt.Sprintf("%s-%d", s.TaskName(pid, t), pid)
+		return describe.Task(name, pid)
 	}
 }

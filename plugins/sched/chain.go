@@ -68,8 +68,8 @@ func (x explainer) lastWait(ctx context.Context, pid model.PID, t model.Time) (l
 			anchored, whole, lost bool
 		)
 		found = false
-		err = x.stream.Replay(ctx, span, nil, switchEvent+" "+wakeEvents+" "+lossEvent, func(e *plugins.Event) {
-			here := plugins.Point{Time: e.Time, CPU: e.CPU, PID: e.PID}
+		err = x.stream.Replay(ctx, span, nil, Events+" "+lossEvent, func(e *plugins.Event) {
+			here := pointOf(e)
 			switch name := e.Type.Name; {
 			case e.IsLoss():
 				isPending, hasWaker, found, lost = false, false, false, true

@@ -41,6 +41,10 @@ func newFields() *fields {
 
 func pidIn(f *plugins.Field, e *plugins.Event) model.PID { return model.PID(f.Int(e)) }
 
+func pointOf(e *plugins.Event) plugins.Point {
+	return plugins.Point{Time: e.Time, CPU: e.CPU, PID: e.PID}
+}
+
 // priority returns one of a switch's as the kernel counts it. LTTng counts from -100.
 func (f *fields) priority(field *plugins.Field, e *plugins.Event) int {
 	if f.tid.Of(e).Kind() != model.KindNone {

@@ -1,10 +1,12 @@
 package sched
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
+	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/internal/interrupt"
@@ -90,7 +92,7 @@ type explainer struct {
 
 func (h Holder) label() string {
 	if h.Kind == TaskHolder {
-		return fmt.Sprintf("%s-%d", h.Name, h.PID)
+		return describe.Task(h.Name, h.PID)
 	}
 	return h.Name
 }
@@ -102,24 +104,13 @@ func (h Holder) kindText() string {
 	return string(h.Kind)
 }
 
-func (w Waker) label() string {
-	switch {
-	case w.Interrupt != "":
-		return w.Interrupt
-	case w.PID == model.NoPID:
-		return "an unknown task"
-	case w.PID == model.Idle:
-		return "the idle task"
-	default:
-		return fmt.Sprintf("%s-%d", w.Comm, w.PID)
-	}
-}
+func (w Waker) label() string { return cmp.Or(w.Interrupt, labelOf(w.Comm, w.PID)) }
 
-// Summary puts the answer in a few sentences.
-func (why Explanation) Summary() string {
+// summary puts the answer in a few sentences.
+func (why Explanation) summary() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s-%d (prio %d) waited %s for CPU %d after %s woke it.",
-		why.Comm, why.PID, why.Priority, why.unit.FormatDuration(why.Latency()), why.CPU, why.Wakers[0].label())
+	fmt.Fprintf(&text, "%s (prio %d) waited %s for CPU %d after %s woke it.",
+		describe.Task(why.Comm, why.PID), why.Priority, why.unit.FormatDuration(why.Latency()), why.CPU, why.Wakers[0].label())
 	if len(why.Holders) == 0 {
 		return text.String()
 	}
@@ -139,7 +130,7 @@ func (why Explanation) Summary() string {
 	return text.String()
 }
 
-// Answer returns the summary, with a table of the holders and one of the wakers.
+// Answer puts it in a few sentences, with a table of the holders and one of the wakers.
 func (why Explanation) Answer() plugins.Answer {
 	holders := plugins.Table{Title: "Who held the CPU", Columns: []string{"Holder", "Kind", "CPU", "Time", "Share"}}
 	for _, h := range why.Holders {
@@ -159,11 +150,11 @@ func (why Explanation) Answer() plugins.Answer {
 		}
 		wakers.Rows = append(wakers.Rows, plugins.Row{Place: place, Cells: []plugins.Cell{
 			plugins.Text(w.label()), plugins.Count(int64(w.CPU)), plugins.Time(w.Time),
-			plugins.Text(fmt.Sprintf("%s-%d", w.WokeComm, w.Woke)), plugins.Duration(w.Latency),
+			plugins.Text(describe.Task(w.WokeComm, w.Woke)), plugins.Duration(w.Latency),
 		}})
 	}
 	if len(holders.Rows) == 0 {
-		return plugins.Answer{Text: why.Summary(), Tables: []plugins.Table{wakers}}
+		return plugins.Answer{Text: why.summary(), Tables: []plugins.Table{wakers}}
 	}
-	return plugins.Answer{Text: why.Summary(), Tables: []plugins.Table{holders, wakers}}
+	return plugins.Answer{Text: why.summary(), Tables: []plugins.Table{holders, wakers}}
 }

@@ -217,7 +217,7 @@ func TestAWaitFollowsItsTaskToAnotherCPU(t *testing.T) {
 		{Kind: sched.TaskHolder, Name: "<...>", PID: 9, CPU: 1, Time: 5, Longest: model.Span{First: 40, Last: 45}},
 		{Kind: sched.IdleHolder, Name: "idle", CPU: 1, Time: 2, Longest: model.Span{First: 45, Last: 47}},
 	}, why.Holders)
-	assert.Contains(t, why.Summary(), "Interrupts were not recorded")
+	assert.Contains(t, why.Answer().Text, "Interrupts were not recorded")
 }
 
 func TestTheHolderIsRightAfterALossAndWithNoCPU(t *testing.T) {

@@ -63,7 +63,7 @@ func plainWaits(lines []line) (waits []sched.Wait) {
 			}
 			if _, waits := woken[pid]; !waits && !running[pid] && pid != l.pid {
 				woken[pid] = sched.Wait{
-					PID: model.PID(pid), Woken: l.time, WokenOn: l.cpu, Target: l.number("target_cpu"),
+					PID: model.PID(pid), Woken: l.time, Target: l.number("target_cpu"),
 					Waker: plugins.Point{Time: by.time, CPU: by.cpu, PID: model.PID(by.pid)},
 				}
 			}
@@ -84,7 +84,7 @@ func plainWaits(lines []line) (waits []sched.Wait) {
 // waitsOf also returns the stream as the plugin had it.
 func waitsOf(t *testing.T, streams ...*stream.Stream) (waits []sched.Wait, attached plugins.Stream) {
 	plugintest.Run(t, &plugins.Plugin{Name: "waits", Trusted: true, Attach: func(s plugins.Stream) error {
-		if sched.Waits(s, func(w sched.Wait) { waits = append(waits, w) }) {
+		if sched.Waits(s, nil, func(w sched.Wait) { waits = append(waits, w) }) {
 			attached = s
 		}
 		return nil
@@ -159,7 +159,7 @@ func TestWhyLateNamesThePlantedHog(t *testing.T) {
 	assert.Equal(t, "planted-hog", why.Holders[0].Name)
 	assert.Equal(t, ticks, held["local_timer"])
 	assert.InDelta(t, float64(w.Latency()-ticks), float64(held["planted-hog"]), 5e5, "but for the odd call from the other CPU")
-	assert.Contains(t, why.Summary(), "planted-hog-")
+	assert.Contains(t, why.Answer().Text, "planted-hog-")
 
 	var chain []string
 	for _, link := range why.Wakers {
@@ -239,13 +239,4 @@ func TestTablesAndCommandsAgreeWithTheReport(t *testing.T) {
 	}
 	assert.Contains(t, result.Lane("state", plugins.OfTask(w.PID)).Arrows, plugintest.Arrow{From: w.Waker, To: w.Ran})
 	assert.Contains(t, result.Command(sched.WhyLateCommand, plugins.Target{}).Text, "No task is there")
-}
-
-func TestPercentilesAreByRank(t *testing.T) {
-	latencies := make([]model.Time, 200)
-	for i := range latencies {
-		latencies[i] = model.Time(200 - i)
-	}
-	assert.Equal(t, sched.Spread{Count: 200, Median: 100, P90: 180, P99: 198, Max: 200}, sched.SpreadOf(latencies))
-	assert.Equal(t, sched.Spread{Count: 1, Median: 7, P90: 7, P99: 7, Max: 7}, sched.SpreadOf([]model.Time{7}))
 }

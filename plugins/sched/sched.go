@@ -3,6 +3,9 @@
 package sched
 
 import (
+	"cmp"
+
+	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 )
@@ -21,12 +24,18 @@ type Wait struct {
 	// Waker is where the wake-up was set off, and whose time that was in: also if an
 	// interrupt did it. That is the place of sched_waking, where the stream has it.
 	Waker plugins.Point
-	// WokenOn is the CPU that recorded the event at Woken.
-	WokenOn int
 }
 
 // Latency returns how long the task waited.
 func (w Wait) Latency() model.Time { return w.Ran - w.Woken }
+
+// LongestFirst orders waits: of equals the earliest comes first.
+func LongestFirst(a, b Wait) int {
+	if longer := cmp.Compare(b.Latency(), a.Latency()); longer != 0 {
+		return longer
+	}
+	return cmp.Or(cmp.Compare(a.Woken, b.Woken), cmp.Compare(a.PID, b.PID))
+}
 
 // The names of what the plugin offers that the window has keys for.
 const (
@@ -48,18 +57,24 @@ func Plugin() *plugins.Plugin {
 	}
 }
 
+// Events lists those that waits are made of.
+const Events = switchEvent + " " + wakeEvents
+
 // Waits passes each of a stream's waits to a function, as it ends, and makes no
 // lanes. Call it from a plugin's Attach. It reports false if the stream lacks the events.
-func Waits(s plugins.Stream, each func(Wait)) bool {
+//
+// picks may be nil. Otherwise it is asked about each of the [Events] in order, and a
+// wait is passed only if its switch or one of the two events of its wake-up was picked.
+func Waits(s plugins.Stream, picks func(e *plugins.Event) bool, each func(Wait)) bool {
 	if !s.Has(switchEvent) || !s.Has(wakeEvents) {
 		return false
 	}
-	newTracker(s, each, nil)
+	newTracker(s, each, nil).picks = picks
 	return true
 }
 
 func attach(s plugins.Stream) {
-	a := &analysis{stream: s, states: newStateLanes(s)}
+	a := &analysis{stream: s, states: newStateLanes(s), worst: ranking.NewTop(mostRows, LongestFirst)}
 	a.tracker = newTracker(s, a.record, a.states)
 	if !s.Has(wakeEvents) {
 		return

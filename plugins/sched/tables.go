@@ -9,21 +9,15 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 )
 
 const noWaits = "No task was woken and then ran."
 
-func (a *analysis) waitCount() (n int64) {
-	for _, count := range a.histogram {
-		n += count
-	}
-	return n
-}
-
 func (a *analysis) worstTable(context.Context) (plugins.Table, error) {
-	table := a.waitTable(a.worst.Top(mostRows), a.waitCount())
+	table := a.waitTable(a.worst.Sorted(), a.worst.Seen())
 	table.Note += " Click one to see why."
 	if len(table.Rows) == 0 {
 		table.Note = noWaits
@@ -78,7 +72,7 @@ func (a *analysis) taskTable(ctx context.Context) (plugins.Table, error) {
 		if len(latencies) == 0 {
 			continue
 		}
-		spread := SpreadOf(latencies)
+		spread := ranking.SpreadOf(latencies)
 		table.Rows = append(table.Rows, plugins.Row{Place: worst.place(), Open: a.explainer(worst), Cells: []plugins.Cell{
 			plugins.Text(taskLabel(a.stream, pid, model.MaxTime)), plugins.Count(int64(spread.Count)),
 			plugins.Duration(spread.Median), plugins.Duration(spread.P90), plugins.Duration(spread.P99), plugins.Duration(spread.Max),
@@ -93,7 +87,7 @@ func (a *analysis) taskTable(ctx context.Context) (plugins.Table, error) {
 }
 
 func (a *analysis) histogramTable(context.Context) (plugins.Table, error) {
-	table, total := plugins.Table{Columns: []string{"From", "Under", "Waits", "Share"}, Note: "Click a range to list its waits."}, a.waitCount()
+	table, total := plugins.Table{Columns: []string{"From", "Under", "Waits", "Share"}, Note: "Click a range to list its waits."}, a.worst.Seen()
 	if total == 0 {
 		table.Note = noWaits
 	}
@@ -115,19 +109,19 @@ func (a *analysis) histogramTable(context.Context) (plugins.Table, error) {
 }
 
 func (a *analysis) bucketAnswer(ctx context.Context, bucket int) (plugins.Answer, error) {
-	var worst Worst
+	worst := ranking.NewTop(mostRows, LongestFirst)
 	for pid := range a.tracker.tasks {
 		if err := ctx.Err(); err != nil {
 			return plugins.Answer{}, err
 		}
 		for w := range a.waitsOf(pid, model.AllTime()) {
 			if bucketOf(w.Latency()) == bucket {
-				worst.Add(w, mostRows)
+				worst.Add(w)
 			}
 		}
 	}
 	if a.histogram[bucket] == 0 {
 		return plugins.Answer{Text: "No wait was in that range."}, nil
 	}
-	return plugins.Answer{Tables: []plugins.Table{a.waitTable(worst.Top(mostRows), a.histogram[bucket])}}, nil
+	return plugins.Answer{Tables: []plugins.Table{a.waitTable(worst.Sorted(), a.histogram[bucket])}}, nil
 }

@@ -15,11 +15,12 @@ type task struct {
 	since model.Time
 	// cpu is the one that it runs on, or waits for.
 	cpu int
-	// waker is set by sched_waking, ahead of the wake-up, and wokenOn by that.
+	// waker is set by sched_waking, ahead of the wake-up.
 	waker    plugins.Point
 	hasWaker bool
-	wokenOn  int
-	lane     plugins.Lane
+	// picked is set if the event of the waker or of the wake-up was.
+	picked bool
+	lane   plugins.Lane
 }
 
 type processor struct {
@@ -35,6 +36,8 @@ type tracker struct {
 	start  model.Time
 	losses *lost.Log
 	waited func(Wait)
+	// picks is nil if all waits are wanted.
+	picks func(*plugins.Event) bool
 	// lanes is nil if only the waits are wanted.
 	lanes *stateLanes
 
@@ -74,17 +77,19 @@ func (t *tracker) task(pid model.PID) *task {
 	return *slot
 }
 
+func (t *tracker) picked(e *plugins.Event) bool { return t.picks == nil || t.picks(e) }
+
 func (t *tracker) onWaking(e *plugins.Event) {
-	if pid := pidIn(t.waking, e); pid > model.Idle {
+	if pid, picked := pidIn(t.waking, e), t.picked(e); pid > model.Idle {
 		// The task may still be on its way off a CPU, so its state is no matter yet.
 		if woken := t.task(pid); woken.state != runnable {
-			woken.waker, woken.hasWaker = plugins.Point{Time: e.Time, CPU: e.CPU, PID: e.PID}, true
+			woken.waker, woken.hasWaker, woken.picked = pointOf(e), true, picked
 		}
 	}
 }
 
 func (t *tracker) onWakeup(e *plugins.Event) {
-	pid := pidIn(t.woken, e)
+	pid, picked := pidIn(t.woken, e), t.picked(e)
 	if pid <= model.Idle {
 		return
 	}
@@ -96,15 +101,15 @@ func (t *tracker) onWakeup(e *plugins.Event) {
 		return
 	}
 	if !hadWaker || t.losses.First(woken.waker.Time, e.Time) < e.Time {
-		woken.waker = plugins.Point{Time: e.Time, CPU: e.CPU, PID: e.PID}
+		woken.waker, woken.picked = pointOf(e), false
 	}
 	t.enter(woken, runnable, e.Time, t.targetOf(e))
-	woken.wokenOn = e.CPU
+	woken.picked = woken.picked || picked
 }
 
 func (t *tracker) onSwitch(e *plugins.Event) {
 	cpu := t.cpus.at(e.CPU)
-	prev, next := pidIn(t.prev, e), pidIn(t.next, e)
+	prev, next, picked := pidIn(t.prev, e), pidIn(t.next, e), t.picked(e)
 	if old := cpu.current; old != nil && old.pid != prev && old.state == running && old.cpu == e.CPU {
 		old.state = unknown // Its switch out went unrecorded.
 	}
@@ -113,7 +118,7 @@ func (t *tracker) onSwitch(e *plugins.Event) {
 	}
 	if cpu.current, cpu.switched = nil, true; next > model.Idle {
 		cpu.current = t.task(next)
-		t.switchIn(cpu.current, e)
+		t.switchIn(cpu.current, e, picked)
 	}
 }
 
@@ -132,7 +137,7 @@ func (t *tracker) switchOut(old *task, e *plugins.Event, cpu *processor) {
 	t.enter(old, t.stateAfter(e), e.Time, e.CPU)
 }
 
-func (t *tracker) switchIn(next *task, e *plugins.Event) {
+func (t *tracker) switchIn(next *task, e *plugins.Event, picked bool) {
 	switch {
 	case next.state == running:
 		next.state = unknown
@@ -141,9 +146,12 @@ func (t *tracker) switchIn(next *task, e *plugins.Event) {
 	case next.state == runnable:
 		w := Wait{
 			PID: next.pid, Woken: next.since, Ran: max(e.Time, next.since), CPU: e.CPU, Target: next.cpu,
-			Priority: t.priority(t.nextPriority, e), Waker: next.waker, WokenOn: next.wokenOn,
+			Priority: t.priority(t.nextPriority, e), Waker: next.waker,
 		}
-		if t.waited(w); t.lanes != nil {
+		if picked || next.picked {
+			t.waited(w)
+		}
+		if t.lanes != nil {
 			t.lanes.addWait(next, &w)
 		}
 		next.state, next.since = unseen, w.Ran

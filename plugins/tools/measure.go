@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strconv"
 
+	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/internal/lost"
@@ -25,7 +26,7 @@ func Measure(startEvent, startField, endEvent, endField string) (*plugins.Plugin
 	return tool("measure "+what, "The times from "+what, func(s plugins.Stream) {
 		m := &measurement{
 			field: startField, startValue: reader(startField), endValue: reader(endField), losses: lost.Watch(s), open: map[string]start{},
-			lane: s.Lane(plugins.LaneSpec{Name: what, Display: plugins.Prominent}),
+			lane: s.Lane(plugins.LaneSpec{Name: what, Display: plugins.Prominent}), longest: ranking.NewTop(mostRows, longerFirst),
 		}
 		s.On(endEvent, m.end)
 		s.On(startEvent, m.start)
@@ -42,7 +43,7 @@ type measurement struct {
 	lane    plugins.Lane
 	open    map[string]start
 	starts  int64
-	longest longest
+	longest *ranking.Top[measured]
 	key     []byte
 }
 
@@ -89,5 +90,5 @@ func (m *measurement) end(e *plugins.Event) {
 		return
 	}
 	m.lane.Add(plugins.Span{Start: from.Time, End: e.Time, Label: from.label, Value: int64(e.Time - from.Time)})
-	m.longest.add(measured{from.label, plugins.Place{Start: from.Time, End: e.Time, CPU: e.CPU}})
+	m.longest.Add(measured{from.label, plugins.Place{Start: from.Time, End: e.Time, CPU: e.CPU}})
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
-	"github.com/tracefin/tracefin/plugins/sched"
 )
 
 const noSpans = "No start was followed by an end with the same value."
@@ -24,35 +24,20 @@ type measured struct {
 func (m measured) length() model.Time { return m.End - m.Start }
 
 func longerFirst(a, b measured) int {
-	return cmp.Or(cmp.Compare(b.length(), a.length()), cmp.Compare(a.Start, b.Start), cmp.Compare(a.label, b.label))
-}
-
-// longest keeps at least the longest mostRows of some spans.
-type longest struct {
-	kept  []measured
-	floor model.Time
-	count int64
-}
-
-func (l *longest) add(m measured) {
-	if l.count++; m.length() < l.floor {
-		return
+	if longer := cmp.Compare(b.length(), a.length()); longer != 0 {
+		return longer
 	}
-	if l.kept = append(l.kept, m); len(l.kept) >= 2*mostRows {
-		slices.SortFunc(l.kept, longerFirst)
-		l.kept, l.floor = l.kept[:mostRows], l.kept[mostRows-1].length()
-	}
+	return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.label, b.label))
 }
 
 func (m *measurement) longestTable(context.Context) (plugins.Table, error) {
 	table := plugins.Table{Columns: []string{"Duration", m.field, "Start"}}
-	if m.longest.count == 0 {
+	if m.longest.Seen() == 0 {
 		table.Note = noSpans
-	} else if m.longest.count > mostRows {
-		table.Note = fmt.Sprintf("The longest of %s.", humanize.Comma(m.longest.count))
+	} else if m.longest.Seen() > mostRows {
+		table.Note = fmt.Sprintf("The longest of %s.", humanize.Comma(m.longest.Seen()))
 	}
-	sorted := slices.SortedFunc(slices.Values(m.longest.kept), longerFirst)
-	for _, one := range sorted[:min(len(sorted), mostRows)] {
+	for _, one := range m.longest.Sorted() {
 		table.Rows = append(table.Rows, plugins.Row{
 			Place: &one.Place, Cells: []plugins.Cell{plugins.Duration(one.length()), plugins.Text(one.label), plugins.Time(one.Start)},
 		})
@@ -74,7 +59,7 @@ func (s *spread) add(span plugins.Span) {
 }
 
 func (s *spread) row() plugins.Row {
-	of := sched.SpreadOf(s.lengths)
+	of := ranking.SpreadOf(s.lengths)
 	return plugins.Row{Place: new(s.Place), Cells: []plugins.Cell{
 		plugins.Text(s.label), plugins.Count(int64(of.Count)), plugins.Duration(of.Median), plugins.Duration(of.P99), plugins.Duration(of.Max),
 	}}
@@ -82,7 +67,7 @@ func (s *spread) row() plugins.Row {
 
 func (m *measurement) spreadTable(ctx context.Context) (plugins.Table, error) {
 	table := plugins.Table{Columns: []string{m.field, "Count", "Median", "99 %", "Worst"}, Note: "Click a row to go to its worst."}
-	if m.longest.count == 0 {
+	if m.longest.Seen() == 0 {
 		table.Note = noSpans
 		return table, nil
 	}

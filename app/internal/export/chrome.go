@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 
+	"github.com/tracefin/tracefin/internal/escape"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -115,7 +115,7 @@ func (c *chromeFile) newTrack(s *stream.Stream, name string) track {
 
 // describe names a process or a thread, and keeps them in the order of their ids.
 func (c *chromeFile) describe(t track, kind, name string) {
-	c.write(append(appendString(append(appendHead(c.line[:0], 'M', t, kind+"_name"), `,"args":{"name":`...), name), "}}"...))
+	c.write(append(escape.JSON(append(appendHead(c.line[:0], 'M', t, kind+"_name"), `,"args":{"name":`...), name), "}}"...))
 	c.write(fmt.Appendf(appendHead(c.line[:0], 'M', t, kind+"_sort_index"), `,"args":{"sort_index":%d}}`, t.tid))
 }
 
@@ -128,7 +128,7 @@ func (c *chromeFile) write(line []byte) {
 
 // appendEvent leaves the event's object open.
 func (c *chromeFile) appendEvent(dst []byte, phase byte, t track, category, name string, at model.Time) []byte {
-	dst = appendString(append(appendHead(dst, phase, t, name), `,"cat":`...), category)
+	dst = escape.JSON(append(appendHead(dst, phase, t, name), `,"cat":`...), category)
 	return appendMicroseconds(append(dst, `,"ts":`...), at-c.origin)
 }
 
@@ -140,7 +140,7 @@ func (c *chromeFile) writeSpan(t track, category, name string, start, end model.
 	}
 	line := appendDuration(append(c.appendEvent(c.line[:0], 'X', t, category, name, from), `,"dur":`...), to-from)
 	if valueName != "" {
-		line = append(strconv.AppendInt(append(appendString(append(line, `,"args":{`...), valueName), ':'), value, 10), '}')
+		line = append(strconv.AppendInt(append(escape.JSON(append(line, `,"args":{`...), valueName), ':'), value, 10), '}')
 	}
 	c.write(append(line, '}'))
 }
@@ -150,17 +150,13 @@ func (c *chromeFile) writeSpan(t track, category, name string, start, end model.
 func (c *chromeFile) appendInstant(dst []byte, row *stream.Row) []byte {
 	dst = c.appendEvent(dst, 'i', c.events[stream.Lane{Stream: row.Stream, CPU: row.CPU}], row.Type.System, row.Type.Name, row.Time)
 	dst = strconv.AppendInt(append(dst, `,"s":"t","args":{"common_pid":`...), int64(row.PID), 10)
-	dst = appendString(append(dst, `,"common_comm":`...), row.Comm)
+	dst = escape.JSON(append(dst, `,"common_comm":`...), row.Comm)
 	decoder := row.Type.Decoder
 	for i, field := range decoder.Fields() {
 		if value := decoder.Value(row.Payload, i); value.Kind() != model.KindNone {
-			dst = appendValue(append(appendString(append(dst, ','), field.Name), ':'), value)
+			dst = appendValue(append(escape.JSON(append(dst, ','), field.Name), ':'), value)
 		}
 	}
-	// The text is made past the end of dst, and then its quoted form moved down.
 	dst = append(dst, `,"common_info":`...)
-	start := len(dst)
-	dst = decoder.AppendText(dst, row.Payload)
-	end := len(dst)
-	return append(slices.Delete(appendString(dst, dst[start:end]), start, end), "}}"...)
+	return append(escape.From(decoder.AppendText(dst, row.Payload), len(dst), escape.JSON[[]byte]), "}}"...)
 }

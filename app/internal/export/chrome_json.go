@@ -1,11 +1,10 @@
 package export
 
 import (
-	"fmt"
 	"math"
 	"strconv"
-	"unicode/utf16"
 
+	"github.com/tracefin/tracefin/internal/escape"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -15,7 +14,7 @@ import (
 func appendHead(dst []byte, phase byte, t track, name string) []byte {
 	dst = append(append(append(dst, ",\n"+`{"ph":"`...), phase), `","pid":`...)
 	dst = strconv.AppendInt(append(strconv.AppendInt(dst, int64(t.pid), 10), `,"tid":`...), int64(t.tid), 10)
-	return appendString(append(dst, `,"name":`...), name)
+	return escape.JSON(append(dst, `,"name":`...), name)
 }
 
 func appendMicroseconds(dst []byte, t model.Time) []byte {
@@ -40,7 +39,7 @@ func appendValue(dst []byte, value model.Value) []byte {
 	const exact = 1 << 53
 	switch kind := value.Kind(); {
 	case kind == model.KindText:
-		return appendString(dst, value.Bytes())
+		return escape.JSON(dst, value.Bytes())
 	case kind == model.KindArray:
 		dst = append(dst, '[')
 		for i := range value.Len() {
@@ -52,30 +51,4 @@ func appendValue(dst []byte, value model.Value) []byte {
 	default:
 		return append(value.Append(append(dst, '"')), '"')
 	}
-}
-
-// appendString writes ASCII alone, which is safe on a terminal. Invalid UTF-8
-// becomes U+FFFD.
-func appendString[Text string | []byte](dst []byte, text Text) []byte {
-	isPlain := func(r rune) bool { return ' ' <= r && r <= '~' && r != '"' && r != '\\' }
-	plain := 0
-	for plain < len(text) && isPlain(rune(text[plain])) {
-		plain++
-	}
-	dst = append(append(dst, '"'), text[:plain]...)
-	for _, r := range string(text[plain:]) {
-		switch {
-		case isPlain(r):
-			dst = append(dst, byte(r))
-		case r == '"' || r == '\\':
-			dst = append(dst, '\\', byte(r))
-		case r == '\n':
-			dst = append(dst, `\n`...)
-		default:
-			for _, unit := range utf16.AppendRune(nil, r) {
-				dst = fmt.Appendf(dst, `\u%04x`, unit)
-			}
-		}
-	}
-	return append(dst, '"')
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tracefin/tracefin/internal/escape"
 	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/internal/spanstore"
 	"github.com/tracefin/tracefin/model"
@@ -73,7 +74,7 @@ func (l *pluginLane) writeLevels(ctx context.Context) {
 			continue // The next step has the level at the start.
 		}
 		line := c.appendEvent(c.line[:0], 'C', track{process, process}, l.Plugin(), name, max(step.Start, l.times.First).Add(l.offset))
-		line = append(appendString(append(line, `,"args":{`...), cmp.Or(l.Unit, "value")), ':')
+		line = append(escape.JSON(append(line, `,"args":{`...), cmp.Or(l.Unit, "value")), ':')
 		c.write(append(strconv.AppendFloat(line, step.Level(), 'f', -1, 64), "}}"...))
 	}
 }

@@ -8,11 +8,13 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/app/internal/export"
+	"github.com/tracefin/tracefin/internal/escape"
 	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/internal/testrecordings"
 	"github.com/tracefin/tracefin/internal/testtrace"
@@ -48,7 +50,8 @@ func traceEvents(t *testing.T, job *export.Job, list ...*plugins.Plugin) map[str
 	job.Plugins, err = pluginhost.RunAll(t.Context(), job.Whole, list, nil)
 	require.NoError(t, err)
 	text := written(t, job)
-	require.False(t, bytes.ContainsFunc(text, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' }))
+	require.False(t, bytes.ContainsFunc(text, func(r rune) bool { return escape.IsControl(r) && r != '\n' }))
+	require.True(t, utf8.Valid(text))
 	require.NoError(t, json.Unmarshal(text, &file))
 	names, byPhase := map[int]string{}, map[string][]traceEvent{}
 	for _, e := range file.TraceEvents {

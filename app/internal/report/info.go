@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/tracefin/tracefin/internal/describe"
+	"github.com/tracefin/tracefin/internal/escape"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -89,14 +89,5 @@ func InfoJSON(view *stream.View) ([]byte, error) {
 		info.Streams = append(info.Streams, one)
 	}
 	text, err := json.Marshal(info)
-	// encoding/json lets the controls above ASCII through, and terminals obey some.
-	var safe []byte
-	for _, r := range string(text) {
-		if model.IsControl(r) {
-			safe = append(safe, `\u`+strconv.FormatInt(0x10000+int64(r), 16)[1:]...)
-		} else {
-			safe = append(safe, string(r)...)
-		}
-	}
-	return append(safe, '\n'), err
+	return append(escape.Marshalled(nil, text), '\n'), err
 }

@@ -2,9 +2,8 @@ package report
 
 import (
 	"strconv"
-	"unicode/utf16"
-	"unicode/utf8"
 
+	"github.com/tracefin/tracefin/internal/escape"
 	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
@@ -14,13 +13,13 @@ import (
 // decoding of the event, and cannot keep the fields in their order.
 func (o Options) appendJSON(dst []byte, row *stream.Row) []byte {
 	dst = strconv.AppendInt(append(dst, `{"ts":`...), int64(row.Time), 10)
-	dst = appendJSONString(append(dst, `,"stream":`...), row.Stream.Name)
+	dst = escape.JSON(append(dst, `,"stream":`...), row.Stream.Name)
 	dst = strconv.AppendInt(append(dst, `,"cpu":`...), int64(row.CPU), 10)
 	dst = strconv.AppendInt(append(dst, `,"pid":`...), int64(row.PID), 10)
-	dst = appendJSONString(append(dst, `,"comm":`...), row.Comm)
-	dst = appendJSONString(append(dst, `,"system":`...), row.Type.System)
-	dst = appendJSONString(append(dst, `,"event":`...), row.Type.Name)
-	dst = appendJSONString(append(dst, `,"flags":`...), row.Type.Decoder.AppendFlags(nil, row.Payload))
+	dst = escape.JSON(append(dst, `,"comm":`...), row.Comm)
+	dst = escape.JSON(append(dst, `,"system":`...), row.Type.System)
+	dst = escape.JSON(append(dst, `,"event":`...), row.Type.Name)
+	dst = escape.JSON(append(dst, `,"flags":`...), row.Type.Decoder.AppendFlags(nil, row.Payload))
 	dst = append(dst, `,"fields":{`...)
 	first := len(dst)
 	for i, field := range row.Type.Decoder.Fields() {
@@ -31,10 +30,10 @@ func (o Options) appendJSON(dst []byte, row *stream.Row) []byte {
 		if len(dst) > first {
 			dst = append(dst, ',')
 		}
-		dst = appendJSONValue(append(appendJSONString(dst, field.Name), ':'), value)
+		dst = appendJSONValue(append(escape.JSON(dst, field.Name), ':'), value)
 	}
 	dst = append(dst, `},"info":`...)
-	dst = rewrite(o.appendInfo(dst, row), len(dst), appendJSONString[[]byte])
+	dst = escape.From(o.appendInfo(dst, row), len(dst), escape.JSON[[]byte])
 	if o.Decor != nil {
 		dst = appendJSONDressing(dst, o.Decor.Dress(row))
 	}
@@ -44,14 +43,14 @@ func (o Options) appendJSON(dst []byte, row *stream.Row) []byte {
 // appendJSONDressing leaves out the keys that would be empty.
 func appendJSONDressing(dst []byte, dressed pluginhost.Dressed) []byte {
 	if dressed.Text != "" {
-		dst = appendJSONString(append(dst, `,"text":`...), dressed.Text)
+		dst = escape.JSON(append(dst, `,"text":`...), dressed.Text)
 	}
 	if len(dressed.Notes) > 0 {
-		dst = appendJSONList(append(dst, `,"notes":`...), '[', dressed.Notes, appendJSONString[string])
+		dst = appendJSONList(append(dst, `,"notes":`...), '[', dressed.Notes, escape.JSON[string])
 	}
 	if len(dressed.Derived) > 0 {
 		dst = appendJSONList(append(dst, `,"derived":`...), '{', dressed.Derived, func(dst []byte, field pluginhost.Value) []byte {
-			return appendJSONValue(append(appendJSONString(dst, field.Name), ':'), field.Value)
+			return appendJSONValue(append(escape.JSON(dst, field.Name), ':'), field.Value)
 		})
 	}
 	return dst
@@ -88,35 +87,6 @@ func appendJSONValue(dst []byte, value model.Value) []byte {
 		}
 		return append(dst, ']')
 	default:
-		return appendJSONString(dst, value.Bytes())
+		return escape.JSON(dst, value.Bytes())
 	}
-}
-
-// appendJSONString escapes every character that is not safe on a terminal, and
-// replaces invalid UTF-8 with U+FFFD.
-func appendJSONString[Text string | []byte](dst []byte, text Text) []byte {
-	dst = append(dst, '"')
-	for i := 0; i < len(text); {
-		start := i
-		for i < len(text) && text[i] >= ' ' && text[i] <= '~' && text[i] != '"' && text[i] != '\\' {
-			i++
-		}
-		if dst = append(dst, text[start:i]...); i == len(text) {
-			break
-		}
-		r, size := utf8.DecodeRuneInString(string(text[i:min(i+utf8.UTFMax, len(text))]))
-		i += size
-		switch {
-		case r == '"' || r == '\\':
-			dst = append(dst, '\\', byte(r))
-		case r == '\n':
-			dst = append(dst, `\n`...)
-		case model.IsControl(r) && utf16.RuneLen(r) == 1:
-			const hex = "0123456789abcdef"
-			dst = append(dst, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
-		default:
-			dst = utf8.AppendRune(dst, r)
-		}
-	}
-	return append(dst, '"')
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tracefin/tracefin/internal/escape"
+	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/sched"
@@ -35,24 +37,27 @@ func (o LatencyOptions) Check() error {
 
 // Latencies gathers the waits of one stream.
 type Latencies struct {
-	Stream  *stream.Stream
-	Source  plugins.Stream
-	Options LatencyOptions
-
-	worst sched.Worst
-	// byTask is kept only for the text form.
+	stream *stream.Stream
+	source plugins.Stream
+	worst  *ranking.Top[sched.Wait]
+	// byTask is nil unless the tasks are to be listed.
 	byTask map[model.PID][]model.Time
+}
+
+// NewLatencies takes a stream, and the same as a plugin has it.
+func (o LatencyOptions) NewLatencies(s *stream.Stream, source plugins.Stream) *Latencies {
+	l := &Latencies{stream: s, source: source, worst: ranking.NewTop(o.Top, sched.LongestFirst)}
+	if o.Format == "text" && !o.Explain {
+		l.byTask = map[model.PID][]model.Time{}
+	}
+	return l
 }
 
 // Add takes a wait.
 func (l *Latencies) Add(w sched.Wait) {
-	if l.worst.Add(w, l.Options.Top); l.Options.Format != "text" || l.Options.Explain {
-		return
+	if l.worst.Add(w); l.byTask != nil {
+		l.byTask[w.PID] = append(l.byTask[w.PID], w.Latency())
 	}
-	if l.byTask == nil {
-		l.byTask = map[model.PID][]model.Time{}
-	}
-	l.byTask[w.PID] = append(l.byTask[w.PID], w.Latency())
 }
 
 // streamWait is a wait and where it was found.
@@ -61,13 +66,13 @@ type streamWait struct {
 	in *Latencies
 }
 
-func (w streamWait) comm() string { return w.in.Stream.Tasks.Name(w.PID, w.Ran) }
+func (w streamWait) comm() string { return w.in.stream.Tasks.Name(w.PID, w.Ran) }
 
 // Write prints the worst waits of some streams.
 func (o LatencyOptions) Write(ctx context.Context, to io.Writer, streams []*Latencies) error {
 	var waits []streamWait
 	for _, in := range streams {
-		for _, w := range in.worst.Top(o.Top) {
+		for _, w := range in.worst.Sorted() {
 			waits = append(waits, streamWait{w, in})
 		}
 	}
@@ -87,7 +92,7 @@ func (o LatencyOptions) Write(ctx context.Context, to io.Writer, streams []*Late
 	for i, w := range waits {
 		var why *sched.Explanation
 		if o.Explain {
-			found, err := sched.Explain(ctx, w.in.Source, w.Wait)
+			found, err := sched.Explain(ctx, w.in.source, w.Wait)
 			if why = &found; err != nil {
 				return err
 			}
@@ -107,26 +112,26 @@ func (o LatencyOptions) Write(ctx context.Context, to io.Writer, streams []*Late
 }
 
 func (w streamWait) appendCSV(dst []byte) []byte {
-	dst = appendCell(fmt.Appendf(dst, "%d,", w.PID), []byte(w.comm()))
+	dst = escape.CSV(fmt.Appendf(dst, "%d,", w.PID), []byte(w.comm()))
 	dst = fmt.Appendf(dst, ",%d,%d,%d,%d,%d,%d,", w.CPU, w.Woken, w.Ran, w.Latency(), w.Waker.PID, w.Priority)
-	return append(appendCell(dst, []byte(w.in.Stream.Name)), '\n')
+	return append(escape.CSV(dst, []byte(w.in.stream.Name)), '\n')
 }
 
 func (w streamWait) appendJSON(dst []byte, why *sched.Explanation) []byte {
-	dst = appendJSONString(append(strconv.AppendInt(append(dst, `{"pid":`...), int64(w.PID), 10), `,"comm":`...), w.comm())
+	dst = escape.JSON(append(strconv.AppendInt(append(dst, `{"pid":`...), int64(w.PID), 10), `,"comm":`...), w.comm())
 	dst = fmt.Appendf(dst, `,"cpu":%d,"woken":%d,"ran":%d,"latency":%d,"waker_pid":%d,"prio":%d,"stream":`,
 		w.CPU, w.Woken, w.Ran, w.Latency(), w.Waker.PID, w.Priority)
-	if dst = appendJSONString(dst, w.in.Stream.Name); why != nil {
+	if dst = escape.JSON(dst, w.in.stream.Name); why != nil {
 		dst = appendJSONList(append(dst, `,"holders":`...), '[', why.Holders, func(dst []byte, h sched.Holder) []byte {
-			dst = appendJSONString(fmt.Appendf(dst, `{"kind":%q,"name":`, h.Kind), h.Name)
+			dst = escape.JSON(fmt.Appendf(dst, `{"kind":%q,"name":`, h.Kind), h.Name)
 			if h.Kind == sched.TaskHolder {
 				dst = fmt.Appendf(dst, `,"prio":%d`, h.Priority)
 			}
 			return fmt.Appendf(dst, `,"pid":%d,"cpu":%d,"time":%d}`, h.PID, h.CPU, h.Time)
 		})
 		dst = appendJSONList(append(dst, `,"wakers":`...), '[', why.Wakers, func(dst []byte, link sched.Waker) []byte {
-			if dst = appendJSONString(fmt.Appendf(dst, `{"pid":%d,"comm":`, link.PID), link.Comm); link.Interrupt != "" {
-				dst = appendJSONString(append(dst, `,"interrupt":`...), link.Interrupt)
+			if dst = escape.JSON(fmt.Appendf(dst, `{"pid":%d,"comm":`, link.PID), link.Comm); link.Interrupt != "" {
+				dst = escape.JSON(append(dst, `,"interrupt":`...), link.Interrupt)
 			}
 			return fmt.Appendf(dst, `,"cpu":%d,"ts":%d,"woke":%d,"latency":%d}`, link.CPU, link.Time, link.Woke, link.Latency)
 		})

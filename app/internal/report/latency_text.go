@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/sched"
@@ -15,7 +16,7 @@ import (
 )
 
 func (l *Latencies) taskCell(pid model.PID, t model.Time) plugins.Cell {
-	return plugins.Text(fmt.Sprintf("%s-%d", l.Stream.Tasks.Name(pid, t), pid))
+	return plugins.Text(describe.Task(l.stream.Tasks.Name(pid, t), pid))
 }
 
 // latencyText lists the worst waits, and the tasks that had the worst.
@@ -27,7 +28,7 @@ func latencyText(streams []*Latencies, waits []streamWait, top int) string {
 	for _, w := range waits {
 		worst.Rows = append(worst.Rows, plugins.Row{Cells: []plugins.Cell{
 			plugins.Duration(w.Latency()), w.in.taskCell(w.PID, w.Ran), plugins.Count(int64(w.Priority)), plugins.Count(int64(w.CPU)), plugins.Time(w.Woken),
-			w.in.taskCell(w.Waker.PID, w.Waker.Time), plugins.Text(w.in.Stream.Name),
+			w.in.taskCell(w.Waker.PID, w.Waker.Time), plugins.Text(w.in.stream.Name),
 		}})
 	}
 	tasks := plugins.Table{Columns: []string{"Worst", "Task", "Waits", "Median", "90 %", "99 %", "Stream"}}
@@ -36,13 +37,13 @@ func latencyText(streams []*Latencies, waits []streamWait, top int) string {
 		sources []*stream.Stream
 	)
 	for _, in := range streams {
-		sources = append(sources, in.Stream)
+		sources = append(sources, in.stream)
 		for _, pid := range slices.Sorted(maps.Keys(in.byTask)) {
-			spread := sched.SpreadOf(in.byTask[pid])
+			spread := ranking.SpreadOf(in.byTask[pid])
 			total += int64(spread.Count)
 			tasks.Rows = append(tasks.Rows, plugins.Row{Cells: []plugins.Cell{
 				plugins.Duration(spread.Max), in.taskCell(pid, model.MaxTime), plugins.Count(int64(spread.Count)),
-				plugins.Duration(spread.Median), plugins.Duration(spread.P90), plugins.Duration(spread.P99), plugins.Text(in.Stream.Name),
+				plugins.Duration(spread.Median), plugins.Duration(spread.P90), plugins.Duration(spread.P99), plugins.Text(in.stream.Name),
 			}})
 		}
 	}
@@ -63,9 +64,9 @@ func appendExplanation(dst []byte, position int, w streamWait, why *sched.Explan
 	if position > 0 {
 		dst = append(dst, '\n')
 	}
-	unit := w.in.Stream.Unit
+	unit := w.in.stream.Unit
 	if dst = fmt.Appendf(dst, "%d. From %s to %s", position+1, unit.Format(w.Woken), unit.Format(w.Ran)); nameStream {
-		dst = append(dst, " in "+model.Printable(w.in.Stream.Name)...)
+		dst = append(dst, " in "+model.Printable(w.in.stream.Name)...)
 	}
 	answer := why.Answer()
 	answer.Text = model.Printable(answer.Text)

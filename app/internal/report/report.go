@@ -54,11 +54,3 @@ func (o Options) appendInfo(dst []byte, row *stream.Row) []byte {
 	}
 	return row.Type.Decoder.AppendText(dst, row.Payload)
 }
-
-// rewrite replaces dst[start:] with what escape appends for it. The escaped
-// text is built past the end of dst and moved down, so nothing is allocated.
-func rewrite(dst []byte, start int, escape func(dst, text []byte) []byte) []byte {
-	end := len(dst)
-	dst = escape(dst, dst[start:end:end])
-	return dst[:start+copy(dst[start:], dst[end:])]
-}

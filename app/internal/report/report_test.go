@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/app/internal/report"
+	"github.com/tracefin/tracefin/internal/escape"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -63,7 +64,7 @@ func TestAnyBytesStayText(t *testing.T) {
 	for _, out := range outputs {
 		assert.Contains(t, out, "é😀")
 		assert.True(t, utf8.ValidString(out), "%q", out)
-		assert.False(t, strings.ContainsFunc(out, func(r rune) bool { return model.IsControl(r) && r != '\n' && r != '\t' }), "%q", out)
+		assert.False(t, strings.ContainsFunc(out, func(r rune) bool { return escape.IsControl(r) && r != '\n' && r != '\t' }), "%q", out)
 	}
 }
 

@@ -1,11 +1,11 @@
 package report
 
 import (
-	"bytes"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tracefin/tracefin/internal/escape"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -78,8 +78,8 @@ func (f *textFormat) appendRow(dst []byte, row *stream.Row) []byte {
 	} else {
 		dst = f.appendInfo(dst, row)
 	}
-	if !model.IsPlain(dst[start:]) {
-		dst = rewrite(dst, start, appendPrintableLines)
+	if !escape.IsPlain(dst[start:]) {
+		dst = escape.From(dst, start, escape.Lines)
 	}
 	return append(dst, '\n')
 }
@@ -105,20 +105,8 @@ func appendLoss(dst []byte, row *stream.Row) []byte {
 func pad(dst []byte, n int) []byte { return append(dst, spaces[:min(max(n, 0), len(spaces))]...) }
 
 func printableFrom(dst []byte, start int) []byte {
-	if model.IsPlain(dst[start:]) {
+	if escape.IsPlain(dst[start:]) {
 		return dst
 	}
-	return rewrite(dst, start, model.AppendPrintable)
-}
-
-// appendPrintableLines keeps the newlines and tabs that lay out a stack or a
-// message, and escapes the rest.
-func appendPrintableLines(dst, text []byte) []byte {
-	for {
-		end := bytes.IndexAny(text, "\n\t")
-		if end < 0 {
-			return model.AppendPrintable(dst, text)
-		}
-		dst, text = append(model.AppendPrintable(dst, text[:end]), text[end]), text[end+1:]
-	}
+	return escape.From(dst, start, escape.Line)
 }
