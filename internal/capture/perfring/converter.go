@@ -53,14 +53,14 @@ func (c *converter) convert(sink capture.Sink, l *lane, b batch) error {
 
 	start := 0
 	for _, g := range c.gaps {
-		if err := c.write(sink, l, c.samples[start:g.before]); err != nil {
+		if err := c.addSamples(sink, l, c.samples[start:g.before]); err != nil {
 			return err
 		}
 		start = g.before
 		l.pager.lost += g.count
 		l.pager.uncounted = l.pager.uncounted || g.count == 0
 	}
-	if err := c.write(sink, l, c.samples[start:]); err != nil {
+	if err := c.addSamples(sink, l, c.samples[start:]); err != nil {
 		return err
 	}
 	return l.pager.flush(sink)
@@ -116,8 +116,8 @@ func (c *converter) addBreak(l *lane) {
 	c.notes.add(fmt.Sprintf("perf's ring on CPU %d held a broken record: what could not be read is shown as a loss", l.pager.cpu))
 }
 
-// write takes samples that no loss divides.
-func (c *converter) write(sink capture.Sink, l *lane, samples []sample) error {
+// addSamples takes samples that no loss divides.
+func (c *converter) addSamples(sink capture.Sink, l *lane, samples []sample) error {
 	// A sample gets its time before its place, and an interrupt can come between.
 	byTime := func(a, b sample) int { return cmp.Compare(a.time, b.time) }
 	if !slices.IsSortedFunc(samples, byTime) {

@@ -31,9 +31,6 @@ func (t Tracepoint) echoes() bool {
 func (e event) open(task, cpu int) (fd int, err error) {
 	e.attr.Size = uint32(unsafe.Sizeof(e.attr))
 	e.attr.Bits |= unix.PerfBitDisabled
-	if task != everyTask && e.attr.Wakeup == 0 {
-		e.attr.Bits |= unix.PerfBitInherit
-	}
 	return unix.PerfEventOpen(&e.attr, task, cpu, -1, unix.PERF_FLAG_FD_CLOEXEC)
 }
 
@@ -52,6 +49,9 @@ type member struct {
 
 // add opens an event that writes to the ring.
 func (c *channel) add(e event, task int) error {
+	if task != everyTask {
+		e.attr.Bits |= unix.PerfBitInherit
+	}
 	fd, err := e.open(task, c.cpu)
 	if err != nil {
 		return err

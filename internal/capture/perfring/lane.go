@@ -1,8 +1,6 @@
 package perfring
 
-import (
-	"errors"
-)
+import "errors"
 
 // controls is what the kernel does for a ring, beyond filling it.
 type controls interface {
@@ -68,8 +66,9 @@ func snapshot(lanes []*lane) (batches []batch, err error) {
 		if err := l.count(); err != nil {
 			return nil, err
 		}
-		room := make([]byte, 0, min(l.ring.size(), 2*l.ring.watchBackward()))
-		batches[i] = batch{data: room, backward: true, droppedEarlier: l.ledger.kernel.dropped}
+		room := make([]byte, min(l.ring.size(), 2*l.ring.watchBackward()))
+		clear(room) // Takes the page faults now.
+		batches[i] = batch{data: room[:0], backward: true, droppedEarlier: l.ledger.kernel.dropped}
 	}
 	for _, l := range lanes {
 		err = errors.Join(err, l.controls.pause(true))
