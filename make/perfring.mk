@@ -7,5 +7,5 @@ GUEST_GOARCH = $(or $(filter arm64 s390x,$(GUEST_KERNEL)),$(if $(filter armhf,$(
 guest-perfring:
 	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 	CGO_ENABLED=0 GOARCH=$(GUEST_GOARCH) go test -c -o $$dir/perfring.test ./internal/capture/perfring && \
-	echo 'TRACEFIN_GUEST=1 perfring.test -test.v -test.run Guest' >$$dir/script && \
+	echo 'TRACEFIN_GUEST=1 GOMAXPROCS=4 perfring.test -test.v -test.run Guest' >$$dir/script && \
 	testdata/record/guest --kernel $(GUEST_KERNEL) --timeout 90 --bin $$dir/perfring.test $$dir/script $$dir/out

@@ -50,7 +50,7 @@ func writeMarkers(cpu, from, to int) error {
 		set.Set(cpu)
 		err := unix.SchedSetaffinity(0, &set)
 		for n := from; n < to; n++ {
-			_, _, _ = unix.RawSyscall(unix.SYS_FCNTL, markerFile, uintptr(n), 0)
+			_, _, _ = unix.Syscall(unix.SYS_FCNTL, markerFile, uintptr(n), 0)
 		}
 		done <- err
 	}()

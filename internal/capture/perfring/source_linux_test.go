@@ -60,21 +60,21 @@ func TestGuestFollowsChildrenAndNamesThem(t *testing.T) {
 	gate, err := command.StdinPipe()
 	require.NoError(t, err)
 	require.NoError(t, command.Start())
-	exit, runtime := tracepoint(t, "sched:sched_process_exit", ""), tracepoint(t, "sched:sched_stat_runtime", "")
-	s := start(t, Config{Buffers: []Buffer{{Tracepoints: []Tracepoint{exit, runtime}}}, PIDs: []int{command.Process.Pid}})
+	execute, runtime := tracepoint(t, "sched:sched_process_exec", ""), tracepoint(t, "sched:sched_stat_runtime", "")
+	s := start(t, Config{Buffers: []Buffer{{Tracepoints: []Tracepoint{execute, runtime}}}, PIDs: []int{command.Process.Pid}})
 	require.NoError(t, exec.Command("true").Run())
 	require.NoError(t, gate.Close())
 	s.until(s.read, command.Wait)
 	require.NoError(t, s.Stop(s.sink))
-	var exited []int32
+	var started []int32
 	for _, r := range s.sink.rows {
-		if int(eventID(r.payload)) == exit.ID {
-			exited = append(exited, pid(r.payload))
+		if int(eventID(r.payload)) == execute.ID {
+			started = append(started, pid(r.payload))
 		}
 	}
-	require.Len(t, exited, 3)
+	require.Len(t, started, 2)
 	assert.Contains(t, s.sink.cmdlines, fmt.Sprintf("%d sh\n", command.Process.Pid))
-	assert.Regexp(t, fmt.Sprintf(`%d sleep\n`, exited[0]), s.sink.cmdlines)
+	assert.Regexp(t, fmt.Sprintf(`%d sleep\n`, started[0]), s.sink.cmdlines)
 	assert.Zero(t, s.Status().Lost)
 }
 
