@@ -2,7 +2,10 @@
 // what a recorder sends back. The window, the command line and the recorder share it.
 package capture
 
-import "time"
+import (
+	"io"
+	"time"
+)
 
 // Source is the kernel interface that events are read through.
 type Source string
@@ -95,4 +98,11 @@ type Target struct {
 	RemoteSudo bool   `json:"remote_sudo,omitempty"`
 	// Program is the tracefin to run: by default this one, or over ssh the one in PATH.
 	Program string `json:"program,omitempty"`
+
+	// Terminal lets the launcher ask for a password on the terminal.
+	Terminal bool `json:"-"`
+	// Output, if set, gets all that the setup's command prints.
+	Output io.Writer `json:"-"`
+	// Recorder, if set, runs in this process, and nothing is launched.
+	Recorder Recorder `json:"-"`
 }

@@ -1,6 +1,17 @@
 package capture
 
-import "time"
+import (
+	"context"
+	"time"
+)
+
+// Recorder is what reads a kernel's buffers, near or far.
+type Recorder interface {
+	// Record records until the setup or ctx says to stop, which is no error. It takes
+	// a snapshot each time that one is asked for.
+	Record(ctx context.Context, setup Setup, snapshot <-chan struct{}, sink Sink) error
+	Describe(ctx context.Context) (Catalog, error)
+}
 
 // Sink takes what a recorder produces. Begin comes first, and once. Its methods
 // are called from one goroutine at a time, and keep none of their arguments.
@@ -59,7 +70,11 @@ type Table string
 const (
 	Kallsyms Table = "kallsyms"
 	Printk   Table = "printk_formats"
+	// Cmdlines adds to the names that came before it.
 	Cmdlines Table = "saved_cmdlines"
+	// CPUStats holds each CPU's stats file after a line "CPU: N". Those of the
+	// unnamed buffer come first, and any other's after a line "Buffer: NAME".
+	CPUStats Table = "stats"
 )
 
 // Status is how a recording stands. Its counts are the kernel's, since the start.
