@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/tracefin/tracefin/loader/internal/journal"
 	"github.com/tracefin/tracefin/loader/internal/tracedat"
 )
 
@@ -15,8 +16,11 @@ func init() {
 	})
 }
 
-// dat returns the part's trace.dat, or nil if it is of another format.
+// dat returns the part's trace.dat, or nil if it cannot be read as one.
 func (p part) dat() *tracedat.File {
+	if kept, isJournal := p.recording.(*journal.File); isJournal {
+		return kept.Dat()
+	}
 	file, _ := p.recording.(*tracedat.File)
 	return file
 }

@@ -113,7 +113,7 @@ func (s *session) rootCommand() *cobra.Command {
 		return err
 	})
 	s.makeWindowCommand(root)
-	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand(), s.latencyCommand(), s.exportCommand())
+	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand(), s.latencyCommand(), s.exportCommand(), s.recordCommand())
 	return root
 }
 

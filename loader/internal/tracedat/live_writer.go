@@ -36,7 +36,7 @@ func WriteLive(ctx context.Context, w io.WriterAt, machine Metadata, buffers []L
 		machine.PageSize = max(machine.PageSize, b.PageSize)
 		all = append(all, made)
 	}
-	return write(ctx, w, &machine, all, Zstd, extras{options: statsOptions(machine.BigEndian, stats)})
+	return write(ctx, w, &machine, all, ZstdFastest, extras{options: statsOptions(machine.BigEndian, stats)})
 }
 
 // statsOptions returns an option for each CPU and each instance's heading, as trace-cmd has.

@@ -16,6 +16,8 @@ type Compression int
 const (
 	Zstd Compression = iota
 	Uncompressed
+	// ZstdFastest is for a recording, whose machine has other work.
+	ZstdFastest
 )
 
 // Buffer is one instance's events, for [Write].

@@ -27,9 +27,13 @@ func newOutput(w io.WriterAt, bigEndian bool, compression Compression) (o *outpu
 	if bigEndian {
 		o.order = binary.BigEndian
 	}
-	if compression == Zstd {
-		// The default level and no checksums, as in trace-cmd's own files.
-		o.packer, err = zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+	// The default level and no checksums, as in trace-cmd's own files.
+	level := zstd.SpeedDefault
+	if compression == ZstdFastest {
+		level = zstd.SpeedFastest
+	}
+	if compression != Uncompressed {
+		o.packer, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
 	}
 	return o, err
 }

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"golang.org/x/term"
+
+	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/live"
+)
+
+// statusInterval is long because the terminal's work would show in the trace.
+const statusInterval = 500 * time.Millisecond
+
+// statusLine tells how a recording stands, on a terminal's last line. The notes and
+// the command's output go above it.
+type statusLine struct {
+	session *session
+	isShown bool
+
+	mu sync.Mutex
+	// isDrawn is set while the line is on the screen, and midLine while the command's is.
+	isDrawn, midLine bool
+	notes            int
+}
+
+// follow returns when the recording has ended.
+func (l *statusLine) follow(c *live.Capture) {
+	ticker := time.NewTicker(statusInterval)
+	defer ticker.Stop()
+	var before capture.Status
+	for {
+		select {
+		case <-ticker.C:
+			now := c.Status()
+			l.update(c.Notes(), progressText(before, now, c.Bytes()))
+			before = now
+		case <-c.Done():
+			l.update(c.Notes(), "")
+			return
+		}
+	}
+}
+
+func (l *statusLine) update(notes []string, text string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.draw(""); l.notes < len(notes); l.notes++ {
+		l.session.warn(notes[l.notes])
+	}
+	if l.isShown && !l.midLine {
+		l.draw(text)
+	}
+}
+
+// draw replaces the line. One that cannot be drawn is no reason to stop recording.
+func (l *statusLine) draw(text string) {
+	if text == "" && !l.isDrawn {
+		return
+	}
+	if file, isFile := l.session.Stderr.(*os.File); isFile {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+			text = text[:min(len(text), width-1)]
+		}
+	}
+	_, _ = fmt.Fprint(l.session.Stderr, "\r\x1b[K", text)
+	l.isDrawn = text != ""
+}
+
+// Write passes on the command's output.
+func (l *statusLine) Write(output []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(output) > 0 && isTerminal(l.session.Stdout) {
+		l.draw("")
+		l.midLine = output[len(output)-1] != '\n'
+	}
+	return l.session.Stdout.Write(output)
+}
+
+func progressText(before, now capture.Status, bytes int64) string {
+	var rate float64
+	if now.Elapsed > before.Elapsed && now.Events > before.Events {
+		rate = float64(now.Events-before.Events) / (now.Elapsed - before.Elapsed).Seconds()
+	}
+	return fmt.Sprintf("%s, %s/s, buffer %.0f%%, %s; Ctrl+C stops",
+		summary(now), withCommas(uint64(rate)), 100*now.Fill, humanize.IBytes(uint64(bytes)))
+}
+
+func summary(status capture.Status) string {
+	text := fmt.Sprintf("%s %s in %.1f s, %s lost", withCommas(status.Events),
+		english.PluralWord(int(min(status.Events, 2)), "event", ""), status.Elapsed.Seconds(), withCommas(status.Lost))
+	if status.Snapshots > 0 {
+		text += ", " + english.Plural(status.Snapshots, "snapshot", "")
+	}
+	return text
+}
+
+func withCommas(n uint64) string { return humanize.Comma(int64(min(n, math.MaxInt64))) }
