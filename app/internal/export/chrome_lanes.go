@@ -27,9 +27,10 @@ type pluginLane struct {
 
 func (c *chromeFile) writeLanes(ctx context.Context, progress stream.Progress) {
 	var lanes []*pluginhost.Lane
+	leftOut := leftOutBy(c.Limits)
 	for _, s := range c.Selected.Streams() {
 		for _, result := range c.Plugins.Working(s) {
-			lanes = append(lanes, slices.DeleteFunc(slices.Clone(result.Lanes), c.leavesOut)...)
+			lanes = append(lanes, slices.DeleteFunc(slices.Clone(result.Lanes), leftOut)...)
 		}
 	}
 	for i, lane := range lanes {
@@ -45,11 +46,16 @@ func (c *chromeFile) writeLanes(ctx context.Context, progress stream.Progress) {
 	}
 }
 
-func (c *chromeFile) leavesOut(lane *pluginhost.Lane) bool {
-	pid, ofTask := lane.Owner.Task()
-	cpu, ofCPU := lane.Owner.CPU()
-	return ofTask && len(c.Limits.PIDs) > 0 && !slices.Contains(c.Limits.PIDs, pid) ||
-		ofCPU && len(c.Limits.CPUs) > 0 && !slices.Contains(c.Limits.CPUs, cpu)
+// leftOutBy returns what tells the lanes of other tasks and CPUs than the selected ones.
+func leftOutBy(limits model.Selection) func(*pluginhost.Lane) bool {
+	pids, cpus := slices.Sorted(slices.Values(limits.PIDs)), slices.Sorted(slices.Values(limits.CPUs))
+	return func(lane *pluginhost.Lane) bool {
+		pid, ofTask := lane.Owner.Task()
+		cpu, ofCPU := lane.Owner.CPU()
+		_, hasPID := slices.BinarySearch(pids, pid)
+		_, hasCPU := slices.BinarySearch(cpus, cpu)
+		return ofTask && len(pids) > 0 && !hasPID || ofCPU && len(cpus) > 0 && !hasCPU
+	}
 }
 
 func (l *pluginLane) track(row int) track {

@@ -17,20 +17,22 @@ import (
 // A batch of rows is turned into columns at a time. A row group is held in memory
 // until it ends, compressed.
 const (
-	batchRows     = 8192
-	batchBytes    = 4 << 20
-	groupRows     = 1 << 19
-	groupBytes    = 64 << 20
-	columnPageMax = 64 << 10
+	batchRows  = 8192
+	batchBytes = 4 << 20
+	groupRows  = 1 << 19
+	groupBytes = 64 << 20
+	// Each column holds a page until it is full, so those of a wide table are smaller.
+	pageBytes, allPagesBytes = 128 << 10, 96 << 20
+	// chunkBytes is the step by which a column's finished pages take memory.
+	chunkBytes = 4 << 10
 )
 
 // parquetFile writes a table of events.
 type parquetFile struct {
 	table  *table
 	writer *parquet.GenericWriter[any]
-	// rows is the batch, with its payloads, and kinds holds each row's.
+	// rows is the batch, with its payloads.
 	rows     []stream.Row
-	kinds    []*eventKind
 	payloads []byte
 	// grouped and groupedBytes count the rows and payloads of the row group.
 	grouped, groupedBytes int
@@ -43,7 +45,9 @@ func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	p := &parquetFile{table: t, spaces: sync.Pool{New: func() any { return new(cells) }}}
-	p.writer = parquet.NewGenericWriter[any](w, t.schema(), parquet.Compression(&parquet.Zstd), parquet.PageBufferSize(columnPageMax),
+	schema := t.schema()
+	p.writer = parquet.NewGenericWriter[any](w, schema, parquet.Compression(&parquet.Zstd),
+		parquet.PageBufferSize(min(pageBytes, allPagesBytes/len(t.columns))), parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(chunkBytes)),
 		parquet.DataPageVersion(1), parquet.KeyValueMetadata("tracefin.unit", stream.UnitOf(j.Selected.Streams()).String()))
 
 	ctx, fail := context.WithCancelCause(ctx)
@@ -67,7 +71,10 @@ func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
 
 func (p *parquetFile) add(row *stream.Row, kind *eventKind) error {
 	start := len(p.payloads)
-	p.rows, p.kinds, p.payloads = append(p.rows, *row), append(p.kinds, kind), append(p.payloads, row.Payload...)
+	if kind != nil { // The file may have changed since the survey.
+		kind.event.inBatch = append(kind.event.inBatch, batchRow{len(p.rows), kind})
+	}
+	p.rows, p.payloads = append(p.rows, *row), append(p.payloads, row.Payload...)
 	p.rows[len(p.rows)-1].Payload = slices.Clip(p.payloads[start:])
 	if len(p.rows) < batchRows && len(p.payloads) < batchBytes {
 		return nil
@@ -90,14 +97,17 @@ func (p *parquetFile) writeBatch() error {
 		group.Go(func() error {
 			space, _ := p.spaces.Get().(*cells)
 			defer p.spaces.Put(space)
-			space.values, space.text, space.column = space.values[:0], space.text[:0], i
-			p.table.columns[i].fill(space, p.rows, p.kinds)
-			_, err := writer.WriteRowValues(space.values)
-			return err
+			space.writer, space.err = writer, nil
+			p.table.columns[i].fill(space, p.rows)
+			space.flush()
+			return space.err
 		})
 	}
 	err := group.Wait()
 	p.grouped, p.groupedBytes = p.grouped+len(p.rows), p.groupedBytes+len(p.payloads)
-	p.rows, p.kinds, p.payloads = p.rows[:0], p.kinds[:0], p.payloads[:0]
+	p.rows, p.payloads = p.rows[:0], p.payloads[:0]
+	for _, event := range p.table.events {
+		event.inBatch = nil
+	}
 	return err
 }

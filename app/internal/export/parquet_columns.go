@@ -12,19 +12,49 @@ import (
 
 // column adds its cells for a batch of rows.
 type column interface {
-	fill(into *cells, rows []stream.Row, kinds []*eventKind)
+	fill(into *cells, rows []stream.Row)
 }
 
-// cells is one column's part of a batch.
+// cells takes one column's part of a batch.
 type cells struct {
-	column int
+	writer *parquet.ColumnWriter
 	values []parquet.Value
 	// text holds the strings that the values point to.
 	text []byte
+	err  error
 }
 
 func (c *cells) add(value parquet.Value, repetition, definition int) {
-	c.values = append(c.values, value.Level(repetition, definition, c.column))
+	if definition > 0 {
+		value = value.Level(repetition, definition, 0)
+	}
+	c.values = append(c.values, value)
+}
+
+// otherEvents is what a field has in the rows of other events. That is nearly all of
+// a table's cells, so they are written from here and never made.
+var otherEvents [1024]parquet.Value
+
+func (c *cells) skip(rows int) {
+	const worthACall = 8
+	if rows < worthACall {
+		c.values = append(c.values, otherEvents[:rows]...)
+		return
+	}
+	for c.flush(); rows > 0; rows -= len(otherEvents) {
+		c.write(otherEvents[:min(rows, len(otherEvents))])
+	}
+}
+
+func (c *cells) flush() {
+	c.write(c.values)
+	c.values, c.text = c.values[:0], c.text[:0]
+}
+
+func (c *cells) write(values []parquet.Value) {
+	if c.err == nil && len(values) > 0 {
+		_, c.err = c.writer.WriteRowValues(values)
+	}
 }
 
 // keep takes c.text with a string appended. Readers refuse invalid UTF-8.
@@ -43,9 +73,12 @@ type commonColumn struct {
 	value func(*cells, *stream.Row) parquet.Value
 }
 
-func (c *commonColumn) fill(into *cells, rows []stream.Row, _ []*eventKind) {
+func (c *commonColumn) fill(into *cells, rows []stream.Row) {
 	for i := range rows {
-		into.add(c.value(into, &rows[i]), 0, 0)
+		// A page can end only between two writes.
+		if into.add(c.value(into, &rows[i]), 0, 0); len(into.text) >= pageBytes {
+			into.flush()
+		}
 	}
 }
 
@@ -79,68 +112,6 @@ func (j *Job) commonColumns() []*commonColumn {
 // plainString has the encoding that every reader knows.
 func plainString() parquet.Node { return parquet.Encoded(parquet.String(), &parquet.Plain) }
 
-// shape is the kinds of value that a field has had.
-type shape uint8
-
-const (
-	hasSigned shape = 1 << iota
-	hasNegative
-	hasUnsigned
-	// hasHuge is for a number that is too large to be signed.
-	hasHuge
-	hasText
-	hasArray
-	hasScalar
-)
-
-func (s *shape) admit(value model.Value) {
-	switch value.Kind() {
-	case model.KindNone:
-	case model.KindArray:
-		*s |= hasArray
-		for i := range value.Len() {
-			*s |= shapeOf(value.Index(i))
-		}
-	default:
-		*s |= hasScalar | shapeOf(value)
-	}
-}
-
-func shapeOf(value model.Value) shape {
-	switch kind, topBit := value.Kind(), value.Int() < 0; {
-	case kind == model.KindInt && topBit:
-		return hasSigned | hasNegative
-	case kind == model.KindInt:
-		return hasSigned
-	case kind != model.KindUint && kind != model.KindAddress:
-		return hasText
-	case topBit:
-		return hasUnsigned | hasHuge
-	default:
-		return hasUnsigned
-	}
-}
-
-func (s shape) has(all shape) bool { return s&all == all }
-
-// isText reports whether only text can hold all the values.
-func (s shape) isText() bool {
-	return s.has(hasText) || s.has(hasNegative|hasHuge) || s.has(hasArray|hasScalar)
-}
-
-func (s shape) node() parquet.Node {
-	node := parquet.Uint(64)
-	if s.has(hasSigned) && !s.has(hasHuge) {
-		node = parquet.Int(64)
-	}
-	if s.isText() {
-		node = plainString()
-	} else if s.has(hasArray) {
-		node = parquet.List(node)
-	}
-	return parquet.Optional(node)
-}
-
 // fieldColumn is one field of an event's struct.
 type fieldColumn struct {
 	event *eventStruct
@@ -150,20 +121,19 @@ type fieldColumn struct {
 }
 
 // How much of the path to a field's value is there: Parquet's definition levels.
+// The rows of other events have 0.
 const (
-	otherEvent = iota
-	noField
+	noField = iota + 1
 	fieldPresent
 	elementPresent
 )
 
-func (c *fieldColumn) fill(into *cells, rows []stream.Row, kinds []*eventKind) {
-	absent := parquet.NullValue().Level(0, otherEvent, into.column)
-	for i, kind := range kinds {
-		if kind == nil || kind.event != c.event {
-			into.values = append(into.values, absent)
-			continue
-		}
+func (c *fieldColumn) fill(into *cells, rows []stream.Row) {
+	next := 0
+	for _, own := range c.event.inBatch {
+		i, kind := own.row, own.kind
+		into.skip(i - next)
+		next = i + 1
 		var value model.Value
 		if c.index < len(kind.positions) && kind.positions[c.index] >= 0 {
 			value = rows[i].Type.Decoder.Value(rows[i].Payload, kind.positions[c.index])
@@ -183,4 +153,5 @@ func (c *fieldColumn) fill(into *cells, rows []stream.Row, kinds []*eventKind) {
 			}
 		}
 	}
+	into.skip(len(rows) - next)
 }

@@ -24,12 +24,26 @@ type table struct {
 	kinds  map[*model.EventType]*eventKind
 	// columns holds the leaves, in the file's order.
 	columns []column
+	// fields counts those of all the events.
+	fields int
 }
+
+// mostFields bounds a table's width: every column takes memory, and time for every row.
+const mostFields = 16384
+
+var errTooWide = fmt.Errorf("the events have more than the %d fields that a Parquet export may have: select fewer kinds of event", mostFields)
 
 // eventStruct is the fields of the events of one name, whichever stream they are of.
 type eventStruct struct {
 	system, name string
 	fields       []*fieldColumn
+	// inBatch lists its rows among those being written.
+	inBatch []batchRow
+}
+
+type batchRow struct {
+	row  int
+	kind *eventKind
 }
 
 // eventKind tells where one stream's event type keeps its struct's fields.
@@ -45,11 +59,15 @@ type eventKind struct {
 func (j *Job) survey(ctx context.Context, progress stream.Progress) (*table, error) {
 	t := &table{common: j.commonColumns(), kinds: map[*model.EventType]*eventKind{}}
 	byName := map[string]*eventStruct{}
-	err := j.Selected.Visit(ctx, func(_ *stream.Stream, eventType *model.EventType) stream.Visitor {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	_ = j.Selected.Visit(ctx, func(_ *stream.Stream, eventType *model.EventType) stream.Visitor {
 		var kind *eventKind
 		return func(row *stream.Row) {
 			if kind == nil {
-				kind = t.kindOf(eventType, byName)
+				if kind = t.kindOf(eventType, byName); t.fields > mostFields {
+					fail(errTooWide)
+				}
 			}
 			for i, position := range kind.positions {
 				if position >= 0 {
@@ -61,7 +79,7 @@ func (j *Job) survey(ctx context.Context, progress stream.Progress) (*table, err
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		t.events = append(t.events, byName[name])
 	}
-	return t, err
+	return t, context.Cause(ctx)
 }
 
 func (t *table) kindOf(eventType *model.EventType, byName map[string]*eventStruct) *eventKind {
@@ -70,12 +88,17 @@ func (t *table) kindOf(eventType *model.EventType, byName map[string]*eventStruc
 	}
 	event := cmp.Or(byName[eventType.FullName()], &eventStruct{system: eventType.System, name: eventType.Name})
 	kind := &eventKind{event: event, positions: slices.Repeat([]int{-1}, len(event.fields))}
+	known := map[string]int{}
+	for i, c := range slices.Backward(event.fields) {
+		known[c.name] = i
+	}
 	for position, field := range eventType.Decoder.Fields() {
-		if i := slices.IndexFunc(event.fields, func(c *fieldColumn) bool { return c.name == field.Name }); i >= 0 && kind.positions[i] < 0 {
+		if i, found := known[field.Name]; found && kind.positions[i] < 0 {
 			kind.positions[i] = position
 		} else {
 			event.fields = append(event.fields, &fieldColumn{event: event, index: len(event.fields), name: field.Name})
 			kind.positions = append(kind.positions, position)
+			t.fields++
 		}
 	}
 	byName[eventType.FullName()], t.kinds[eventType] = event, kind
@@ -108,12 +131,14 @@ func (t *table) schema() *parquet.Schema {
 type orderedGroup struct {
 	parquet.Group
 	// taken is in lower case, since SQL does not tell cases apart.
-	taken  map[string]bool
+	taken map[string]bool
+	// tried counts the numbers that each name has had, so that none is tried twice.
+	tried  map[string]int
 	fields []parquet.Field
 }
 
 func newOrderedGroup() *orderedGroup {
-	return &orderedGroup{Group: parquet.Group{}, taken: map[string]bool{}}
+	return &orderedGroup{Group: parquet.Group{}, taken: map[string]bool{}, tried: map[string]int{}}
 }
 
 var notInName = regexp.MustCompile(`\W`)
@@ -123,7 +148,9 @@ func (g *orderedGroup) add(node parquet.Node, names ...string) {
 	for i := 0; ; i++ {
 		name := cmp.Or(notInName.ReplaceAllString(names[min(i, len(names)-1)], "_"), "_")
 		if i >= len(names) {
-			name = fmt.Sprintf("%s_%d", name, i-len(names)+2)
+			stem := strings.ToLower(name)
+			g.tried[stem]++
+			name = fmt.Sprintf("%s_%d", name, g.tried[stem]+1)
 		}
 		if !g.taken[strings.ToLower(name)] {
 			g.Group[name], g.taken[strings.ToLower(name)] = node, true
