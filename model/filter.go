@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tracefin/tracefin/internal/filtersyntax"
 )
@@ -35,6 +36,10 @@ func (e *FilterError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 // ParseFilter reads a filter. A blank one passes every event. The error is a
 // [*FilterError].
 func ParseFilter(text string) (*Filter, error) {
+	if len(text) > maxFilterBytes {
+		column := 1 + utf8.RuneCountInString(text[:maxFilterBytes])
+		return nil, &FilterError{Column: column, Message: fmt.Sprintf("a filter may not be longer than %d MiB", maxFilterBytes>>20)}
+	}
 	parser := filterParser{tokens: filtersyntax.Scan(text), filter: &Filter{text: text}, named: map[string]bool{}}
 	if err := parser.parse(); err != nil {
 		return nil, err

@@ -8,7 +8,13 @@ import (
 )
 
 func filterErrorAt(token filtersyntax.Token, format string, args ...any) error {
-	return &FilterError{Column: token.From + 1, Message: fmt.Sprintf(format, args...)}
+	// A message may quote a token, which may be as long as the filter.
+	const longest = 200
+	message := fmt.Sprintf(format, args...)
+	if len(message) > longest {
+		message = strings.ToValidUTF8(message[:longest/2]+"…"+message[len(message)-longest/2:], "")
+	}
+	return &FilterError{Column: token.From + 1, Message: message}
 }
 
 // unexpectedToken explains the slips that look the same wherever they occur,

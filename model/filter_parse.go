@@ -11,6 +11,9 @@ import (
 // filter's tree deeper, so it bounds every recursion over one.
 const maxFilterDepth = 100
 
+// maxFilterBytes has room for a list of 40,000 tasks.
+const maxFilterBytes = 1 << 20
+
 // filterParser reads this grammar by recursive descent:
 //
 //	or   = and { "||" and }
@@ -127,6 +130,8 @@ func (p *filterParser) comparison(name filtersyntax.Token) (*filterNode, error) 
 	c := &filterComparison{operator: operator, text: value.Text, number: number, isNumber: err == nil}
 	c.subject, c.field = p.subject(name.Text)
 	switch {
+	case operator.isPattern() && len(c.text) > filtersyntax.MaxPattern:
+		return nil, filterErrorAt(value, "%v", filtersyntax.ErrLongPattern)
 	case operator.needsNumbers() && c.subject.isText():
 		return nil, filterErrorAt(sign, "%s is text: compare it with ==, !=, ~ or !~", name.Text)
 	case operator.needsNumbers() && !c.isNumber:

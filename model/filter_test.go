@@ -129,6 +129,9 @@ func TestFilterErrors(t *testing.T) {
 		{`a == 09`, `column 6: 09 starts with 0 but is not octal; put it in quotes if it is text`},
 		{`a == 0x10000000000000000`, `column 6: 0x10000000000000000 does not fit in 64 bits; put it in quotes if it is text`},
 		{`a == -0x8000000000000001`, `column 6: -0x8000000000000001 does not fit in 64 bits; put it in quotes if it is text`},
+		{strings.Repeat("!", 1<<20+1), `column 1048577: a filter may not be longer than 1 MiB`},
+		{"comm ~ " + strings.Repeat("*a", 513), `column 8: a pattern may not be longer than 1024 bytes`},
+		{"cpu == " + strings.Repeat("x", 5000), `column 8: cpu is a number, and "` + strings.Repeat("x", 78) + "…" + strings.Repeat("x", 92) + `" is not`},
 		{strings.Repeat("(", 5000), `column 101: parentheses nest more than 100 deep`},
 	} {
 		_, err := model.ParseFilter(test[0])

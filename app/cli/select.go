@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracefin/tracefin/internal/describe"
+	"github.com/tracefin/tracefin/internal/filtersyntax"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -39,6 +40,9 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 	})
 	flags.Func("event", "only events whose name or system:name matches a `GLOB`; may be repeated", func(patterns string) error {
 		for pattern := range strings.SplitSeq(patterns, ",") {
+			if len(pattern) > filtersyntax.MaxPattern {
+				return filtersyntax.ErrLongPattern
+			}
 			if _, err := path.Match(pattern, ""); err != nil {
 				return err
 			}

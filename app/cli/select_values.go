@@ -22,7 +22,7 @@ func appendList[Number int | model.PID](numbers []Number, list string) ([]Number
 		if firstErr != nil || lastErr != nil || last < first {
 			return nil, fmt.Errorf("%q is not a number or a range such as 2-3", item)
 		}
-		if uint64(len(numbers))+last-first > most {
+		if uint64(len(numbers))+last-first >= most {
 			return nil, fmt.Errorf("the list has more than %d numbers", most)
 		}
 		for n := first; n <= last; n++ {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
@@ -35,7 +36,7 @@ func Extract(event, pattern string) (*plugins.Plugin, error) {
 	if err := checkNames(event); err != nil {
 		return nil, err
 	}
-	expression, err := regexp.Compile(pattern)
+	expression, err := compile(pattern)
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +60,31 @@ func Extract(event, pattern string) (*plugins.Plugin, error) {
 		})
 		drawn.failIfNone(fmt.Errorf("/%s/ finds no number in the text of any %s", pattern, event))
 	}, event), nil
+}
+
+// mostSteps bounds a regular expression, whose every step may be tried on every byte of text.
+const mostSteps = 2000
+
+func compile(pattern string) (*regexp.Regexp, error) {
+	tree, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	if stepsOf(tree) > mostSteps {
+		return nil, fmt.Errorf("the regular expression has more than %d parts once its repeats are written out", mostSteps)
+	}
+	return regexp.Compile(pattern)
+}
+
+func stepsOf(tree *syntax.Regexp) int {
+	steps := 0
+	for _, part := range tree.Sub {
+		steps += stepsOf(part)
+	}
+	if tree.Op == syntax.OpLiteral {
+		return len(tree.Rune)
+	}
+	return 1 + min(steps, mostSteps)*max(tree.Min, tree.Max, 1)
 }
 
 // mostCounters keeps a group that matches something else each time from making a lane of each.

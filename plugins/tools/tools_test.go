@@ -137,3 +137,10 @@ func TestToolsSayWhatIsWrong(t *testing.T) {
 	require.ErrorContains(t, results[0].Err(), "no e has a number in a field v")
 	require.True(t, results[1].Idle())
 }
+
+func TestAHugeRegularExpressionIsRefused(t *testing.T) {
+	_, err := Extract("print", `.{1000}(\d+)`)
+	require.NoError(t, err)
+	_, err = Extract("print", strings.Repeat(`.{1000}`, 500))
+	require.ErrorContains(t, err, "more than 2000 parts")
+}
