@@ -3,19 +3,22 @@ package budget
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
 	"runtime/debug"
 	"strings"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
 	"github.com/pbnjay/memory"
 
 	"github.com/tracefin/tracefin/stream"
 )
 
-// Bytes is a memory budget. Zero stands for the default, a quarter of RAM.
+// Bytes is a memory budget. Zero stands for the default, a quarter of RAM, or half
+// of what the process is limited to if that is less.
 type Bytes int64
 
 // smallest is what the program needs before it has decoded anything.
@@ -58,11 +61,12 @@ func (b Bytes) OrDefault() Bytes {
 		return b
 	}
 	const ifUnknown = 1 << 30
-	if total := memory.TotalMemory(); total > 0 {
-		// A 32-bit process cannot address a quarter of a large machine's memory.
-		return max(Bytes(min(total/4, math.MaxInt/2))>>20<<20, smallest)
+	// A 32-bit process cannot address a quarter of a large machine's memory.
+	size := min(cmp.Or(memory.TotalMemory()/4, ifUnknown), math.MaxInt/2, processLimit()/2)
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		size = min(size, limit/2)
 	}
-	return ifUnknown
+	return max(Bytes(size)>>20<<20, smallest)
 }
 
 // Apply holds the process to the budget, and returns the options for a view.
