@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tracefin/tracefin/internal/ordinary"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 )
@@ -52,11 +53,7 @@ func (s *script) load() *plugins.Plugin {
 }
 
 func read(path string) (string, error) {
-	// Opening a pipe could block.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s: it is not an ordinary file", path)
-	}
-	file, err := os.Open(path)
+	file, _, err := ordinary.Open(path)
 	if err != nil {
 		return "", err
 	}

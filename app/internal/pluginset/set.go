@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tracefin/tracefin/internal/ordinary"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/script"
 )
@@ -148,10 +149,7 @@ func holdsFile(paths []string, path string) bool {
 // digestOf returns a text that changes with a file's contents, and is never empty.
 func digestOf(path string) string {
 	const moreThanAnyScript = 4 << 20
-	if !isFile(path) {
-		return "not a file"
-	}
-	file, err := os.Open(path)
+	file, _, err := ordinary.Open(path)
 	if err != nil {
 		return err.Error()
 	}

@@ -54,6 +54,9 @@ func hasNamesake(to reference, all []reference) bool {
 // that has not changed. Beside an error it returns the stored path.
 func findTrace(at place, to reference, ambiguous bool) (path, note string, err error) {
 	const changed = " has changed since the session was saved, so markers and the view may not fit it."
+	if len(to.path()) > maxText {
+		return shorten(to.path(), maxName), "", fmt.Errorf("its path is longer than %d bytes", maxText)
+	}
 	stored, name := at.absolute(to.path()), baseName(to.path())
 	found, err := fingerprintOf(stored)
 	if err == nil && (!to.known() || found == to.fingerprint) {

@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/tracefin/tracefin/internal/ordinary"
 	"github.com/tracefin/tracefin/loader"
 )
 
@@ -28,12 +29,12 @@ func (f fingerprint) known() bool { return f.Ends != "" }
 
 func fingerprintOf(trace string) (fingerprint, error) {
 	if trace == loader.StandardInput {
-		return fingerprint{}, errNotOrdinary
+		return fingerprint{}, ordinary.ErrSpecial
 	}
-	if info, err := os.Stat(trace); err == nil && info.IsDir() {
+	if info, err := ordinary.Stat(trace); err == nil && info.IsDir() {
 		return folderFingerprint(trace)
 	}
-	file, size, err := openOrdinary(trace)
+	file, size, err := ordinary.Open(trace)
 	if err != nil {
 		return fingerprint{}, err
 	}

@@ -1,8 +1,10 @@
 package session
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -35,6 +37,7 @@ func TestVersion1OpensWholeInAnyEncoding(t *testing.T) {
 
 func TestLoadErrors(t *testing.T) {
 	const start = `{"type": "tracefin.session", "version": 1,`
+	const shark = `{"type": "kshark.config.session", "data streams": `
 	folder := newFolder(t)
 	for _, c := range []struct{ text, want string }{
 		{"", "the file is empty"},
@@ -49,6 +52,11 @@ func TestLoadErrors(t *testing.T) {
 		{start + `"files": [{}` + strings.Repeat(",{}", maxFiles) + `]}`, "it names more than"},
 		{start + `"files": [{"path": "a.dat"}]}`, "none of its traces can be opened: " + folder + "/a.dat is missing"},
 		{start + strings.Repeat(" ", maxFileSize), "it is larger than"},
+		{start + `"later": ` + strings.Repeat("[", 1<<20), "it nests deeper than the 100 levels"},
+		{start + `"state": {"streams": [` + strings.Repeat("0,", 2e6), "it has more than the 300,000 values"},
+		{start + `"files": [], "later": "\"` + strings.Repeat("[,", 1e6) + `"}`, "it names no trace"},
+		{shark + `[{"filters": {"adv event filter": [{"condition": "` + strings.Repeat("a ", 1e6) + `"}]}}]}`, "its advanced filters are longer than the 256 KB"},
+		{shark + `[{}` + strings.Repeat(",{}", maxStreams) + `]}`, "it has more than the 1024 streams"},
 		{`{"type": "kshark.config.session", "Data": {}}`, `it has no "data streams"`},
 	} {
 		path := write(t, folder, "s.json", c.text)
@@ -65,6 +73,26 @@ func TestPipesAndTracesAreNotSessions(t *testing.T) {
 		assert.False(t, Is(path), path)
 		_, _, err := Load(t.Context(), path)
 		assert.ErrorContains(t, err, path)
+	}
+}
+
+func TestASessionCannotMakeUsReadAPipeOrADevice(t *testing.T) {
+	folder := newFolder(t)
+	pipe, link := filepath.Join(folder, "pipe"), filepath.Join(folder, "link.dat")
+	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
+	require.NoError(t, os.Symlink(os.DevNull, link))
+	reasons := map[string]string{pipe: "a pipe or a device", "gone/pipe": "is missing", link: "a pipe or a device", "-": "cannot be read again"}
+	if runtime.GOOS == "linux" {
+		reasons["/proc/self/status"], reasons["/proc/self"] = "made up by the kernel", "made up by the kernel"
+	}
+	for trace, reason := range reasons {
+		for _, form := range []string{
+			`{"type": "tracefin.session", "version": 1, "files": [{"path": %q}]}`,
+			`{"type": "kshark.config.session", "data streams": [{"data": {"file": %q}}], "Markers": {"markA": {"isSet": true}}}`,
+		} {
+			_, _, err := Load(t.Context(), write(t, folder, "s.json", fmt.Sprintf(form, trace)))
+			assert.ErrorContains(t, err, reason, trace)
+		}
 	}
 }
 

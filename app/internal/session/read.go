@@ -7,17 +7,23 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/tracefin/tracefin/internal/ordinary"
 )
 
-// maxFileSize bounds the memory that a stranger's file can take.
-const maxFileSize = 4 << 20
+// These bound the memory that a stranger's file can take. Three bytes of it can stand
+// for a struct of hundreds, so its values are counted before any is decoded.
+const (
+	maxFileSize = 4 << 20
+	maxValues   = 300_000
+	maxDepth    = 100
+)
 
 var (
-	errNotOrdinary = errors.New("it is a folder, a pipe or a device, not an ordinary file")
 	errNotASession = errors.New("it is not a session of tracefin or KernelShark")
 	errTooLarge    = fmt.Errorf("it is larger than the %d MB that a session may have", maxFileSize>>20)
 )
@@ -31,22 +37,9 @@ func Is(path string) bool {
 
 func startsWithObject(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }
 
-// openOrdinary looks before it opens, since opening a named pipe blocks.
-func openOrdinary(path string) (file *os.File, size int64, err error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, 0, errNotOrdinary
-	}
-	file, err = os.Open(path)
-	return file, info.Size(), err
-}
-
 // readText returns up to limit bytes of a file, as UTF-8 with no byte order mark.
 func readText(path string, limit int64) (text []byte, whole bool, err error) {
-	file, size, err := openOrdinary(path)
+	file, size, err := ordinary.Open(path)
 	if err != nil {
 		return nil, false, err
 	}
@@ -84,7 +77,34 @@ func readJSON(path string) ([]byte, error) {
 	case !whole:
 		return nil, errTooLarge
 	}
-	return text, nil
+	return text, checkShape(text)
+}
+
+// checkShape refuses JSON that is too deep or has too many values, and lets any other fault pass.
+func checkShape(text []byte) error {
+	values, depth, quoted := 0, 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case quoted:
+		case c == '{' || c == '[':
+			values, depth = values+1, depth+1
+		case c == '}' || c == ']':
+			depth--
+		case c == ',':
+			values++
+		}
+		if depth > maxDepth {
+			return fmt.Errorf("it nests deeper than the %d levels that a session may have", maxDepth)
+		}
+	}
+	if values > maxValues {
+		return fmt.Errorf("it has more than the %s values that a session may have", humanize.Comma(maxValues))
+	}
+	return nil
 }
 
 // decode is [json.Unmarshal] with errors for people.

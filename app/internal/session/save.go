@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
+	"github.com/tracefin/tracefin/internal/ordinary"
 )
 
 // Save writes a session file atomically, with the traces' paths relative to it.
@@ -32,7 +33,7 @@ func save(path string, s Session) error {
 		return errors.New("that would replace one of its traces")
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return errNotOrdinary
+		return ordinary.ErrSpecial
 	}
 	mode := fs.FileMode(0o666)
 	if path == LastPath() {
@@ -74,5 +75,5 @@ func encode(at place, s Session) ([]byte, error) {
 	if text.Len() > maxFileSize {
 		return nil, errTooLarge
 	}
-	return text.Bytes(), nil
+	return text.Bytes(), checkShape(text.Bytes())
 }

@@ -46,6 +46,8 @@ func importShark(ctx context.Context, at place, text []byte) (Session, []string,
 		return Session{}, nil, errors.New(`it has no "data streams"; only sessions of KernelShark 2 can be imported`)
 	case len(shark.Streams) > maxStreams:
 		return Session{}, nil, fmt.Errorf("it has more than the %d streams that a session may have", maxStreams)
+	case shark.conditionBytes() > maxExpression:
+		return Session{}, nil, fmt.Errorf("its advanced filters are longer than the %d KB that a session may have", maxExpression>>10)
 	}
 	saved, dropped := shark.translate()
 	s, notes, err := restore(at, saved)
@@ -59,6 +61,15 @@ func importShark(ctx context.Context, at place, text []byte) (Session, []string,
 		notes = append(notes, fmt.Sprintf("KernelShark keeps markers as row numbers, and not all could be placed: %v.", err))
 	}
 	return s, notes, nil
+}
+
+func (k *sharkSession) conditionBytes() (n int) {
+	for _, from := range k.Streams {
+		for _, condition := range from.Filters.Advanced {
+			n += len(condition.Text)
+		}
+	}
+	return n
 }
 
 // translate returns all of the session but its markers, and notes on what has

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package ordinary
+
+func isKernels(string) bool { return false }
