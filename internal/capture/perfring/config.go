@@ -13,6 +13,7 @@ type Config struct {
 	// CPUs must not be empty. Those that are offline are left out, with a note.
 	CPUs []int
 	// PIDs limits the recording to these processes, with their threads and future children.
+	// A thread that does not lead its process stands for itself and its children alone.
 	PIDs []int
 	// Clock is one of ftrace's names, and perf if empty.
 	Clock string

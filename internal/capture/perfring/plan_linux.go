@@ -1,6 +1,7 @@
 package perfring
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -46,11 +47,19 @@ func newPlan(config Config, proc fs.FS) (*plan, error) {
 		if len(tids) == 0 {
 			return nil, fmt.Errorf("there is no process %d", pid)
 		}
+		if !leadsProcess(proc, pid) {
+			tids = []int{pid}
+		}
 		p.tasks = append(p.tasks, tids...)
 	}
 	slices.Sort(p.tasks)
 	p.tasks = slices.Compact(p.tasks)
 	return p, nil
+}
+
+func leadsProcess(proc fs.FS, tid int) bool {
+	status, err := fs.ReadFile(proc, fmt.Sprintf("%d/status", tid))
+	return err != nil || bytes.Contains(status, fmt.Appendf(nil, "\nTgid:\t%d\n", tid))
 }
 
 func (p *plan) check() error {

@@ -11,6 +11,10 @@ import (
 func fakeProc() fstest.MapFS {
 	return fstest.MapFS{
 		"sys/kernel/perf_event_max_sample_rate": {Data: []byte("5000\n")},
+		"7/status":                              {Data: []byte("Name:\tsh\nTgid:\t7\n")},
+		"9/status":                              {Data: []byte("Name:\tsh\nTgid:\t7\n")},
+		"9/task/7/comm":                         {},
+		"9/task/9/comm":                         {},
 		"7/task/7/comm":                         {},
 		"7/task/9/comm":                         {},
 	}
@@ -28,6 +32,11 @@ func TestPlanFollowsEachThreadOnce(t *testing.T) {
 	assert.Equal(t, []int{7, 9}, p.tasks)
 	assert.Equal(t, []int{0, 1}, p.CPUs)
 	assert.Equal(t, "perf", p.Clock)
+
+	config.PIDs = []int{9}
+	p, err = newPlan(config, fakeProc())
+	require.NoError(t, err)
+	assert.Equal(t, []int{9}, p.tasks)
 }
 
 func TestPlanRefuses(t *testing.T) {

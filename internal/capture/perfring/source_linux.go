@@ -129,10 +129,13 @@ func (s *Source) Snapshot(sink capture.Sink) error {
 	return s.report(sink)
 }
 
+// Halt switches the events off. It alone may be called while another goroutine reads.
+func (s *Source) Halt() error { return tell(s.channels, unix.PERF_EVENT_IOC_DISABLE) }
+
 // Stop switches the events off, and passes on all that is left.
 func (s *Source) Stop(sink capture.Sink) error {
 	s.nextTable = time.Time{}
-	err := errors.Join(tell(s.channels, unix.PERF_EVENT_IOC_DISABLE), s.Snapshot(sink))
+	err := errors.Join(s.Halt(), s.Snapshot(sink))
 	for i := 0; i < len(s.lanes) && err == nil; i++ {
 		err = s.finish(sink, s.lanes[i])
 	}
