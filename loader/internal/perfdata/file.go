@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/tracefin/tracefin/loader/internal/damage"
+	"github.com/tracefin/tracefin/loader/internal/tempfile"
 )
 
 // What a perf.data starts with: a number, so the letters tell the byte order.
@@ -54,7 +55,7 @@ type File struct {
 
 	// scanned counts the bytes of records so far, over all parts.
 	scanned  int64
-	unpacked spool
+	unpacked tempfile.Spool
 	closers  []io.Closer
 	notes    []string
 
@@ -114,7 +115,7 @@ func (f *File) note(text string) {
 
 // Close removes the unpacked records, and closes the files of a folder.
 func (f *File) Close() error {
-	errs := []error{f.unpacked.close()}
+	errs := []error{f.unpacked.Close()}
 	for _, file := range f.closers {
 		errs = append(errs, file.Close())
 	}

@@ -114,7 +114,6 @@ func TestLargeCompressedRecordsUseATemporaryFile(t *testing.T) {
 		require.Len(t, l.rows, samples)
 		assert.EqualValues(t, samples-1, l.rows[samples-1].Field("ip").Uint())
 		assert.Less(t, len(l.rows[0].Payload), stack)
-		assert.Empty(t, l.unpacked.memory)
 		assert.Empty(t, l.allDamage())
 	})
 	left, err := os.ReadDir(folder)

@@ -1,12 +1,10 @@
 package perfdata
 
 import (
-	"bytes"
 	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/symbols"
 )
@@ -91,11 +89,9 @@ func (k *kernelImage) relocate(text []byte) (moved []byte) {
 	if then == 0 || k.anchorAddress == 0 {
 		return nil
 	}
-	for line := range bytes.Lines(text) {
-		digits, rest, _ := bytes.Cut(line, []byte(" "))
-		address, err := strconv.ParseUint(string(digits), 16, 64)
-		if err == nil && address >= then && !bytes.Contains(rest, []byte("[")) {
-			moved = fmt.Appendf(moved, "%x %s", address-then+k.anchorAddress, rest)
+	for line := range symbols.Lines(text) {
+		if line.Address >= then && !line.InModule {
+			moved = fmt.Appendf(moved, "%x %c %s\n", line.Address-then+k.anchorAddress, line.Kind, line.Name)
 		}
 	}
 	return moved

@@ -38,7 +38,7 @@ func (f *File) details() []stream.Detail {
 	if f.piped {
 		format += ", written to a pipe"
 	}
-	if f.unpacked.size > 0 {
+	if f.unpacked.Size() > 0 {
 		format += ", zstd"
 	}
 	details := []stream.Detail{

@@ -1,15 +1,12 @@
 package perfdata
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/tracefin/tracefin/loader/internal/tempfile"
 )
 
 const (
@@ -17,8 +14,8 @@ const (
 	maxWindow = 1 << 27
 	// maxRatio keeps a small damaged file from filling the disk.
 	maxRatio = 2048
-	// spoolMemory is how much is unpacked before a temporary file is made.
-	spoolMemory = 8 << 20
+	// anyRatioBytes is how much is unpacked whatever the ratio.
+	anyRatioBytes = 8 << 20
 )
 
 // unpack copies what a part's compressed records hold to the spool. They are
@@ -36,14 +33,14 @@ func (f *File) unpack(ctx context.Context, p *part) (*part, error) {
 	if p.name != "" {
 		name += " of " + p.name
 	}
-	start, chunk := f.unpacked.size, make([]byte, 256<<10)
+	start, chunk := f.unpacked.Size(), make([]byte, 256<<10)
 	for err == nil {
 		var n int
 		n, err = decoder.Read(chunk)
-		if err := f.unpacked.write(chunk[:n]); err != nil {
+		if _, err := f.unpacked.Write(chunk[:n]); err != nil {
 			return nil, fmt.Errorf("unpacking its compressed records: %w", err)
 		}
-		if f.unpacked.size-start > spoolMemory+maxRatio*packed.walker.offset {
+		if f.unpacked.Size()-start > anyRatioBytes+maxRatio*packed.walker.offset {
 			err = fmt.Errorf("they unpack to over %d times their size", maxRatio)
 		}
 	}
@@ -51,7 +48,7 @@ func (f *File) unpack(ctx context.Context, p *part) (*part, error) {
 	if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		f.damage.Note(fmt.Errorf("the compressed records from %s on: %w", p.describe(packed.walker.at), err))
 	}
-	size := f.unpacked.size - start
+	size := f.unpacked.Size() - start
 	return &part{data: io.NewSectionReader(&f.unpacked, start, size), end: size, name: name}, ctx.Err()
 }
 
@@ -81,40 +78,4 @@ func (p *packedReader) Read(into []byte) (int, error) {
 	n := copy(into, p.rest)
 	p.rest = p.rest[n:]
 	return n, nil
-}
-
-// spool holds a little in memory, and more in a temporary file.
-type spool struct {
-	memory []byte
-	file   *tempfile.File
-	size   int64
-}
-
-func (s *spool) write(data []byte) (err error) {
-	s.size += int64(len(data))
-	if s.file == nil {
-		if s.memory = append(s.memory, data...); s.size <= spoolMemory {
-			return nil
-		}
-		if s.file, err = tempfile.New(); err != nil {
-			return err
-		}
-		data, s.memory = s.memory, nil
-	}
-	_, err = s.file.Write(data)
-	return err
-}
-
-func (s *spool) ReadAt(into []byte, offset int64) (int, error) {
-	if s.file != nil {
-		return s.file.ReadAt(into, offset)
-	}
-	return bytes.NewReader(s.memory).ReadAt(into, offset)
-}
-
-func (s *spool) close() error {
-	if s.file == nil {
-		return nil
-	}
-	return s.file.Close()
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"math"
 	"regexp"
-	"strconv"
 
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/symbols"
 	"github.com/tracefin/tracefin/model"
@@ -52,8 +51,8 @@ func newSymbolsUsed(f *File, kallsyms []byte) *symbolsUsed {
 		order: f.order, longSize: layout.LongSize, lowest: math.MaxUint64,
 		found: map[symbolKey]bool{}, words: map[string]bool{}, printed: map[*model.EventType]*printFormat{},
 	}
-	for line := range bytes.Lines(kallsyms) {
-		if address, _ := splitSymbol(line); address < s.lowest || address > s.highest {
+	for line := range symbols.Lines(kallsyms) {
+		if address := line.Address; address < s.lowest || address > s.highest {
 			if _, offset, ok := s.table.Find(address); ok && offset == 0 {
 				s.lowest, s.highest = min(s.lowest, address), max(s.highest, address)
 			}
@@ -62,15 +61,6 @@ func newSymbolsUsed(f *File, kallsyms []byte) *symbolsUsed {
 	// A symbol ends where the next begins, so the last one closes the table.
 	s.note(s.highest)
 	return s
-}
-
-// splitSymbol reads a line such as "ffffffffc0a01000 t name\t[module]".
-func splitSymbol(line []byte) (address uint64, name []byte) {
-	if columns := bytes.Fields(line); len(columns) >= 3 {
-		address, _ = strconv.ParseUint(string(columns[0]), 16, 64)
-		name = columns[2]
-	}
-	return address, name
 }
 
 // noterOf returns the function that takes the payloads of one event type.
@@ -131,9 +121,9 @@ func (s *symbolsUsed) note(address uint64) {
 
 // kallsyms returns the lines of the table that are needed.
 func (s *symbolsUsed) kallsyms() (kept []byte) {
-	for line := range bytes.Lines(s.text) {
-		if address, name := splitSymbol(line); s.found[symbolKey{address, string(name)}] || s.words[string(name)] {
-			kept = append(kept, line...)
+	for line := range symbols.Lines(s.text) {
+		if name := string(line.Name); s.found[symbolKey{line.Address, name}] || s.words[name] {
+			kept = append(kept, line.Text...)
 		}
 	}
 	return kept

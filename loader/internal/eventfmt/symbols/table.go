@@ -4,7 +4,6 @@
 package symbols
 
 import (
-	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -49,10 +48,8 @@ func (t *Table) load() {
 	t.recent = make([]atomic.Uint32, 1<<cacheBits)
 	const typicalLine = 40
 	t.symbols = make([]symbol, 0, len(t.text)/typicalLine)
-	at := 0
-	for line := range bytes.Lines(t.text) {
-		t.add(line, at)
-		at += len(line)
+	for line := range Lines(t.text) {
+		t.add(line)
 	}
 	// Of several names for one address the first comes last, and so covers what follows.
 	slices.SortFunc(t.symbols, func(a, b symbol) int {
@@ -60,26 +57,16 @@ func (t *Table) load() {
 	})
 }
 
-// add reads a line such as "ffffffffc0a01000 t name\t[module]" at text[at:].
-func (t *Table) add(line []byte, at int) {
-	address, digits := leadingHex(line)
-	start := digits + len(" t ")
-	if digits == 0 || start >= len(line) || line[digits] != ' ' || line[start-1] != ' ' {
-		return
-	}
-	end := start
-	for end < len(line) && line[end] > ' ' {
-		end++
-	}
+func (t *Table) add(line Line) {
 	// Absolute symbols are not places, and Arm marks code and data with "$x" and "$d".
-	if end == start || line[digits+1]|0x20 == 'a' || line[start] == '$' {
+	if line.Kind|0x20 == 'a' || line.Name[0] == '$' {
 		return
 	}
 	// On x86 the per-CPU variables lead the table, with offsets from 0 for addresses.
-	if len(t.symbols) > 0 && t.symbols[0].address == 0 && address < 1<<24 && string(line[start:end]) == "__per_cpu_end" {
-		t.floor = address
+	if len(t.symbols) > 0 && t.symbols[0].address == 0 && line.Address < 1<<24 && string(line.Name) == "__per_cpu_end" {
+		t.floor = line.Address
 	}
-	t.symbols = append(t.symbols, symbol{address, uint32(at + start), uint32(at + end)})
+	t.symbols = append(t.symbols, symbol{line.Address, uint32(line.nameAt), uint32(line.nameAt + len(line.Name))})
 }
 
 // leadingHex returns the hexadecimal number that text starts with, and its length.

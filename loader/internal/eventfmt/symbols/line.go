@@ -1,0 +1,43 @@
+package symbols
+
+import (
+	"bytes"
+	"iter"
+)
+
+// Line is a line of kallsyms, such as "ffffffffc0a01000 t name\t[module]".
+type Line struct {
+	Address uint64
+	// Kind is the letter that nm would show.
+	Kind     byte
+	Name     []byte
+	InModule bool
+	// Text is the whole line, with its newline.
+	Text []byte
+	// nameAt is where the name starts in the table.
+	nameAt int
+}
+
+// Lines yields the lines of a table that name a symbol.
+func Lines(text []byte) iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		next := 0
+		for line := range bytes.Lines(text) {
+			at := next
+			next += len(line)
+			address, digits := leadingHex(line)
+			start := digits + len(" t ")
+			if digits == 0 || start >= len(line) || line[digits] != ' ' || line[start-1] != ' ' {
+				continue
+			}
+			end := start
+			for end < len(line) && line[end] > ' ' {
+				end++
+			}
+			inModule := bytes.IndexByte(line[end:], '[') >= 0
+			if end > start && !yield(Line{address, line[digits+1], line[start:end], inModule, line, at + start}) {
+				return
+			}
+		}
+	}
+}
