@@ -38,6 +38,9 @@ type Block struct {
 	// Empty means that none were.
 	origins []int32
 
+	// holes holds, for each call of AddHole, the number of rows before it.
+	holes []int
+
 	hasSwitch bool
 	names     *nameLog
 }
@@ -63,6 +66,10 @@ func (b *Block) AddLoss(t model.Time, count uint64) {
 	b.Add(t, lossIndex, model.NoPID, 0, 0)
 	b.payloads[b.len()-1] = extent{uint32(count >> 32), uint32(count)}
 }
+
+// AddHole notes that something unreadable lies after the rows added so far, and
+// before any that follow. It places the error that [Source.Decode] returns.
+func (b *Block) AddHole() { b.holes = append(b.holes, b.len()) }
 
 // SwitchTo notes that the event added last handed the CPU to another task.
 func (b *Block) SwitchTo(next model.PID) {

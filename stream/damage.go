@@ -1,21 +1,46 @@
 package stream
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
+
+	"github.com/tracefin/tracefin/model"
 )
 
-// maxDamage bounds the errors kept for a stream: a wrecked file has one a block.
-const maxDamage = 100
+// A wrecked file has a fault in every block, so what is kept of a stream's is bounded.
+const (
+	maxDamage = 100
+	maxFaults = 4096
+)
 
 var errChanged = errors.New("the events have changed since they were first read")
 
 // damage is the faults met in one stream, whichever view met them.
 type damage struct {
 	mu     sync.Mutex
-	errors []error
+	faults map[faultKey]fault
+	// sorted holds them by CPU and block, or is nil if it needs making anew.
+	sorted []fault
+}
+
+// faultKey has no block for one without rows: all those past a cut tell the same.
+type faultKey struct {
+	cpu, block int
+	text       string
+}
+
+// fault is a block that did not decode whole.
+type fault struct {
+	Lane
+	block int
+	cause error
+	// holes holds the keys on both sides of each, with the ends of time for the
+	// block's own ends. It is nil if the source did not tell where they are.
+	holes []model.Span
 }
 
 // Damage returns what could not be decoded so far, each error naming its file,
@@ -23,22 +48,74 @@ type damage struct {
 func (v *View) Damage() []error {
 	var all []error
 	for _, p := range v.parts {
-		p.damage.mu.Lock()
-		all = append(all, p.damage.errors...)
-		p.damage.mu.Unlock()
+		told := map[faultKey]bool{}
+		for _, f := range p.damage.list() {
+			key := faultKey{cpu: f.CPU, text: f.cause.Error()}
+			if told[key] {
+				continue
+			}
+			if told[key] = true; len(told) > maxDamage {
+				all = append(all, fmt.Errorf("%s: stream %s is damaged in more places than these", f.Stream.File, f.Stream.Name))
+				break
+			}
+			all = append(all, fmt.Errorf("%s: stream %s, CPU %d: %w", f.Stream.File, f.Stream.Name, f.CPU, f.cause))
+		}
 	}
 	return all
 }
 
-func (d *damage) add(lane Lane, err error) {
-	err = fmt.Errorf("%s: stream %s, CPU %d: %w", lane.Stream.File, lane.Stream.Name, lane.CPU, err)
+// add takes what was decoded of the block, and its summary if it was indexed before.
+func (d *damage) add(lane Lane, block int, b *Block, known *summary, cause error) {
+	key := faultKey{lane.CPU, block, cause.Error()}
+	if b.len() == 0 {
+		key.block = -1
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	switch {
-	case slices.ContainsFunc(d.errors, func(known error) bool { return known.Error() == err.Error() }):
-	case len(d.errors) < maxDamage:
-		d.errors = append(d.errors, err)
-	case len(d.errors) == maxDamage:
-		d.errors = append(d.errors, fmt.Errorf("%s: stream %s is damaged in more places than these", lane.Stream.File, lane.Stream.Name))
+	if _, met := d.faults[key]; met || len(d.faults) == maxFaults {
+		return
 	}
+	met := fault{Lane: lane, block: block, cause: cause}
+	// Rows that were there before are still drawn, so no gap would show their loss.
+	if known == nil || known.contents.allRows == b.len() {
+		met.holes = b.holeSpans()
+	}
+	if d.faults == nil {
+		d.faults = map[faultKey]fault{}
+	}
+	d.faults[key], d.sorted = met, nil
+}
+
+// list returns a slice that nothing changes.
+func (d *damage) list() []fault {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.sorted == nil && len(d.faults) > 0 {
+		d.sorted = slices.SortedFunc(maps.Values(d.faults), func(a, b fault) int {
+			return cmp.Or(cmp.Compare(a.CPU, b.CPU), cmp.Compare(a.block, b.block), cmp.Compare(a.cause.Error(), b.cause.Error()))
+		})
+	}
+	return d.sorted
+}
+
+func (b *Block) holeSpans() (spans []model.Span) {
+	const mostInABlock = 64
+	if b.len() == 0 {
+		return []model.Span{model.AllTime()}
+	}
+	rows := slices.Compact(b.holes)
+	if len(rows) > mostInABlock {
+		return nil
+	}
+	for _, row := range rows {
+		span := model.AllTime()
+		if row > 0 {
+			span.First = b.keys[row-1]
+		}
+		if row < b.len() {
+			span.Last = b.keys[row]
+		}
+		spans = append(spans, span)
+	}
+	return spans
 }

@@ -151,7 +151,7 @@ func (t *track) read(block int, s *scratch, names *nameLog) *Block {
 		err = errChanged
 	}
 	if err != nil {
-		t.index.damage.add(t.Lane, err)
+		t.index.damage.add(t.Lane, block, b, known, err)
 	}
 	return b
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/sched"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/reportview"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
@@ -73,7 +74,7 @@ func (v *Viewer) buildAnalysesPanel() {
 			v.updateOffers()
 		}
 	}}
-	back := &widget.Button{Text: "Events", Icon: theme.NavigateBackIcon(), Importance: widget.LowImportance, OnTapped: v.toggleAnalyses}
+	back := kit.NewButton("Events", theme.NavigateBackIcon(), "Back to the list of events (Ctrl+J)", v.toggleAnalyses)
 	split := container.NewHSplit(container.NewBorder(container.NewBorder(nil, nil, back, nil, p.chooser), nil, nil, nil, p.table), p.answer)
 	split.Offset = 0.45
 	p.content = split

@@ -43,15 +43,15 @@ func (v *Viewer) buildChrome() {
 	v.buildStreamsPanel()
 	v.buildAnalysesPanel()
 
-	flat := func(label string, icon fyne.Resource, action func()) fyne.CanvasObject {
-		return &widget.Button{Text: label, Icon: icon, Importance: widget.LowImportance, OnTapped: action}
-	}
 	pickers := container.New(layout.NewCustomPaddedHBoxLayout(0),
-		flat("Events…", nil, v.pickEvents), flat("Tasks…", nil, v.pickTasks), flat("CPUs…", nil, v.pickCPUs), widget.NewSeparator())
-	bar := container.NewGridWithColumns(2,
-		container.NewBorder(nil, nil, flat("Streams", theme.ListIcon(), v.toggleStreams), pickers, v.filterBox.Entry), v.searchBar.Content)
+		kit.NewButton("Events…", nil, "Show only some events, or hide them (Ctrl+E)", v.pickEvents),
+		kit.NewButton("Tasks…", nil, "Show only some tasks' events, or hide them (Ctrl+K)", v.pickTasks),
+		kit.NewButton("CPUs…", nil, "Show only some CPUs' events, or hide them (Ctrl+U)", v.pickCPUs), widget.NewSeparator())
+	streams := kit.NewButton("Streams", theme.ListIcon(), "Show, hide, reorder and compare the buffers (Ctrl+B)", v.toggleStreams)
+	bar := container.NewGridWithColumns(2, container.NewBorder(nil, nil, streams, pickers, v.filterBox.Entry), v.searchBar.Content)
 	analyse := container.New(layout.NewCustomPaddedHBoxLayout(0), widget.NewSeparator(),
-		flat("Analyses", theme.GridIcon(), v.toggleAnalyses), flat("Why late?", theme.HistoryIcon(), v.explainWorst))
+		kit.NewButton("Analyses", theme.GridIcon(), "Tables of latency, interrupts, calls and more (Ctrl+J)", v.toggleAnalyses),
+		kit.NewButton("Why late?", theme.HistoryIcon(), "Find the worst wake-up, and who held the CPU (Shift+Y)", v.explainWorst))
 	top := container.New(layout.NewCustomPaddedLayout(2, 0, 3, 3), container.NewVBox(container.NewBorder(nil, nil, nil, analyse, bar), v.chips.Content))
 	v.body = container.NewStack()
 	v.content = container.NewStack(container.NewBorder(top, v.status.Content, v.streams.Content, nil, v.body), v.filterBox.Layer)

@@ -69,6 +69,7 @@ func (v *Viewer) editCommands(l *commandList) {
 	l.divided = true
 	l.add("Go to a Row…", "Ctrl+G", v.askRow)
 	l.add("Go to a Time…", "G", v.askTime)
+	l.add("Go to a Damaged Place…", "", v.showDamage)
 	l.divided = true
 	l.add("Cancel the Running Job", "Escape", v.cancelJob)
 	l.add("Carry On with a Cancelled Job", "", v.carryOn)

@@ -3,7 +3,6 @@ package widgets
 import (
 	"testing"
 
-	"fyne.io/fyne/v2/theme"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -74,7 +73,7 @@ func TestChipsChangeWhereAFilterApplies(t *testing.T) {
 		assert.Equal(t, []state.Filter{{Expression: "cpu == 0", Target: state.List, Stream: &state.StreamID{Name: "top"}}}, s.v.State().Filters)
 
 		s.filter("irq == 30")
-		s.TapOn(s.Buttons(theme.CancelIcon())[0])
+		s.TapOn(s.Buttons("Remove this filter")[0])
 		assert.Equal(t, []state.Filter{{Expression: "irq == 30"}}, s.v.State().Filters)
 		s.Tap("Clear filters")
 		assert.Equal(t, 116, s.listed())

@@ -19,6 +19,7 @@ import (
 	"github.com/tracefin/tracefin/internal/testuser"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
 
@@ -61,7 +62,7 @@ func show(t *testing.T, u *testuser.User, saved state.State, streams ...*stream.
 	})
 	assert.Empty(t, notes)
 	window.Resize(fyne.NewSize(1100, 700))
-	window.SetContent(v.Content())
+	window.SetContent(kit.WithHints(v.Content()))
 	v.Focus()
 	u.Settle()
 	return &screen{u, t, v}

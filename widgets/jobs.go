@@ -17,7 +17,6 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/panels"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
-	"github.com/tracefin/tracefin/widgets/prompt"
 )
 
 // While a job runs, the viewer shows what is new soon at first, and then seldom
@@ -39,6 +38,8 @@ type jobs struct {
 	task *task
 	// notice is said in the status bar until the next one.
 	notice string
+	// holes is the number of damaged places that the timelines have been told of.
+	holes int
 }
 
 type task struct {
@@ -159,18 +160,6 @@ func (v *Viewer) say(notice string) {
 	v.showStatus()
 }
 
-func (v *Viewer) damage() []error {
-	return slices.Concat(v.options.Damage(), v.workspace.Base().Damage())
-}
-
-func (v *Viewer) showDamage() {
-	var lines []string
-	for _, fault := range v.damage() {
-		lines = append(lines, model.Printable(fault.Error()))
-	}
-	prompt.Note(v.options.Window, "Parts of the trace cannot be read", lines...)
-}
-
 func (v *Viewer) checkSlowly() {
 	v.workers.Worker().Start(func(ctx context.Context, show func(func())) {
 		for {
@@ -194,7 +183,7 @@ func (v *Viewer) checkSlowly() {
 
 func (v *Viewer) showStatus() {
 	w := v.workspace
-	status := panels.Status{Summary: describe.View(w.Merged.Whole), Warning: v.notice, Damaged: len(v.damage()), Faults: len(v.faults)}
+	status := panels.Status{Summary: describe.View(w.Merged.Whole), Warning: v.notice, Damaged: v.noteDamage(), Faults: len(v.faults)}
 	if listed, all := w.Merged.List.Totals().Events, w.Merged.Whole.Totals().Events; listed != all {
 		status.Summary = humanize.Comma(listed) + " of " + status.Summary
 	}

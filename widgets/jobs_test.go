@@ -1,7 +1,6 @@
 package widgets
 
 import (
-	"errors"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -112,22 +111,6 @@ func TestTheSearchForAGapCanBeCancelled(t *testing.T) {
 		s.Wait(time.Second)
 		s.SeesNo("gap")
 		assert.Empty(t, s.markers())
-	})
-}
-
-func TestDamageIsShownAndTheRestIsListed(t *testing.T) {
-	testuser.Run(t, func(t *testing.T, u *testuser.User) {
-		streams := testtrace.Machine()
-		testtrace.Intercept(streams[0], func(block int) error {
-			if block == 5 {
-				return errors.New("the page is torn")
-			}
-			return nil
-		})
-		s := show(t, u, state.State{}, streams...)
-		assert.Equal(t, 116-testtrace.BlockSize, s.listed())
-		s.Tap("Damaged in 1 place")
-		s.Sees("the page is torn")
 	})
 }
 

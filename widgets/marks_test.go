@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/theme"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/tracefin/tracefin/internal/state"
@@ -77,7 +76,7 @@ func TestBookmarks(t *testing.T) {
 		s.Enter("stall")
 		assert.Equal(t, at(46.5), s.selected())
 		s.Tap("Marks")
-		s.TapOn(s.Buttons(theme.MoreVerticalIcon())[0])
+		s.TapOn(s.Buttons("Change or remove this mark")[0])
 		s.Tap("Edit…")
 		s.Enter("hitch")
 		assert.Equal(t, []state.Bookmark{{Time: at(46.5), Name: "hitch", Note: "alpha is back"}}, s.v.State().Bookmarks)

@@ -18,9 +18,7 @@ const maxVisited = 3
 // goToPlace marks and frames a place of a stream, and selects its event.
 func (v *Viewer) goToPlace(e *workspace.Entry, place plugins.Place) {
 	start, end := place.Start.Add(e.Offset), place.End.Add(e.Offset)
-	if i := slices.IndexFunc(v.panes, func(p *pane) bool { return p.model.Entry == e }); i >= 0 {
-		v.active = v.panes[i]
-	}
+	v.activate(e)
 	cpuLane := streamLane{e, state.Lane{Kind: state.CPULane, Number: place.CPU}}
 	task := knownTask{v.workspace.TaskHome(e), place.PID}
 	if place.PID > model.Idle && !task.entry.HasLane(task.lane()) {
@@ -42,6 +40,13 @@ func (v *Viewer) goToPlace(e *workspace.Entry, place plugins.Place) {
 				show(func() { v.markRow(row, nil) })
 			}
 		})
+	}
+}
+
+// activate makes a stream's pane the active one, if it has its own.
+func (v *Viewer) activate(e *workspace.Entry) {
+	if i := slices.IndexFunc(v.panes, func(p *pane) bool { return p.model.Entry == e }); i >= 0 {
+		v.active = v.panes[i]
 	}
 }
 

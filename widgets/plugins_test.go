@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/theme"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -153,7 +152,7 @@ func TestFoldedEventsLeaveTheListUntilTheirChipIsRemoved(t *testing.T) {
 		s.use(onMarks("marks", func(s plugins.Stream) { s.Fold("mark") }))
 		assert.Equal(t, 106, s.listed())
 		s.Sees("marks folded into their events")
-		s.TapOn(s.Buttons(theme.CancelIcon())[0])
+		s.TapOn(s.Buttons("Remove this filter")[0])
 		assert.Equal(t, 116, s.listed())
 	})
 }

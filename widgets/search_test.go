@@ -3,7 +3,6 @@ package widgets
 import (
 	"testing"
 
-	"fyne.io/fyne/v2/theme"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -24,7 +23,7 @@ func TestSearchStepsThroughItsHitsAndGoesRound(t *testing.T) {
 		s.Sees("5 of 5")
 		s.Press("Escape", "N", "F3", "F3", "Shift+N")
 		assert.Equal(t, at(36.5), s.selected())
-		s.TapOn(s.Buttons(theme.MoveDownIcon())[0])
+		s.TapOn(s.Buttons("Next hit")[0])
 		s.Sees("3 of 5")
 
 		s.Press("Home")

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -21,9 +20,9 @@ func TestTheStreamsPanel(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		s.Tap("Streams")
 		s.Sees("top\n106 events", "irqs\n10 events", "mono")
-		s.TapOn(s.Buttons(theme.MoveDownIcon())[len(s.Buttons(theme.MoveDownIcon()))-2])
+		s.TapOn(s.Buttons("Move this stream down")[0])
 		assert.Equal(t, []string{"irqs", "irqs/CPU 0", "top", "top/CPU 0", "top/CPU 1"}, s.bands())
-		s.TapOn(s.Buttons(theme.MoreVerticalIcon())[1])
+		s.TapOn(s.Buttons("Shift, fold")[1])
 		s.Tap("Collapse")
 		assert.Equal(t, []string{"irqs", "irqs/CPU 0", "top"}, s.bands())
 		s.Click(s.v.active.timeline, fyne.NewPos(10, s.on("top", at(0)).Y))

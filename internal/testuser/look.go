@@ -83,6 +83,14 @@ func (u *User) Sees(texts ...string) {
 	}
 }
 
+// SeesOnlyHintedIcons asserts that no button in front is a bare icon.
+func (u *User) SeesOnlyHintedIcons() {
+	u.t.Helper()
+	for _, button := range All[*widget.Button](u) {
+		assert.NotEmpty(u.t, button.Text, "the button with %v has no hint", button.Icon)
+	}
+}
+
 // SeesNo asserts that a text is not in front.
 func (u *User) SeesNo(text string) {
 	u.t.Helper()

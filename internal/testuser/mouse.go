@@ -2,6 +2,7 @@ package testuser
 
 import (
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -39,11 +40,16 @@ func (u *User) TapOn(target fyne.Tappable) {
 	u.Settle()
 }
 
-// Buttons returns those in front that bear an icon and no text.
-func (u *User) Buttons(icon fyne.Resource) []*widget.Button {
-	return slices.DeleteFunc(All[*widget.Button](u), func(b *widget.Button) bool {
-		return b.Text != "" || b.Icon == nil || b.Icon.Name() != icon.Name()
-	})
+// Hinted is a button with a hint.
+type Hinted interface {
+	fyne.Tappable
+	desktop.Hoverable
+	Hint() string
+}
+
+// Buttons returns those in front whose hint starts with a text.
+func (u *User) Buttons(hint string) []Hinted {
+	return slices.DeleteFunc(All[Hinted](u), func(b Hinted) bool { return !strings.HasPrefix(b.Hint(), hint) })
 }
 
 // Holding does something with modifier keys held down.

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/widgets/prompt"
 )
 
 // banner is a line above the tab that tells or offers something, and can be dismissed.
@@ -21,12 +22,12 @@ type banner struct {
 
 func newBanner(resized func()) *banner {
 	b := &banner{text: &widget.Label{Truncation: fyne.TextTruncateEllipsis}, button: &widget.Button{Importance: widget.HighImportance}, resized: resized}
-	dismiss := &widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance, OnTapped: func() {
+	dismiss := prompt.NewButton("", theme.CancelIcon(), "Dismiss this message", func() {
 		dismissed := b.dismissed
 		if b.hide(); dismissed != nil {
 			dismissed()
 		}
-	}}
+	})
 	b.content = container.NewBorder(nil, widget.NewSeparator(), container.NewPadded(widget.NewIcon(theme.InfoIcon())), container.NewHBox(b.button, dismiss), b.text)
 	b.content.Hide()
 	return b

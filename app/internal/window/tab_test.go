@@ -8,7 +8,6 @@ import (
 	"time"
 	"weak"
 
-	"fyne.io/fyne/v2/theme"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -25,7 +24,7 @@ func TestTabsHoldUnrelatedTraces(t *testing.T) {
 		assert.Nil(t, d.state().View)
 		d.Tap("clock-mono.dat")
 		assert.NotNil(t, d.state().View)
-		d.TapOn(d.Buttons(theme.CancelIcon())[0])
+		d.TapOn(d.Buttons("Close this tab")[0])
 		assert.Equal(t, "clock-mono.dat — tracefin", d.Window.Title())
 		assert.Len(t, d.w.tabs, 1)
 		d.Press("Ctrl+W", "W", "End", "Ctrl+W")
@@ -118,7 +117,7 @@ func TestTheOfferOfAPeerIsTakenOrDismissed(t *testing.T) {
 
 		d.Press("Ctrl+W")
 		d.openFiles(host)
-		d.TapOn(d.Buttons(theme.CancelIcon())[0])
+		d.TapOn(d.Buttons("Dismiss")[0])
 		d.SeesNo("in the same folder")
 		assert.NotContains(t, d.MenuItems(), "Append the Traces Recorded with This One")
 

@@ -77,7 +77,7 @@ func New(app fyne.App, config Config) *Window {
 	w.banner = newBanner(func() { w.root.Refresh() })
 	w.tabScroll = container.NewHScroll(w.tabBar)
 	w.root = container.NewBorder(container.NewVBox(w.tabScroll, w.banner.content), nil, nil, nil, w.body)
-	w.window.SetContent(w.root)
+	w.window.SetContent(prompt.WithHints(w.root))
 	w.window.SetPadded(false)
 	w.window.SetMaster()
 	w.window.SetOnClosed(func() { w.closed.Store(true) })
@@ -176,7 +176,7 @@ func (w *Window) showTabBar() {
 			title.Importance = widget.HighImportance
 		}
 		w.tabBar.Add(title)
-		w.tabBar.Add(&widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance, OnTapped: func() { w.closeTab(t) }})
+		w.tabBar.Add(prompt.NewButton("", theme.CancelIcon(), "Close this tab (Ctrl+W)", func() { w.closeTab(t) }))
 		w.tabBar.Add(widget.NewSeparator())
 	}
 	if len(w.tabs) > 1 {

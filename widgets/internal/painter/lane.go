@@ -66,7 +66,9 @@ func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band
 	j.paintTicks()
 	j.labelBars()
 	j.paintPending()
-	return j.paintLosses(ctx) && j.nameEvents(ctx) && exact
+	exact = j.paintLosses(ctx) && j.nameEvents(ctx) && exact
+	j.paintHoles()
+	return exact
 }
 
 func (j *laneJob) divide() {

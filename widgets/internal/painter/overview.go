@@ -88,6 +88,11 @@ func (p *Painter) overview(img *image.RGBA, f *Frame) {
 			fill(img, image.Rect(left, hair, left+max(strip.Dx()/len(o.hits), 2*hair), strip.Dy()/2), palette.Hit)
 		}
 	}
+	for _, holes := range f.holes {
+		for _, hole := range holes {
+			triangle(img, image.Pt(f.stripX(hole.Span.First), p.px(3)), p.px(4), true, palette.Lost)
+		}
+	}
 	for _, mark := range f.flags() {
 		fill(img, image.Rect(f.stripX(mark.time), 0, f.stripX(mark.time)+hair, strip.Max.Y), mark.color)
 	}

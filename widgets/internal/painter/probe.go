@@ -79,6 +79,14 @@ func (f *Frame) Describe(ctx context.Context, band Band, at image.Point) []strin
 	if band.Lane.Kind == PluginLane {
 		return f.describePluginLane(band, at)
 	}
+	var damage []string
+	for _, hole := range f.holesOn(band) {
+		if at.In(hole.box) {
+			if damage = describeHole(hole.Hole); !hole.Vague {
+				return damage
+			}
+		}
+	}
 	var s samples
 	x := at.X
 	s.take(ctx, band, f.Grid)
@@ -107,7 +115,7 @@ func (f *Frame) Describe(ctx context.Context, band Band, at image.Point) []strin
 		}
 		lines = append(lines, string(text))
 	}
-	return lines
+	return append(lines, damage...)
 }
 
 func (f *Frame) describePluginLane(band Band, at image.Point) (lines []string) {

@@ -41,9 +41,9 @@ func (c *Chips) Set(chips []Chip) {
 	c.row.Objects, c.clear.Hidden = nil, true
 	for _, chip := range chips {
 		c.clear.Hidden = c.clear.Hidden && chip.Standing
-		label := &widget.Button{Text: chip.Label, Icon: theme.MenuDropDownIcon(), IconPlacement: widget.ButtonIconTrailingText, Importance: widget.LowImportance}
-		label.OnTapped = func() { chip.Menu(kit.Below(label)) }
-		remove := &widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance, OnTapped: chip.Remove}
+		label := kit.NewButton(chip.Label, theme.MenuDropDownIcon(), "Change this filter", nil)
+		label.IconPlacement, label.OnTapped = widget.ButtonIconTrailingText, func() { chip.Menu(kit.Below(label)) }
+		remove := kit.NewButton("", theme.CancelIcon(), "Remove this filter", chip.Remove)
 		ground := &canvas.Rectangle{FillColor: kit.Palette().Selected, CornerRadius: 6}
 		c.row.Add(container.NewStack(ground, container.New(layout.NewCustomPaddedHBoxLayout(0), label, remove)))
 	}

@@ -70,7 +70,7 @@ func (d *Details) SetMarks(marks []Mark) {
 	d.Marks.Objects = nil
 	for _, mark := range marks {
 		title := &widget.Button{Text: mark.Title, OnTapped: mark.GoTo, Alignment: widget.ButtonAlignLeading, Importance: widget.LowImportance}
-		d.Marks.Add(container.NewBorder(nil, nil, nil, menuButton(mark.Menu), container.NewHScroll(title)))
+		d.Marks.Add(container.NewBorder(nil, nil, nil, menuButton("Change or remove this mark", mark.Menu), container.NewHScroll(title)))
 		if mark.Note != "" {
 			d.Marks.Add(&widget.Label{Text: mark.Note, Wrapping: fyne.TextWrapWord, TextStyle: fyne.TextStyle{Italic: true}})
 		}

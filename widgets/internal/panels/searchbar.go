@@ -64,11 +64,12 @@ func NewSearchBar(actions SearchActions) *SearchBar {
 		}
 		return true
 	}
-	step := func(icon fyne.Resource, backwards bool) fyne.CanvasObject {
-		return &widget.Button{Icon: icon, Importance: widget.LowImportance, OnTapped: func() { actions.Find(b.Search(), backwards) }}
+	step := func(icon fyne.Resource, hint string, backwards bool) fyne.CanvasObject {
+		return kit.NewButton("", icon, hint, func() { actions.Find(b.Search(), backwards) })
 	}
 	b.Content = container.NewBorder(nil, nil, container.NewHBox(b.Column, b.Mode),
-		container.New(layout.NewCustomPaddedHBoxLayout(0), b.Count, step(theme.MoveUpIcon(), true), step(theme.MoveDownIcon(), false)), b.Entry)
+		container.New(layout.NewCustomPaddedHBoxLayout(0), b.Count,
+			step(theme.MoveUpIcon(), "Previous hit (Shift+N)", true), step(theme.MoveDownIcon(), "Next hit (N)", false)), b.Entry)
 	return b
 }
 

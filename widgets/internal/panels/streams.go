@@ -80,11 +80,12 @@ func newStreamRow(current func() *workspace.Workspace, actions StreamActions) *s
 	entry := func() *workspace.Entry { return current().Entries[r.position] }
 	r.shown = widget.NewCheck("", func(shown bool) { actions.SetShown(entry(), shown) })
 	r.stripe.SetMinSize(fyne.NewSize(4, 0))
-	mover := func(icon fyne.Resource, step int) fyne.CanvasObject {
-		return &widget.Button{Icon: icon, Importance: widget.LowImportance, OnTapped: func() { actions.Move(entry(), step) }}
+	mover := func(icon fyne.Resource, hint string, step int) fyne.CanvasObject {
+		return kit.NewButton("", icon, hint, func() { actions.Move(entry(), step) })
 	}
-	buttons := container.New(layout.NewCustomPaddedHBoxLayout(0), mover(theme.MoveUpIcon(), -1), mover(theme.MoveDownIcon(), 1),
-		menuButton(func(at fyne.Position) { actions.Menu(entry(), at) }))
+	buttons := container.New(layout.NewCustomPaddedHBoxLayout(0),
+		mover(theme.MoveUpIcon(), "Move this stream up", -1), mover(theme.MoveDownIcon(), "Move this stream down", 1),
+		menuButton("Shift, fold or zoom to this stream", func(at fyne.Position) { actions.Menu(entry(), at) }))
 	r.content = container.NewBorder(nil, nil, r.stripe, nil, container.New(layout.NewCustomPaddedVBoxLayout(-8),
 		container.NewBorder(nil, nil, r.shown, buttons, r.name), r.facts))
 	r.ExtendBaseWidget(r)
@@ -112,8 +113,8 @@ func (r *streamRow) show(w *workspace.Workspace, position int) {
 }
 
 // menuButton returns a button that asks for a menu below itself.
-func menuButton(show func(at fyne.Position)) *widget.Button {
-	button := &widget.Button{Icon: theme.MoreVerticalIcon(), Importance: widget.LowImportance}
+func menuButton(hint string, show func(at fyne.Position)) *kit.Button {
+	button := kit.NewButton("", theme.MoreVerticalIcon(), hint, nil)
 	button.OnTapped = func() { show(kit.Below(button)) }
 	return button
 }

@@ -74,7 +74,7 @@ type Widget struct {
 	bar     *kit.ScrollBar
 	// These follow the pointer, and are objects so that moving them paints nothing.
 	pointerLine, band *canvas.Rectangle
-	card              *hoverCard
+	card              *kit.Card
 
 	painting, probing, picking *worker.Worker
 }
@@ -82,7 +82,7 @@ type Widget struct {
 // New returns a timeline.
 func New(host Host, workers *worker.Group) *Widget {
 	t := &Widget{
-		host: host, card: newHoverCard(), pointerLine: &canvas.Rectangle{}, band: &canvas.Rectangle{StrokeWidth: 1},
+		host: host, card: kit.NewCard(), pointerLine: &canvas.Rectangle{}, band: &canvas.Rectangle{StrokeWidth: 1},
 		painting: workers.Worker(), probing: workers.Worker(), picking: workers.Worker(),
 	}
 	t.band.Hide()
@@ -95,7 +95,7 @@ func New(host Host, workers *worker.Group) *Widget {
 // CreateRenderer makes the timeline a widget.
 func (t *Widget) CreateRenderer() fyne.WidgetRenderer {
 	return kit.NewRenderer(fyne.NewSize(240, 100), func(size fyne.Size) { t.surface.Place(size, t.bar) }, t.Repaint,
-		t.surface.Raster, t.bar, t.pointerLine, t.band, t.card.content)
+		t.surface.Raster, t.bar, t.pointerLine, t.band, t.card.Content)
 }
 
 // Release lets go of the trace. The toolkit keeps old widgets for a minute.
