@@ -121,7 +121,7 @@ func (v *Viewer) arrange() fyne.CanvasObject {
 	if first := v.panes[0]; first.model.Entry == nil {
 		below := v.analyses.content
 		if !v.analyses.open {
-			below = split(container.NewHSplit(first.list, v.details.Tabs), 0.76)
+			below = split(container.NewHSplit(first.list, v.details.Content), 0.76)
 		}
 		if v.divider == nil {
 			v.divider = container.NewVSplit(first.timeline, below)
@@ -140,7 +140,7 @@ func (v *Viewer) arrange() fyne.CanvasObject {
 	if v.analyses.open {
 		return split(container.NewVSplit(timelines, v.analyses.content), 0.6)
 	}
-	return split(container.NewHSplit(split(container.NewHSplit(timelines, lists), 0.42), v.details.Tabs), 0.83)
+	return split(container.NewHSplit(split(container.NewHSplit(timelines, lists), 0.42), v.details.Content), 0.83)
 }
 
 func (v *Viewer) rearrange() {

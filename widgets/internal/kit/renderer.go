@@ -1,6 +1,9 @@
 package kit
 
-import "fyne.io/fyne/v2"
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+)
 
 type renderer struct {
 	objects []fyne.CanvasObject
@@ -24,6 +27,13 @@ func (r *renderer) Destroy()                     {}
 func Place(object fyne.CanvasObject, x, y, width, height float32) {
 	object.Move(fyne.NewPos(x, y))
 	object.Resize(fyne.NewSize(width, height))
+}
+
+// Strut returns an unseen object that keeps its container from getting narrower.
+func Strut(width float32) fyne.CanvasObject {
+	strut := &canvas.Rectangle{}
+	strut.SetMinSize(fyne.NewSize(width, 0))
+	return strut
 }
 
 // SetVisible shows or hides an object, at no cost if it already is so.

@@ -33,7 +33,8 @@ const (
 
 // Details is the pane beside the list.
 type Details struct {
-	Tabs *container.AppTabs
+	Content fyne.CanvasObject
+	Tabs    *container.AppTabs
 	// Sheets holds the pages of text, by their Tab.
 	Sheets [MarksTab]*kit.Sheet
 	Marks  *fyne.Container
@@ -47,6 +48,7 @@ func NewDetails() *Details {
 		d.Tabs.Append(container.NewTabItem(title, d.Sheets[i].Content))
 	}
 	d.Tabs.Append(container.NewTabItem("Marks", container.NewVScroll(d.Marks)))
+	d.Content = container.NewStack(kit.Strut(260), d.Tabs) // With less, the last tabs fold into a menu.
 	d.Sheets[EventTab].Set([]kit.Section{{Text: "Click an event in the timeline or the list to see its fields."}})
 	return d
 }

@@ -1,7 +1,6 @@
 package panels
 
 import (
-	"image/color"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -50,9 +49,7 @@ func NewStreams(current func() *workspace.Workspace, actions StreamActions, foot
 		s.list.UnselectAll()
 		actions.Describe(current().Entries[i])
 	}
-	width := canvas.NewRectangle(color.Transparent)
-	width.SetMinSize(fyne.NewSize(250, 0))
-	s.Content = container.NewBorder(nil, nil, nil, widget.NewSeparator(), container.NewBorder(width, footer, nil, nil, s.list))
+	s.Content = container.NewBorder(nil, nil, nil, widget.NewSeparator(), container.NewBorder(kit.Strut(250), footer, nil, nil, s.list))
 	return s
 }
 
