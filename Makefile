@@ -1,7 +1,8 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+GOVULNCHECK_VERSION := v1.11.0
 
-.PHONY: build nogui test lint bench clean
+.PHONY: build nogui test lint govulncheck bench clean
 
 # The window and the subcommands. The first build compiles GLFW and takes minutes.
 build:
@@ -25,6 +26,10 @@ $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv bin/golangci-lint $@
 
+# Asks the Go vulnerability database, or the copy at the URL in VULNDB.
+govulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@$(GOVULNCHECK_VERSION) $(if $(VULNDB),-db '$(VULNDB)') ./...
+
 # docs/performance.md has the method, and the flags that BENCH can hold.
 bench: build nogui
 	scripts/need.sh bench
@@ -33,4 +38,4 @@ bench: build nogui
 include $(wildcard make/*.mk)
 
 clean:
-	rm -rf bin .bench
+	rm -rf bin dist .bench

@@ -4,15 +4,15 @@ package app
 
 import (
 	"context"
-	"errors"
-	"os"
-	"runtime"
+	"fmt"
 
 	"fyne.io/fyne/v2"
 	fyneapp "fyne.io/fyne/v2/app"
 
 	"github.com/tracefin/tracefin/app/cli"
+	"github.com/tracefin/tracefin/app/internal/display"
 	"github.com/tracefin/tracefin/app/internal/quietstart"
+	"github.com/tracefin/tracefin/app/internal/release"
 	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/app/internal/window"
@@ -25,7 +25,7 @@ func init() { quietstart.End() }
 // metadata repeats FyneApp.toml, which a plain `go build` does not read.
 func metadata() fyne.AppMetadata {
 	return fyne.AppMetadata{
-		ID: "io.github.tracefin.tracefin", Name: "tracefin", Version: "0.1.0", Build: 1,
+		ID: release.ID, Name: release.Name, Version: release.Version, Build: 1,
 		Icon: window.Icon(), Migrations: map[string]bool{"fyneDo": true},
 	}
 }
@@ -33,11 +33,11 @@ func metadata() fyne.AppMetadata {
 func windowRunner() func(cli.WindowRequest) error { return runWindow }
 
 func runWindow(request cli.WindowRequest) error {
-	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
-		return errors.New("there is no display to open a window on; subcommands such as info, report and render need none")
+	if err := display.Open(release.Name); err != nil {
+		return fmt.Errorf("%w; subcommands such as info, report and render need no display", err)
 	}
 	fyneapp.SetMetadata(metadata())
-	application := fyneapp.NewWithID(metadata().ID)
+	application := fyneapp.NewWithID(release.ID)
 	main := window.New(application, window.Config{
 		Settings: settings.UserFile(), LastSession: session.LastPath(), Memory: budget.Bytes(request.Memory), Post: fyne.Do,
 		Plugins: request.Plugins,

@@ -17,8 +17,8 @@ import (
 func TestMetadataAgreesWithFyneAppToml(t *testing.T) {
 	toml, err := os.ReadFile("../FyneApp.toml")
 	require.NoError(t, err)
-	m := metadata()
-	for key, value := range map[string]any{"ID": m.ID, "Name": m.Name, "Version": m.Version, "Build": m.Build, "fyneDo": m.Migrations["fyneDo"]} {
+	m := metadata() // `fyne package` counts Build up in the file.
+	for key, value := range map[string]any{"ID": m.ID, "Name": m.Name, "Version": m.Version, "fyneDo": m.Migrations["fyneDo"]} {
 		assert.Contains(t, string(toml), fmt.Sprintf("\n%s = %#v\n", key, value))
 	}
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs those of the named groups of Debian packages that are missing.
-# usage: need.sh build|test|bench...
+# usage: need.sh build|test|bench|deb...
 set -eu
 
 wanted=
@@ -9,6 +9,7 @@ for group; do
 	build) wanted="$wanted ca-certificates gcc libc6-dev make pkg-config libgl1-mesa-dev libgl1-mesa-dri xorg-dev libxkbcommon-dev" ;;
 	test) wanted="$wanted xvfb openbox xdotool xclip trace-cmd" ;;
 	bench) wanted="$wanted xvfb trace-cmd kernelshark libkshark-dev libtracecmd-dev libjson-c-dev linux-perf babeltrace2" ;;
+	deb) wanted="$wanted dpkg-dev" ;;
 	*) echo "need.sh: there is no group $group" >&2; exit 2 ;;
 	esac
 done

@@ -49,6 +49,9 @@ type explained struct {
 
 var errDamaged = errors.New("only the intact part of the input was read")
 
+// On Windows cobra would refuse to run when a trace is double-clicked.
+func init() { cobra.MousetrapHelpText = "" }
+
 // Run carries out a command line, without the program's name, and returns the
 // exit status.
 func (p Program) Run(ctx context.Context, args []string) int {
@@ -100,20 +103,23 @@ func (s *session) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tracefin [FILE...]",
 		Short: "A viewer for Linux kernel traces",
-		Long: "tracefin shows trace.dat files in a window. Its subcommands need no display.\n" +
-			"Several files are merged by time.",
+		Long: "tracefin shows kernel traces in a window: trace.dat, ftrace text, perf.data and CTF.\n" +
+			"Its subcommands need no display. Several files are merged by time.",
+		Version: s.version(),
 		Example: examples("tracefin trace.dat", "tracefin -i host.dat -a guest.dat --task qemu", "tracefin -s view.json",
 			"tracefin info trace.dat", "tracefin report --event 'irq_*' --cpu 0-3 trace.dat"),
 		Args:          cobra.ArbitraryArgs,
 		SilenceErrors: true, SilenceUsage: true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
+	root.SetVersionTemplate("tracefin {{.Version}}\n")
 	root.PersistentFlags().Func("memory", "memory budget, a `SIZE` such as 512M or 2G (default a quarter of RAM)", func(text string) (err error) {
 		s.memory, err = budget.Parse(text)
 		return err
 	})
 	s.makeWindowCommand(root)
 	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand(), s.latencyCommand(), s.exportCommand(), s.recordCommand())
+	root.AddCommand(s.completionCommand(), s.manualCommand(), s.licencesCommand())
+	addCompletions(root)
 	return root
 }
 

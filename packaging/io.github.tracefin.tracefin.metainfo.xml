@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<component type="desktop-application">
+  <id>io.github.tracefin.tracefin</id>
+  <name>tracefin</name>
+  <summary>Read Linux kernel traces on a timeline</summary>
+  <description>
+    <p>
+      A viewer for Linux kernel traces. It opens trace-cmd's trace.dat, ftrace text, perf.data and CTF, and merges their
+      buffers on one timeline. It draws before it has finished loading, in bounded memory, and says why a task was late.
+    </p>
+    <p>Its subcommands report, draw and export traces without a display.</p>
+  </description>
+  <launchable type="desktop-id">io.github.tracefin.tracefin.desktop</launchable>
+  <url type="homepage">https://github.com/tracefin/tracefin</url>
+  <provides>
+    <binary>tracefin</binary>
+    <mediatype>application/x-trace-cmd-dat</mediatype>
+    <mediatype>application/x-perf-data</mediatype>
+    <mediatype>application/x-tracefin-session</mediatype>
+  </provides>
+  <content_rating type="oars-1.1"/>
+  <releases>
+    <release version="@VERSION@" date="@DATE@"/>
+  </releases>
+</component>

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Traces are told by their first bytes, so that other .dat and .data files are left alone. -->
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-trace-cmd-dat">
+    <comment>Kernel trace</comment>
+    <icon name="io.github.tracefin.tracefin"/>
+    <magic priority="70">
+      <match type="string" offset="0" value="\x17\x08\x44tracing"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-perf-data">
+    <comment>perf recording</comment>
+    <icon name="io.github.tracefin.tracefin"/>
+    <magic priority="70">
+      <match type="string" offset="0" value="PERFILE2"/>
+      <match type="string" offset="0" value="2ELIFREP"/>
+    </magic>
+    <!-- perf's name for the recording before, which would pass for a backup file. -->
+    <glob pattern="perf.data.old"/>
+  </mime-type>
+  <mime-type type="application/x-tracefin-session">
+    <comment>tracefin session</comment>
+    <icon name="io.github.tracefin.tracefin"/>
+    <sub-class-of type="application/json"/>
+    <glob pattern="*.tracefin.json"/>
+  </mime-type>
+</mime-info>
