@@ -7,7 +7,7 @@ wanted=
 for group; do
 	case $group in
 	build) wanted="$wanted ca-certificates gcc libc6-dev make pkg-config libgl1-mesa-dev libgl1-mesa-dri xorg-dev libxkbcommon-dev" ;;
-	test) wanted="$wanted xvfb openbox xdotool xclip trace-cmd" ;;
+	test) wanted="$wanted xvfb openbox xdotool xclip appstream desktop-file-utils groff-base libglib2.0-bin shared-mime-info trace-cmd" ;;
 	bench) wanted="$wanted xvfb trace-cmd kernelshark libkshark-dev libtracecmd-dev libjson-c-dev linux-perf babeltrace2" ;;
 	deb) wanted="$wanted dpkg-dev" ;;
 	*) echo "need.sh: there is no group $group" >&2; exit 2 ;;

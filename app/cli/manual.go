@@ -36,7 +36,7 @@ func manual(root *cobra.Command) string {
 		}
 	}
 	page.request(`TH TRACEFIN 1 "" "tracefin %s" "User Commands"`, release.Version)
-	page.request("nh\n.ad l\n.SH NAME")
+	page.request("nr HY 0\n.nh\n.ad l\n.SH NAME")
 	page.text(root.Name() + " - " + strings.ToLower(root.Short[:1]) + root.Short[1:])
 	page.request("SH SYNOPSIS")
 	page.usage(root)

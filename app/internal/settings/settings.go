@@ -67,12 +67,21 @@ func toFront(list []string, item string, most int) []string {
 type File string
 
 // UserFile returns the current user's settings file.
-func UserFile() File {
+func UserFile() File { return File(UserPath("settings.json")) }
+
+// UserPath returns the place of a name in the current user's configuration, or ""
+// if the user has no home folder.
+func UserPath(name string) string {
 	folder, err := os.UserConfigDir()
 	if err != nil {
-		return ""
+		// It refuses a relative $XDG_CONFIG_HOME, which the XDG specification says to ignore.
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return ""
+		}
+		folder = filepath.Join(home, ".config")
 	}
-	return File(filepath.Join(folder, "tracefin", "settings.json"))
+	return filepath.Join(folder, "tracefin", name)
 }
 
 // Load returns the defaults if there is no file, and beside any error.
