@@ -49,7 +49,7 @@ Description: viewer for Linux kernel traces
  merges their buffers on one timeline. It draws before it has finished loading,
  in bounded memory, and says why a task was late.
  .
- Its subcommands report, draw and export traces without a display.
+ Its subcommands record, report, draw and export traces without a display.
 END
 (cd "$root" && find usr -type f | LC_ALL=C sort | xargs md5sum >DEBIAN/md5sums)
 dpkg-deb --root-owner-group --build "$root" "$2/tracefin_${version}_$architecture.deb"

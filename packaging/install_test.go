@@ -14,6 +14,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/tracefin/tracefin/internal/capture/wire"
 )
 
 const id = "io.github.tracefin.tracefin"
@@ -70,6 +72,7 @@ func aTraceOpensByItsMagic(u user) {
 		{"perf.data", "PERFILE2\x68\x00\x00\x00", "application/x-perf-data"},
 		{"perf.data.old", "PERFILE2\x68\x00\x00\x00", "application/x-perf-data"},
 		{"big-endian.data", "2ELIFREP\x00\x00\x00\x00", "application/x-perf-data"},
+		{"trace.dat.journal", wire.Magic, "application/x-tracefin-capture"},
 		{"view.tracefin.json", "{}", "application/x-tracefin-session"},
 		{"trace.dat", "\x17\x08\x00\x01\x02", "application/octet-stream"},
 		{"table.dat", "1 2\n", "text/plain"},

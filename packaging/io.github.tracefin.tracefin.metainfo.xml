@@ -8,7 +8,7 @@
       A viewer for Linux kernel traces. It opens trace-cmd's trace.dat, ftrace text, perf.data and CTF, and merges their
       buffers on one timeline. It draws before it has finished loading, in bounded memory, and says why a task was late.
     </p>
-    <p>Its subcommands report, draw and export traces without a display.</p>
+    <p>Its subcommands record, report, draw and export traces without a display.</p>
   </description>
   <launchable type="desktop-id">io.github.tracefin.tracefin.desktop</launchable>
   <url type="homepage">https://github.com/tracefin/tracefin</url>
@@ -16,6 +16,7 @@
     <binary>tracefin</binary>
     <mediatype>application/x-trace-cmd-dat</mediatype>
     <mediatype>application/x-perf-data</mediatype>
+    <mediatype>application/x-tracefin-capture</mediatype>
     <mediatype>application/x-tracefin-session</mediatype>
   </provides>
   <content_rating type="oars-1.1"/>

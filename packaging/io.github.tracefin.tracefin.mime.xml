@@ -18,6 +18,13 @@
     <!-- perf's name for the recording before, which would pass for a backup file. -->
     <glob pattern="perf.data.old"/>
   </mime-type>
+  <mime-type type="application/x-tracefin-capture">
+    <comment>Unsaved kernel trace</comment>
+    <icon name="io.github.tracefin.tracefin"/>
+    <magic priority="70">
+      <match type="string" offset="0" value="\x89tracefin capture\n"/>
+    </magic>
+  </mime-type>
   <mime-type type="application/x-tracefin-session">
     <comment>tracefin session</comment>
     <icon name="io.github.tracefin.tracefin"/>

@@ -56,22 +56,20 @@ func addCompletions(root *cobra.Command) {
 	}
 }
 
-// choices finds the values in a flag's help, such as "the FORMAT: text, jsonl or csv".
-var choices = regexp.MustCompile(`: ((?:[\w-]+, )*[\w-]+) or ([\w-]+)(?:$| \(|;)`)
+// choices finds the values that a flag's help lists, as in "the FORMAT: text, jsonl or csv".
+var choices = regexp.MustCompile(`(?::|such as) ([\w-]+(?:(?:,| or) [\w-]+)+)(?:$| \(|;)`)
 
 func completionOf(flag *pflag.Flag) cobra.CompletionFunc {
 	value, help := pflag.UnquoteUsage(flag)
 	listed := choices.FindStringSubmatch(help)
 	switch {
-	case listed != nil:
-		return offer(append(strings.Split(listed[1], ", "), listed[2])...)
 	case flag.Name == "plugin":
 		return pluginNames(cobra.ShellCompDirectiveDefault)
 	case flag.Name == "no-plugin":
 		return pluginNames(cobra.ShellCompDirectiveNoFileComp)
 	case flag.Name == "memory":
 		return offer("256M", "512M", "1G", "2G", "4G", "8G")
-	case flag.Name == "size" && value == "WxH":
+	case value == "WxH":
 		return offer("1280x720", "1920x1080", "3840x2160")
 	case flag.Name == "stream":
 		return fromTrace(func(s *stream.Stream, found map[string]bool) { found[s.Name] = true })
@@ -87,7 +85,9 @@ func completionOf(flag *pflag.Flag) cobra.CompletionFunc {
 				found[strconv.Itoa(cpu.Number)] = true
 			}
 		})
-	case value == "FILE":
+	case listed != nil:
+		return offer(strings.Split(strings.Replace(listed[1], " or ", ", ", 1), ", ")...)
+	case value == "FILE" || value == "PATH":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	}
 	return cobra.NoFileCompletions

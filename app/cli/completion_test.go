@@ -51,6 +51,10 @@ func TestCompletions(t *testing.T) {
 		{[]string{instances, "--cpu", ""}, "0 1 2 3", false},
 		{[]string{"report", "-", "missing.dat", "--stream", ""}, "", false},
 		{[]string{"report", "run_test.go", "--stream", ""}, "", false},
+		{[]string{"record", "--via", ""}, "direct pkexec sudo ssh", false},
+		{[]string{"record", "--mode", ""}, "continuous one-shot flight", false},
+		{[]string{"record", "--preset", "sc"}, "sched", false},
+		{[]string{"record", "--clock", "m"}, "mono", false},
 		{[]string{"completion", "f"}, "fish", false},
 	} {
 		offered, files := complete(t, c.words...)
