@@ -33,7 +33,7 @@ notices:
 	mv $(NOTICES).new $(NOTICES)
 
 notices-check:
-	@go run ./packaging/notices | cmp -s - $(NOTICES) || { echo '$(NOTICES) is out of date: run make notices' >&2; exit 1; }
+	@go run ./packaging/notices | diff - $(NOTICES) >/dev/null || { echo '$(NOTICES) is out of date: run make notices' >&2; exit 1; }
 
 # With Fyne's ci tag the window's own code compiles too, on a driver that needs no C compiler.
 cross:
