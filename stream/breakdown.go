@@ -108,7 +108,7 @@ func (a *account) addJoints(r blockRange) {
 			previous = joint{time: s.span.Last, pid: s.lastPID}
 		}
 	}
-	if totals.Switches && r.to == r.lane.blocks {
+	if totals.Switches && r.to == r.lane.blocks() {
 		a.credit(share, previous.pid, 0, previous.time, recorded.Last)
 	}
 }

@@ -46,11 +46,13 @@ func (idDecoder) AppendFlags(dst, _ []byte) []byte      { return dst }
 type memorySource struct {
 	blocks  [][]record
 	decodes atomic.Int64
+	// unborn counts the last blocks, which the source does not own up to yet.
+	unborn atomic.Int64
 	// onDecode, if set, runs after each decode and gives its error.
 	onDecode func(block int) error
 }
 
-func (s *memorySource) Blocks() int { return len(s.blocks) }
+func (s *memorySource) Blocks() int { return len(s.blocks) - int(s.unborn.Load()) }
 
 func (s *memorySource) Decode(block int, into *Block) error {
 	s.decodes.Add(1)

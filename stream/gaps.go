@@ -70,15 +70,16 @@ func (t *track) claim(most int) (from, to int) {
 	return from, to
 }
 
-func (t *track) claimLast() bool {
+func (t *track) claimLast() (block int, claimed bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	i := len(t.gaps) - 1
-	if i < 0 || t.gaps[i].to != t.blocks || t.index.span().Last != model.MaxTime {
-		return false
+	if i < 0 || t.gaps[i].to != t.blocks() || t.index.span().Last != model.MaxTime {
+		return 0, false
 	}
-	t.take(i, t.blocks-1, t.blocks)
-	return true
+	block = t.blocks() - 1
+	t.take(i, block, block+1)
+	return block, true
 }
 
 // take removes some blocks from a gap.
@@ -106,7 +107,7 @@ func (t *track) finish(block int, keys model.Span) {
 			bounds.Last = min(bounds.Last, keys.First)
 		}
 	}
-	t.index.done.Add(1)
+	t.index.waiting.Add(-1)
 	if t.claimed--; t.claimed == 0 {
 		t.idle.Broadcast()
 	}

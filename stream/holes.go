@@ -56,7 +56,7 @@ func (t *track) hasRows(block int) bool {
 // neighbour steps from a block over those known to have no rows. Its summary is
 // nil if it is not indexed yet, or beyond the lane.
 func (t *track) neighbour(block, step int) (int, *summary) {
-	for block += step; block >= 0 && block < t.blocks; block += step {
+	for block += step; block >= 0 && block < t.blocks(); block += step {
 		if s := t.known(block); s == nil || !s.span.Empty() {
 			return block, s
 		}
@@ -84,7 +84,7 @@ func (t *track) place(f fault) (holes []Hole, next int) {
 			hole.Span.First = recorded.First
 		}
 		if span.Last == model.MaxTime {
-			if next, hole.Final = following, following == t.blocks; after != nil {
+			if next, hole.Final = following, following == t.blocks(); after != nil {
 				hole.Span.Last = after.span.First
 			} else if hole.Final && !recorded.Empty() {
 				hole.Span.Last = recorded.Last

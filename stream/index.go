@@ -58,31 +58,36 @@ func (v *View) Focus(span model.Span) {
 
 // Progress returns the share of the blocks that are indexed, from 0 to 1.
 func (v *View) Progress() float64 {
-	var done, total int64
+	var waiting, total int64
 	for _, p := range v.parts {
-		done, total = done+p.done.Load(), total+p.total
+		waiting, total = waiting+p.waiting.Load(), total+p.total.Load()
 	}
 	if total == 0 {
 		return 1
 	}
-	return float64(done) / float64(total)
+	return float64(total-waiting) / float64(total)
 }
 
 // indexBlock passes the names on with the last block of a job, before it counts as done.
 func (t *track) indexBlock(block int, s *scratch, names *nameTeller, last bool) {
-	s.canvas.drawn = t.index.drawn
-	made := t.inherit(block)
-	if made != nil {
-		s.census.reset(0)
-	} else {
-		b := t.decode(block, s, &names.log)
-		made = s.canvas.summarizeRows(b, 0, b.len())
-		made.contents = s.census.take(b, len(t.Stream.Types))
-	}
+	made := t.summarize(block, s, &names.log)
 	if last {
 		names.end()
 	}
 	t.index.tally.add(made, &s.census)
 	t.index.reserve(t.forest.put(block, made, &s.canvas))
 	t.finish(block, made.span)
+}
+
+// summarize leaves the block's counts in the scratch census.
+func (t *track) summarize(block int, s *scratch, names *nameLog) *summary {
+	s.canvas.drawn = t.index.drawn
+	if made := t.inherit(block); made != nil {
+		s.census.reset(0)
+		return made
+	}
+	b := t.decode(block, s, names)
+	made := s.canvas.summarizeRows(b, 0, b.len())
+	made.contents = s.census.take(b, len(t.Stream.Types))
+	return made
 }

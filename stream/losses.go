@@ -30,7 +30,7 @@ func (t placedTrack) losses(ctx context.Context) (found []Loss) {
 	defer s.release()
 	_, recorded := root.index.tally.read()
 	before := recorded.First
-	for block := 0; block < root.blocks && ctx.Err() == nil; block++ {
+	for block := 0; block < root.blocks() && ctx.Err() == nil; block++ {
 		known := root.forest.leaf(block)
 		if known == nil || known.span.Empty() {
 			continue

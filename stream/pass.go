@@ -40,19 +40,20 @@ func (t *track) rangeIn(span model.Span) (from, to int) {
 		}
 		return t.read(block, s, nil).keySpan()
 	}
-	if to = t.blocks; span.First > model.MinTime {
-		first := sort.Search(t.blocks, func(block int) bool {
+	blocks := t.blocks()
+	if to = blocks; span.First > model.MinTime {
+		first := sort.Search(blocks, func(block int) bool {
 			keys := keysOf(block)
 			return keys.Empty() || keys.Last >= span.First
 		})
 		from = max(first-1, 0)
 	}
 	if span.Last < model.MaxTime {
-		length := sort.Search(t.blocks-from, func(i int) bool {
+		length := sort.Search(blocks-from, func(i int) bool {
 			keys := keysOf(from + i)
 			return !keys.Empty() && keys.First > span.Last
 		})
-		to = min(from+length+1, t.blocks)
+		to = min(from+length+1, blocks)
 	}
 	return from, to
 }

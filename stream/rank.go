@@ -20,6 +20,7 @@ type ranker struct {
 type rankedLane struct {
 	placedTrack
 	numbering
+	complete bool
 	// held is the order of the block used last, which a search keeps coming back to.
 	held      *Block
 	heldIndex int
@@ -28,7 +29,8 @@ type rankedLane struct {
 func (v *View) newRanker() *ranker {
 	r := &ranker{lanes: make([]rankedLane, len(v.lanes))}
 	for i, lane := range v.lanes {
-		r.lanes[i] = rankedLane{placedTrack: lane, numbering: lane.snapshot(), heldIndex: -1}
+		numbered, complete := lane.snapshot()
+		r.lanes[i] = rankedLane{placedTrack: lane, numbering: numbered, complete: complete, heldIndex: -1}
 	}
 	return r
 }
@@ -48,7 +50,7 @@ func (n numbering) blockOfKey(t model.Time) int {
 func (r *ranker) horizon() model.Time {
 	horizon := model.MaxTime
 	for i := range r.lanes {
-		if lane := &r.lanes[i]; len(lane.ends) < lane.blocks {
+		if lane := &r.lanes[i]; !lane.complete {
 			horizon = min(horizon, lane.floor(len(lane.ends))+lane.offset)
 		}
 	}

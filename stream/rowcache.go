@@ -23,7 +23,7 @@ func (t *track) orderOf(block int) *Block {
 	b.dropHidden()
 	order := &Block{keys: slices.Clone(b.keys), origins: slices.Clone(b.origins)}
 	// Until the blocks before it are indexed, a block's keys are not final.
-	if numbered := t.snapshot(); block <= len(numbered.ends) {
+	if numbered, _ := t.snapshot(); block <= len(numbered.ends) {
 		order.raiseKeys(numbered.floor(block))
 		t.index.cache.put(key, cacheEntry{rows: order, size: order.footprint(), owner: t.index.resident})
 	}

@@ -181,7 +181,8 @@ func (t *track) blocksAround(time model.Time) []int {
 		}
 		return i
 	}
-	low, high := 0, t.blocks
+	blocks := t.blocks()
+	low, high := 0, blocks
 	for low < high {
 		middle := (low + high) / 2
 		if i := nextFrom(middle, 1, high); i < high && t.forest.leaf(i).contents.times.Last < time {
@@ -191,13 +192,13 @@ func (t *track) blocksAround(time model.Time) []int {
 		}
 	}
 	var around []int
-	after := nextFrom(low, 1, t.blocks)
-	if after == t.blocks || t.forest.leaf(after).contents.times.First > time {
+	after := nextFrom(low, 1, blocks)
+	if after == blocks || t.forest.leaf(after).contents.times.First > time {
 		if before := nextFrom(low-1, -1, -1); before >= 0 {
 			around = append(around, before)
 		}
 	}
-	if after < t.blocks {
+	if after < blocks {
 		around = append(around, after)
 	}
 	return around

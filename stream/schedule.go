@@ -80,8 +80,9 @@ func (s *schedule) makePlan() bool {
 func (s *schedule) claimLast() (job, bool) {
 	for s.lastClaimed < len(s.lanes) {
 		lane := s.lanes[s.lastClaimed].track
-		if s.lastClaimed++; lane.claimLast() {
-			return job{lane, lane.blocks - 1, lane.blocks}, true
+		s.lastClaimed++
+		if block, claimed := lane.claimLast(); claimed {
+			return job{lane, block, block + 1}, true
 		}
 	}
 	return job{}, false

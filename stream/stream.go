@@ -56,7 +56,8 @@ type CPU struct {
 // block should hold a few thousand events, since it is decoded whole to show
 // any one of them.
 type Source interface {
-	// Blocks returns the number of blocks. It must be cheap and constant.
+	// Blocks returns the number of blocks. It must be cheap. It may grow, as long
+	// as the blocks before stay as they are: see [View.Grow].
 	Blocks() int
 	// Decode adds the events of one block to an empty Block. It is called from
 	// many goroutines, in any order, and again whenever a block is rebuilt.

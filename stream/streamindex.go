@@ -2,6 +2,7 @@ package stream
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tracefin/tracefin/model"
@@ -17,9 +18,10 @@ type streamIndex struct {
 	drawn   drawnTasks
 	tally   *tally
 
-	// done counts the indexed blocks, out of total.
-	done  atomic.Int64
-	total int64
+	// waiting counts the blocks that are not yet indexed, out of total.
+	waiting, total atomic.Int64
+	// growing is held while new blocks are taken in.
+	growing sync.Mutex
 
 	cache  *cache
 	damage *damage
@@ -74,13 +76,16 @@ func (p part) narrowed(selection model.Selection, conditions *matcher, drawn dra
 func (index *streamIndex) addTrack(cpu int, source Source, parent *track) {
 	lane := &track{
 		Lane: Lane{index.stream, cpu}, index: index, id: index.cache.newID(),
-		source: source, blocks: source.Blocks(), parent: parent, focus: model.NoTime(),
+		source: source, parent: parent, focus: model.NoTime(),
 	}
-	lane.forest, lane.idle.L = newForest(lane.blocks), &lane.mu
-	if lane.blocks > 0 {
-		lane.gaps = []gap{{0, lane.blocks, model.AllTime()}}
+	blocks := lane.available()
+	lane.forest, lane.idle.L = newForest(blocks), &lane.mu
+	if blocks > 0 {
+		lane.gaps = []gap{{0, blocks, model.AllTime()}}
 	}
-	index.tracks, index.total = append(index.tracks, lane), index.total+int64(lane.blocks)
+	index.tracks = append(index.tracks, lane)
+	index.waiting.Add(int64(blocks))
+	index.total.Add(int64(blocks))
 }
 
 func (index *streamIndex) reserve(bytes int64) {

@@ -17,9 +17,8 @@ const (
 // Tasks tells what each task was called at each time. Names change on exec and
 // rename and pids are reused, so it learns from events as they are decoded.
 type Tasks struct {
-	saved map[model.PID]string
-
 	mu      sync.RWMutex
+	saved   map[model.PID]string
 	learned map[model.PID]*task
 	highest model.PID
 }
@@ -40,13 +39,25 @@ type namedSpan struct {
 }
 
 // NewTasks returns a table that falls back on the given names for the tasks
-// that no event names.
+// that no event names. It takes the map for its own.
 func NewTasks(saved map[model.PID]string) *Tasks {
 	ts := &Tasks{saved: saved, learned: map[model.PID]*task{}}
 	for pid := range saved {
 		ts.highest = max(ts.highest, pid)
 	}
 	return ts
+}
+
+// Remember adds to the names to fall back on, as a live capture learns of them.
+func (ts *Tasks) Remember(saved map[model.PID]string) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if ts.saved == nil {
+		ts.saved = map[model.PID]string{}
+	}
+	for pid, name := range saved {
+		ts.saved[pid], ts.highest = name, max(ts.highest, pid)
+	}
 }
 
 // Name returns what a task was called at time t, as far as is known yet. It is

@@ -14,7 +14,6 @@ type track struct {
 	// id names the track in the cache, which must not keep it alive.
 	id     uint64
 	source Source
-	blocks int
 	// parent is the same lane in the index that this one narrows.
 	parent *track
 	forest *forest
@@ -52,16 +51,19 @@ func (n numbering) floor(block int) model.Time {
 	return n.lasts[block-1]
 }
 
-func (t *track) snapshot() numbering {
+func (t *track) blocks() int { return t.forest.len() }
+
+// snapshot also reports whether the numbering covers the whole lane.
+func (t *track) snapshot() (n numbering, complete bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.numbered
+	return t.numbered, len(t.numbered.ends) == t.blocks()
 }
 
 // extendNumbering takes in the blocks that now follow the numbered ones. The
 // caller holds the lock.
 func (t *track) extendNumbering() {
-	for n := &t.numbered; len(n.ends) < t.blocks; {
+	for n := &t.numbered; len(n.ends) < t.blocks(); {
 		next := len(n.ends)
 		leaf := t.forest.leaf(next)
 		if leaf == nil {

@@ -90,7 +90,7 @@ func (p part) occurringTypes() []bool {
 		return make([]bool, len(p.stream.Types))
 	}
 	whole := p.tracks[0].root().index
-	if whole.done.Load() < whole.total {
+	if whole.waiting.Load() > 0 {
 		return nil
 	}
 	occurs := make([]bool, len(p.stream.Types))
