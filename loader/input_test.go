@@ -14,7 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/loader"
-	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/loader/internal/sweep"
+	"github.com/tracefin/tracefin/loader/internal/tracedat"
 )
 
 func packedWith[W io.WriteCloser](t *testing.T, newWriter func(io.Writer) W, data []byte) []byte {
@@ -81,15 +82,15 @@ func TestPackedAndPipedInputs(t *testing.T) {
 
 func TestACutPackedFileKeepsItsStart(t *testing.T) {
 	packed := packedWith(t, gzip.NewWriter, readPacked(t, textPath("mixed")))
-	path := writtenInput(t, packed[:len(packed)/2])
-	trace, err := loader.Open(t.Context(), path)
-	require.NoError(t, err)
-	defer func() { assert.NoError(t, trace.Close()) }()
-	require.Len(t, trace.Damage(), 1)
-	assert.ErrorContains(t, trace.Damage()[0], path+": its gzip data is cut short, after ")
-	count, err := stream.NewView(trace.Streams(), stream.Options{}).Count(t.Context(), nil)
-	require.NoError(t, err)
-	assert.InEpsilon(t, eventsIn(t, textPath("mixed"))/2, count, 0.3)
+	reading := sweep.File(packed[:len(packed)/2]).Read(t)
+	require.Len(t, reading.Marked, 1)
+	assert.Regexp(t, `stream top, CPU \d: the text ends at line \d+ \(byte \d+\): its gzip data is cut short`, reading.Marked[0])
+	assert.InEpsilon(t, eventsIn(t, textPath("mixed"))/2, len(reading.Events), 0.3)
+
+	packed = packedWith(t, gzip.NewWriter, readRecording(t, "sched-v6"))
+	reading = sweep.File(packed[:len(packed)-2000]).Read(t)
+	require.NotEmpty(t, reading.Events)
+	assert.ErrorContains(t, reading.Damage[0], "trace: its gzip data is cut short, after unpacking to ")
 }
 
 func TestEndlessPackingIsRefused(t *testing.T) {
@@ -98,13 +99,13 @@ func TestEndlessPackingIsRefused(t *testing.T) {
 		data = packedWith(t, gzip.NewWriter, data)
 	}
 	_, err := loader.OpenBytes(t.Context(), "deep", data)
-	assert.EqualError(t, err, "deep: it is packed more than 3 times over")
+	assert.EqualError(t, err, "deep: it is packed over the limit of 3 times")
 }
 
 func TestAMissingTemporaryFolderIsNamed(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
 	t.Setenv("TMPDIR", missing)
-	_, err := loader.Open(t.Context(), textPath("dump"))
+	_, err := loader.OpenBytes(t.Context(), "large", zstd.EncodeTo(nil, append([]byte(tracedat.Magic), make([]byte, 9<<20)...)))
 	require.ErrorContains(t, err, "cannot write a temporary file in "+missing)
 	assert.NotErrorIs(t, err, os.ErrNotExist, "the trace itself is there")
 }

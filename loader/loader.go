@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/tracefin/tracefin/loader/internal/watch"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -25,8 +26,10 @@ type part struct {
 	name      string
 	recording recording
 	streams   []*stream.Stream
-	// damage holds the faults in the file's packing.
-	damage []error
+	// packingFault is why only the start of the file could be unpacked, or nil.
+	packingFault error
+	// watch is nil for what is not one regular file.
+	watch *watch.Watch
 }
 
 // Open opens some files or folders. Of a plain trace.dat it reads the headers,
@@ -50,7 +53,7 @@ func Open(ctx context.Context, paths ...string) (*Trace, error) {
 // OpenBytes is [Open] for the contents of one file. The name is for messages.
 func OpenBytes(ctx context.Context, name string, data []byte) (*Trace, error) {
 	t := &Trace{}
-	if err := t.add(ctx, name, bytes.NewReader(data)); err != nil {
+	if err := t.add(ctx, part{name: name}, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))); err != nil {
 		return nil, errors.Join(named(name, err), t.Close())
 	}
 	if err := t.makeStreams(ctx); err != nil {
@@ -111,24 +114,39 @@ func (t *Trace) Streams() []*stream.Stream {
 func (t *Trace) StreamsOf(file int) []*stream.Stream { return slices.Clone(t.parts[file].streams) }
 
 // Damage returns the faults in the files' headers that did not stop them from
-// opening. Faults among the events are in [stream.View.Damage].
+// opening, and any change to a file that reading has met. Faults among the
+// events are in [stream.View.Damage].
 func (t *Trace) Damage() []error {
 	var all []error
 	for _, p := range t.parts {
-		for _, err := range slices.Concat(p.damage, p.recording.Damage()) {
-			all = append(all, fmt.Errorf("%s: %w", p.name, err))
+		faults := []error{p.packingFault}
+		if p.watch != nil {
+			faults = append(faults, p.watch.Damage())
+		}
+		for _, err := range append(faults, p.recording.Damage()...) {
+			if err != nil {
+				all = append(all, fmt.Errorf("%s: %w", p.name, err))
+			}
 		}
 	}
 	return all
 }
 
 // Notes returns sentences about the files that the user should see and that
-// tell of no fault. Each names its file.
+// tell of no fault. Each names its file. It looks at the files each time, and so
+// also tells of one that has been removed or replaced.
 func (t *Trace) Notes() []string {
 	var all []string
 	for _, p := range t.parts {
+		var notes []string
 		if teller, ok := p.recording.(noter); ok {
-			for _, note := range teller.Notes() {
+			notes = teller.Notes()
+		}
+		if p.watch != nil {
+			notes = append(slices.Clip(notes), p.watch.Note())
+		}
+		for _, note := range notes {
+			if note != "" {
 				all = append(all, p.name+": "+note)
 			}
 		}

@@ -17,22 +17,35 @@ import (
 
 func TestOpenSaysWhatAFileIsInstead(t *testing.T) {
 	for contents, cause := range map[string]string{
-		"":                                       "the file is empty",
+		"":                                       "the file is empty; tracefin reads",
 		"\x17\x08":                               "the file is cut short within its first bytes",
 		"\x17\x08\x44tracing8\x00":               `trace.dat version "8" is not supported`,
 		"hello":                                  "it is text with no ftrace events in it; tracefin reads trace.dat, ftrace text, perf.data and CTF",
+		"\nhello\n":                              "it is text with no ftrace events",
+		"[    1.000000] Linux version 6.1\n":     "it is text with no ftrace events",
 		"\x28\xb5\x2f\xfd....":                   "its zstd data is",
 		"\x1f\x8b....":                           "its gzip data is cut short",
 		"\xfd7zXZ\x00":                           "it is packed with xz (unpack it first); tracefin reads",
+		"BZh51AY&SY":                             "it is packed with bzip2",
 		"\x01\x02\x03\x04\x05":                   "it is binary data of another kind; tracefin reads",
 		"<!DOCTYPE html>\n<p>Not found":          "it is a web page with no systrace data in it; tracefin reads",
 		strings.Repeat("a", 257) + "ustar\x0000": "it is a tar archive (unpack it first); tracefin reads",
 		"version https://git-lfs.test":           "it is a Git LFS pointer",
+		"\x89PNG\r\n":                            "it is a PNG picture; tracefin reads",
+		"\xff\xd8\xff\xe0":                       "it is a JPEG picture",
+		"<?xml version=\"1.0\"?>\n<svg>":         "it looks like an SVG picture; tracefin reads",
+		"\x7fELF\x02":                            "it is an ELF program",
+		"%PDF-1.7":                               "it is a PDF document",
+		"PK\x03\x04":                             "it is a zip archive",
+		"{\n  \"name\": 1\n}\n":                  "it looks like JSON; tracefin reads",
+		`[{"ph":"X"}]`:                           "it looks like Trace Event JSON",
+		"\n\x04\x40\x05\x50\x01\n\x90\x01\x32":   "it looks like a Perfetto protobuf",
 	} {
 		path := filepath.Join(t.TempDir(), "trace.dat")
 		require.NoError(t, os.WriteFile(path, []byte(contents), 0o600))
 		_, err := loader.Open(t.Context(), path)
-		assert.ErrorContains(t, err, path+": "+cause)
+		require.ErrorContains(t, err, path+": "+cause)
+		assert.NotContains(t, err.Error(), "\n")
 	}
 }
 

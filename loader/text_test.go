@@ -71,10 +71,10 @@ func TestTextAsPeoplePassItOn(t *testing.T) {
 		"no-break spaces": {text: strings.ReplaceAll(clean, " ", "\u00a0")},
 		"systrace with other data": {viewer + "<script class=\"trace-data\">\n" + clean + "</script>\n<script class=\"trace-data\">\n{}  </script>\n",
 			`1 line was not understood: line 159 "{}"`},
-		"title":          {"Trace of the stall\n\n" + clean, `1 line was not understood: line 1 "Trace of the stall"`},
-		"prompts":        {"root@board:~# cat trace\n" + clean + "root@board:~# \n", `2 lines were not understood: line 1 "root@board:~# cat trace", line 153`},
-		"cut first line": {"_pid=0 next_prio=120\n" + headerless, `line 1 "_pid=0 next_prio=120"`},
-		"cut last line":  {clean + "          <idle>-0       [00", `line 152 "<idle>-0       [00"`},
+		"title":             {"Trace of the stall\n\n" + clean, `1 line was not understood: line 1 "Trace of the stall"`},
+		"prompts":           {"root@board:~# cat trace\n" + clean + "root@board:~# \n", `2 lines were not understood: line 1 "root@board:~# cat trace", line 153`},
+		"cut first line":    {"_pid=0 next_prio=120\n" + headerless, `line 1 "_pid=0 next_prio=120"`},
+		"a console's zeros": {text: strings.ReplaceAll(clean, "\n", "\r\x00\n\x00")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, notes := entriesOfText(t, form.text)

@@ -2,11 +2,16 @@
 package damage
 
 import (
+	"errors"
 	"slices"
 	"sync"
 )
 
-const most = 100
+// Most bounds the faults that are told of one file: a wrecked one has no end of them.
+const Most = 100
+
+// ErrMore stands for the faults after the first [Most].
+var ErrMore = errors.New("it is damaged in more places than these")
 
 // Log is safe for concurrent use: tables are read when first needed, so damage
 // can turn up at any time.
@@ -19,8 +24,12 @@ type Log struct {
 func (l *Log) Note(err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err != nil && len(l.faults) < most {
+	switch {
+	case err == nil:
+	case len(l.faults) < Most:
 		l.faults = append(l.faults, err)
+	case len(l.faults) == Most:
+		l.faults = append(l.faults, ErrMore)
 	}
 }
 

@@ -21,13 +21,14 @@ type openEvent struct {
 	blanks int
 	// inComment is set until a comment of the graph layout ends, and closed after that.
 	inComment, closed bool
-	// cut is set where the file ends within the event.
-	cut bool
+	// lines counts those that were offered to it, and place is where it starts.
+	lines int
+	place place
 }
 
-func (e *openEvent) start(in *lane, l *line, eventType *textevent.Type, text, stamp []byte) {
-	e.lane, e.eventType, e.time, e.pid, e.blanks = in, eventType, l.time, l.pid, 0
-	e.flags, e.text, e.stamp = append(e.flags[:0], l.flags...), append(e.text[:0], text...), append(e.stamp[:0], stamp...)
+func (e *openEvent) start(in *lane, l *line, eventType *textevent.Type, text []byte, t textLine) {
+	e.lane, e.eventType, e.time, e.pid, e.blanks, e.lines, e.place = in, eventType, l.time, l.pid, 0, 0, t.place
+	e.flags, e.text, e.stamp = append(e.flags[:0], l.flags...), append(e.text[:0], text...), append(e.stamp[:0], t.stamp...)
 }
 
 // extend adds a line to the event, if it belongs there.
@@ -39,7 +40,7 @@ func (e *openEvent) extend(t textLine) bool {
 	if len(e.stamp) == 0 && t.stamp != nil {
 		text = t.whole // In a marker, what looks like a log's stamp is text.
 	}
-	if !e.isContinuedBy(text, t) {
+	if e.lines++; !e.isContinuedBy(text, t) {
 		return false
 	}
 	if e.eventType.Role != textevent.Message {
@@ -55,6 +56,12 @@ func (e *openEvent) extend(t textLine) bool {
 // neverContinues matches a new header, and a shell's prompt.
 var neverContinues = regexp.MustCompile(`^(?:# tracer: |##### CPU |\^C|(?:\[?[\w.-]+@[\w.-]+[: ]|\w+:/)[^$#]*[$#](?: |$)|[$#]$)`)
 
+// Beyond these an event has no known layout, and trying one for each line would take quadratic time.
+const (
+	mostNameLines = 2 * comm.MaxLength
+	longestKnown  = 8 << 10
+)
+
 func (e *openEvent) isContinuedBy(text []byte, t textLine) bool {
 	const frameSign = "=>"
 	switch {
@@ -66,7 +73,9 @@ func (e *openEvent) isContinuedBy(text []byte, t textLine) bool {
 	case e.inComment:
 		return true
 	case e.eventType.Role == textevent.Message:
-		return t.ended || !startsLikeEvent.Match(text)
+		return t.end == ended || !startsLikeEvent.Match(text)
+	case e.lines > mostNameLines || len(e.text) > longestKnown:
+		return text[0] == '\t'
 	case e.eventType.Fits(e.text):
 		return false
 	}

@@ -28,10 +28,11 @@ func (r *reader) readHeader(text string) {
 	}
 	if m := tracerHeader.FindStringSubmatch(text); m != nil {
 		detail("tracer", m[1])
-		r.hasHeader = true
+		r.hasHeader, r.begun = true, true
 	}
 	if m := entriesHeader.FindStringSubmatch(text); m != nil {
 		detail("entries", fmt.Sprintf("%s kept of %s", m[1], m[2]))
+		r.promised, _ = strconv.ParseInt(m[1], 10, 64)
 	}
 	if m := latencyHeader.FindStringSubmatch(text); m != nil {
 		detail("latency", m[1]+" µs")
@@ -64,7 +65,7 @@ func (r *reader) readFraming(text []byte) bool {
 	case text[0] == '#':
 		r.readHeader(string(text))
 	case preamble.Match(text):
-		r.hasHeader = true
+		r.hasHeader, r.begun = true, true
 	default:
 		return framing.Match(text)
 	}

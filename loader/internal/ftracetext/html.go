@@ -28,6 +28,13 @@ func pageOf(head []byte) *page {
 	return nil
 }
 
+// unwrapLine cuts a line down to its part of a trace, and reports whether it has one.
+func (p *page) unwrapLine(t *textLine) (isTrace bool) {
+	t.fresh = p.end == nil
+	t.whole, isTrace = p.unwrap(t.whole)
+	return isTrace
+}
+
 // unwrap returns the part of a line that belongs to a trace, if any does.
 func (p *page) unwrap(text []byte) (inner []byte, isTrace bool) {
 	if p.end == nil {

@@ -18,6 +18,7 @@ const (
 
 // lane gathers the events of one CPU of one buffer.
 type lane struct {
+	buffer    *buffer
 	unwritten []byte
 	runs      []run
 	// lost is a loss that waits for the next event's time.
@@ -59,7 +60,7 @@ func (r *reader) laneOf(instance []byte, cpu int) *lane {
 	}
 	found := b.lanes[cpu]
 	if found == nil && len(r.lanes) < maxLanes {
-		found = &lane{running: model.NoPID, firstTask: model.NoPID}
+		found = &lane{buffer: b, running: model.NoPID, firstTask: model.NoPID}
 		b.lanes[cpu], r.lanes = found, append(r.lanes, found)
 	}
 	return found

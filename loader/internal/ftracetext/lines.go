@@ -3,8 +3,8 @@ package ftracetext
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -17,13 +17,30 @@ const maxLine = 1 << 20
 // sniffSize is how much of a text its encoding and its line ends are told by.
 const sniffSize = 4 << 10
 
+// place is where a line starts.
+type place struct{ number, offset int64 }
+
+func (p place) String() string { return fmt.Sprintf("line %d (byte %d)", p.number, p.offset) }
+
+// ending says how a line ends.
+type ending uint8
+
+const (
+	ended ending = iota
+	// unended is a last line with no newline, which may be whole or cut short.
+	unended
+	// overlong is the start of a line that is over the limit.
+	overlong
+)
+
 // textLine is one line, with no blanks at its end. Its slices last until the next is read.
 type textLine struct {
-	number int64
+	place
 	// whole is the stamp of the kernel log, if there is one, and then the text.
 	whole, stamp, text []byte
-	// ended is false for a last line with no newline, and for one over the limit.
-	ended bool
+	end                ending
+	// holed is set for a line with zeros in it.
+	holed bool
 	// fresh is set where another of a page's traces starts.
 	fresh bool
 }
@@ -64,40 +81,54 @@ func isBinary(head []byte) bool {
 	return controls > len(head)/16
 }
 
+// noise is the most zeros that a serial console may leave around a line's end.
+const noise = 4
+
 const (
 	escape        = 0x1b
 	byteOrderMark = "\xef\xbb\xbf"
 	noBreakSpace  = "\u00a0"
 )
 
-// eachLine visits the lines of a text, or of the traces in a systrace page.
-func eachLine(ctx context.Context, text *bufio.Reader, head []byte, visit func(textLine)) error {
+var errPageCut = errors.New("the page is cut short")
+
+// eachLine visits the lines of a text, or of the traces in a systrace page. It
+// asks now and then whether to go on, and returns the last line's place and end.
+func eachLine(text *bufio.Reader, head []byte, visit func(textLine), check func(place) error) (t textLine, err error) {
 	newline, page := byte('\n'), pageOf(head)
 	if !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r")) {
 		newline = '\r'
 	}
-	for number, overlong := int64(1), false; ; {
+	for offset, checked, skipping := int64(0), int64(0), false; ; {
 		raw, err := text.ReadSlice(newline)
 		full := errors.Is(err, bufio.ErrBufferFull)
 		if err != nil && !full && !errors.Is(err, io.EOF) {
-			return err
+			return textLine{place: place{t.number + 1, offset}}, err
 		}
-		if !overlong && len(raw) > 0 {
-			t, isTrace := textLine{number: number, whole: trimLine(raw), ended: err == nil}, true
-			if page != nil {
-				t.fresh = page.end == nil
-				t.whole, isTrace = page.unwrap(t.whole)
+		if !skipping && len(raw) > 0 {
+			t = textLine{place: place{t.number + 1, offset}, whole: trimLine(raw)}
+			if full {
+				t.end = overlong
+			} else if err != nil {
+				t.end = unended
 			}
-			if t.stamp, t.text = cutLogStamp(t.whole); isTrace {
+			if page == nil || page.unwrapLine(&t) {
+				t.stamp, t.text = cutLogStamp(t.whole)
+				t.holed = bytes.IndexByte(t.whole, 0) >= 0
 				visit(t)
 			}
-			number++
 		}
-		if overlong = full; err != nil && !full {
-			return ctx.Err()
+		if offset, skipping = offset+int64(len(raw)), full; err != nil && !full {
+			if page != nil && page.end != nil {
+				return t, errPageCut
+			}
+			return t, nil
 		}
-		if (full || number%1024 == 0) && ctx.Err() != nil {
-			return ctx.Err()
+		if offset-checked > 16<<10 {
+			if err := check(place{t.number, offset}); err != nil {
+				return t, err
+			}
+			checked = offset
 		}
 	}
 }
@@ -108,12 +139,14 @@ func trimLine(text []byte) []byte {
 		text = bytes.ReplaceAll(text, []byte(noBreakSpace), []byte(" "))
 	}
 	end := len(text)
-	for end > 0 && (text[end-1] == ' ' || text[end-1] == 0 || text[end-1] >= '\t' && text[end-1] <= '\r') {
-		end--
+	for zeros := 0; end > 0 && (text[end-1] == ' ' || text[end-1] >= '\t' && text[end-1] <= '\r' || text[end-1] == 0 && zeros < noise); end-- {
+		if text[end-1] == 0 {
+			zeros++
+		}
 	}
 	text = text[:end]
 	if end > 0 && text[0] != ' ' {
-		text = withoutColours(bytes.TrimLeft(bytes.TrimPrefix(text, []byte(byteOrderMark)), "\r\x00"))
+		text = withoutColours(bytes.TrimLeft(bytes.TrimPrefix(text, []byte(byteOrderMark)), "\r"))
 	}
 	return text
 }

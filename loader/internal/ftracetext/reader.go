@@ -2,11 +2,13 @@ package ftracetext
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 
 	"github.com/tracefin/tracefin/loader/internal/ftracetext/textevent"
+	"github.com/tracefin/tracefin/loader/internal/tempfile"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -37,13 +39,23 @@ type reader struct {
 	hasHeader bool
 	details   []stream.Detail
 	strays    strays
-	// cutLine is the number of a last line that is cut short, or 0.
-	cutLine int64
+	// promised is the number of events that the header counts.
+	promised int64
+
+	// begun is set from a header or an event on: what comes before is no damage.
+	begun bool
+	// current is the latest event's lane, and lastEvent its line.
+	current   *lane
+	lastEvent place
+	faults    int
+	// unplaced holds the faults that no block reports.
+	unplaced  []error
+	toldOfEnd bool
 }
 
-func newReader(machine Machine, memoryLimit int) *reader {
+func newReader(machine Machine, inMemory int) *reader {
 	return &reader{
-		types: textevent.NewTable(machine.Types), names: newNameTable(machine.Names), spool: &spool{memoryLimit: memoryLimit},
+		types: textevent.NewTable(machine.Types), names: newNameTable(machine.Names), spool: &spool{Spool: tempfile.Spool{InMemory: inMemory}},
 		buffers: []*buffer{{name: topName, lanes: map[int]*lane{}}}, instances: map[string]*buffer{}, stacks: map[stackKey][]frame{},
 	}
 }
@@ -52,11 +64,16 @@ func (r *reader) readLine(t textLine) {
 	if t.fresh {
 		r.releaseHeld()
 		r.flush()
+		r.begun = false
+	}
+	if t.holed {
+		r.readHoled(t)
+		return
 	}
 	var l line
 	if !l.parse(t.text) {
 		r.releaseHeld()
-		if t.ended && len(t.stamp) == 0 && len(t.text) > 0 && len(t.whole) < commWidth {
+		if t.end == ended && len(t.stamp) == 0 && len(t.text) > 0 && len(t.whole) < commWidth {
 			r.held = t.clone()
 		} else {
 			r.readOther(t)
@@ -72,8 +89,10 @@ func (r *reader) readLine(t textLine) {
 		r.releaseHeld()
 	}
 	r.flush()
-	if !r.begin(&l, t) {
-		r.strays.add(t)
+	if t.end == overlong {
+		r.faultAt(t, fmt.Sprintf("is longer than the limit of %d MiB", maxLine>>20))
+	} else {
+		r.begin(&l, t)
 	}
 }
 
@@ -85,11 +104,13 @@ func (r *reader) releaseHeld() {
 }
 
 // begin starts the event of a line, if there is room for its lane.
-func (r *reader) begin(l *line, t textLine) bool {
+func (r *reader) begin(l *line, t textLine) {
 	in := r.laneOf(l.instance, l.cpu)
 	if in == nil {
-		return false
+		r.faultAt(t, fmt.Sprintf("is over the limit of %d instances, or of %d CPUs in all", maxInstances, maxLanes))
+		return
 	}
+	r.begun, r.current, r.lastEvent = true, in, t.place
 	if r.events == 0 {
 		r.timing = l.timing
 	}
@@ -111,23 +132,23 @@ func (r *reader) begin(l *line, t textLine) bool {
 	if l.graph && !comment {
 		found, _ := parseCall(l.body)
 		r.addCall(l, in, found)
-		return true
+		return
 	}
-	eventType, text := r.types.Classify(body, comment || !t.ended)
+	eventType, text := r.types.Classify(body, comment)
 	// trace-cmd draws the graph too, after the event's name.
 	if eventType.Role == textevent.GraphCall && bytes.Contains(text, []byte("|")) && l.readGraphBody(text) {
 		if found, isCall := parseCall(l.body); isCall {
 			r.addCall(l, in, found)
-			return true
+			return
 		}
 	}
-	r.open.start(in, l, eventType, text, t.stamp)
-	r.open.inComment = comment && !bytes.HasSuffix(l.body, []byte("*/"))
-	r.open.closed = comment && !r.open.inComment
-	if r.open.cut = !t.ended && (eventType.LooksCut(text) || eventType == r.types.Message() && !bytes.Contains(text, []byte(":"))); r.open.cut {
-		r.cutLine = t.number
+	inComment := comment && !bytes.HasSuffix(l.body, []byte("*/"))
+	if t.end == unended && (inComment || !comment && r.types.LooksCut(eventType, text)) {
+		r.faultAt(t, "is cut short")
+		return
 	}
-	return true
+	r.open.start(in, l, eventType, text, t)
+	r.open.inComment, r.open.closed = inComment, comment && !inComment
 }
 
 func withoutCommentEnd(text []byte) []byte {
@@ -144,7 +165,7 @@ func (r *reader) readOther(t textLine) {
 	case r.readFraming(t.text):
 		r.flush()
 	default:
-		r.strays.add(t)
+		r.readStray(t)
 	}
 }
 
@@ -176,14 +197,13 @@ func (r *reader) flush() {
 	if e.lane == nil {
 		return
 	}
-	if e.cut {
-		r.payload = textevent.AppendBarePayload(r.payload[:0], e.flags, e.text)
-	} else {
-		r.payload = e.eventType.AppendPayload(r.payload[:0], e.flags, e.text)
-	}
+	r.payload = e.eventType.AppendPayload(r.payload[:0], e.flags, e.text)
 	if pid, name, found := e.eventType.SavedName(r.payload); found {
 		r.names.sawWhole(pid, name)
 	}
 	r.add(e.lane, record{time: e.time, pid: e.pid, index: e.eventType.Index, payload: r.payload})
+	if e.eventType.Misfits(r.payload) && isGarbled(e.text) {
+		r.fault(e.lane, func() error { return fmt.Errorf("%v is corrupt: %q", e.place, excerpt(e.text)) })
+	}
 	e.lane = nil
 }

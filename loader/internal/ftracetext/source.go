@@ -66,5 +66,5 @@ func (s *source) Decode(block int, into *stream.Block) (err error) {
 		}
 		at += size
 	}
-	return nil
+	return s.blocks[block].fault
 }

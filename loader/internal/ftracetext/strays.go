@@ -14,15 +14,20 @@ type strays struct {
 }
 
 func (s *strays) add(t textLine) {
-	const mostExamples, longest = 3, 60
+	const mostExamples = 3
 	if s.count++; len(s.examples) == mostExamples {
 		return
 	}
-	text := []rune(strings.TrimSpace(string(t.text[:min(len(t.text), 8*longest)])))
+	s.examples = append(s.examples, fmt.Sprintf("line %d %q", t.number, excerpt(t.text)))
+}
+
+func excerpt(line []byte) string {
+	const longest = 60
+	text := []rune(strings.TrimSpace(string(line[:min(len(line), 8*longest)])))
 	if len(text) > longest {
 		text = append(text[:longest], '…')
 	}
-	s.examples = append(s.examples, fmt.Sprintf("line %d %q", t.number, string(text)))
+	return string(text)
 }
 
 func (s *strays) note() string {

@@ -5,6 +5,7 @@ package ftracetext
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
@@ -39,12 +42,29 @@ const spoolMemory = 8 << 20
 // Text is a text trace that has been read. Its streams work until Close.
 type Text struct {
 	streams []*stream.Stream
+	damage  []error
 	notes   []string
 	spool   *spool
 }
 
 // Read reads a whole text. The events of a large one go into a temporary file.
-func Read(ctx context.Context, input io.Reader) (*Text, error) {
+// If the input fails after an event, that is damage and no error.
+func Read(ctx context.Context, input io.Reader) (*Text, error) { return read(ctx, input, false) }
+
+// ReadWarily is [Read] for input that may have no end. It stops at a long stretch
+// with no event in it.
+func ReadWarily(ctx context.Context, input io.Reader) (*Text, error) { return read(ctx, input, true) }
+
+// The longest stretch with no event that [ReadWarily] reads.
+const (
+	maxBarrenLines = 500_000
+	maxBarrenBytes = 64 << 20
+)
+
+var errBarren = fmt.Errorf("no event came within the limit of %s lines or %d MiB (a plain file has no such limit)",
+	humanize.Comma(maxBarrenLines), maxBarrenBytes>>20)
+
+func read(ctx context.Context, input io.Reader, wary bool) (*Text, error) {
 	text, head := decoded(input)
 	if isBinary(head) {
 		return nil, ErrBinary
@@ -53,34 +73,45 @@ func Read(ctx context.Context, input io.Reader) (*Text, error) {
 	if pageOf(head) != nil {
 		nothing = ErrPage
 	}
-	err := eachLine(ctx, text, head, r.readLine)
-	streams := r.finish()
-	if err == nil {
-		err = r.spool.err
-	}
-	if err == nil && r.events == 0 && !r.hasHeader {
+	last, stopped := eachLine(text, head, r.readLine, func(at place) error {
+		if wary && (at.number-r.lastEvent.number > maxBarrenLines || at.offset-r.lastEvent.offset > maxBarrenBytes) {
+			return errBarren
+		}
+		return cmp.Or(ctx.Err(), r.spool.err)
+	})
+	streams := r.finish(last, stopped)
+	err := cmp.Or(ctx.Err(), r.spool.err)
+	switch {
+	case err != nil, r.events > 0:
+	case errors.Is(stopped, errBarren):
+		err = fmt.Errorf("%w: %w", nothing, stopped)
+	case stopped != nil && !errors.Is(stopped, errPageCut):
+		err = stopped
+	case r.hasHeader:
+	case len(r.unplaced) > 0:
+		err = r.unplaced[0]
+	default:
 		err = nothing
 	}
 	if err != nil {
-		_ = r.spool.close() // Nothing in it is wanted.
+		_ = r.spool.Close() // Nothing in it is wanted.
 		return nil, err
 	}
 	streams[0].Details = append(streams[0].Details, stream.Detail{Name: "format", Value: "ftrace text"})
-	return &Text{streams: streams, notes: r.notes(), spool: r.spool}, nil
+	return &Text{streams: streams, damage: r.unplaced, notes: r.notes(), spool: r.spool}, nil
 }
 
 // Streams returns the top buffer, and then each instance.
 func (t *Text) Streams(context.Context) ([]*stream.Stream, error) { return t.streams, nil }
 
-// Damage returns nothing: a line that is not understood is a note, since most
-// are no part of the trace.
-func (t *Text) Damage() []error { return nil }
+// Damage returns the faults that lie in no lane. The lanes report the others.
+func (t *Text) Damage() []error { return t.damage }
 
 // Notes tells of what was not understood, and of what the text lacks.
 func (t *Text) Notes() []string { return t.notes }
 
 // Close frees the temporary file.
-func (t *Text) Close() error { return t.spool.close() }
+func (t *Text) Close() error { return t.spool.Close() }
 
 // Machine is what the file around a latency buffer tells of the traced machine.
 type Machine struct {
@@ -94,14 +125,14 @@ type Machine struct {
 // ReadLatency returns the stream of a latency tracer's text, held in memory.
 func ReadLatency(ctx context.Context, text []byte, machine Machine) *stream.Stream {
 	r := newReader(machine, math.MaxInt)
+	lines := bufio.NewReaderSize(bytes.NewReader(text), min(len(text)+1, maxLine))
 	// Only cancelling can fail, which the caller sees.
-	_ = eachLine(ctx, bufio.NewReaderSize(bytes.NewReader(text), min(len(text)+1, maxLine)), nil, r.readLine)
-	return r.finish()[0]
+	last, _ := eachLine(lines, nil, r.readLine, func(place) error { return ctx.Err() })
+	return r.finish(last, nil)[0]
 }
 
-func (r *reader) finish() (streams []*stream.Stream) {
-	r.releaseHeld()
-	r.flush()
+func (r *reader) finish(last textLine, stopped error) (streams []*stream.Stream) {
+	r.readEnd(last, stopped)
 	for _, l := range r.lanes {
 		r.settle(l, model.MaxTime)
 		r.endBlock(l)
@@ -135,9 +166,6 @@ func (r *reader) finish() (streams []*stream.Stream) {
 func (r *reader) notes() (notes []string) {
 	if r.strays.count > 0 {
 		notes = append(notes, r.strays.note())
-	}
-	if r.cutLine > 0 {
-		notes = append(notes, fmt.Sprintf("line %d is cut short, so its event has no fields", r.cutLine))
 	}
 	if r.timing == untimed {
 		notes = append(notes, "the text has no times, so they are estimated from the calls' durations; "+

@@ -18,22 +18,23 @@ import (
 	"github.com/tracefin/tracefin/stream"
 )
 
-func rowsOf(t *testing.T, text *ftracetext.Text) []stream.Row {
+func rowsOf(t *testing.T, text *ftracetext.Text) (rows []stream.Row, damage []error) {
 	t.Helper()
 	t.Cleanup(func() { assert.NoError(t, text.Close()) })
 	streams, err := text.Streams(t.Context())
 	require.NoError(t, err)
 	view := stream.NewView(streams, stream.Options{})
 	require.NoError(t, view.Index(t.Context()))
-	require.Empty(t, view.Damage())
-	return view.Rows(0, int(view.RowCount()))
+	return view.Rows(0, int(view.RowCount())), append(text.Damage(), view.Damage()...)
 }
 
 func readText(t *testing.T, lines string) ([]stream.Row, []string) {
 	t.Helper()
 	text, err := ftracetext.Read(t.Context(), strings.NewReader(lines))
 	require.NoError(t, err)
-	return rowsOf(t, text), text.Notes()
+	rows, damage := rowsOf(t, text)
+	require.Empty(t, damage)
+	return rows, text.Notes()
 }
 
 func fieldsOf(row stream.Row) string {
@@ -71,14 +72,6 @@ func TestSyntheticFields(t *testing.T) {
 func TestSyntheticFieldThatOnlyALaterLineHas(t *testing.T) {
 	rows, _ := readText(t, lead+"gpu: a=1\n"+lead+"gpu: b=2 a=3\n")
 	assert.Equal(t, []string{"gpu a=1", "gpu a=3 b=2"}, []string{fieldsOf(rows[0]), fieldsOf(rows[1])})
-}
-
-func TestSyntheticCutEventHasNoFields(t *testing.T) {
-	const whole = lead + "sched_switch: prev_comm=a prev_pid=12 prev_prio=120 prev_state=S ==> next_comm=b next_pid=1234 next_prio=120\n"
-	rows, notes := readText(t, whole+strings.TrimSuffix(whole, "34 next_prio=120\n"))
-	require.Len(t, rows, 2)
-	assert.Equal(t, "sched:sched_switch ", fieldsOf(rows[1]))
-	assert.Equal(t, []string{"line 2 is cut short, so its event has no fields"}, notes)
 }
 
 func TestSyntheticEarlierPieceGoesFirst(t *testing.T) {
@@ -158,11 +151,13 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add([]byte("<html>\nvar linuxPerfData = \"\\\n" + lead + "0: x\\n\\\nCPU:1 [LOST 2 EVENTS]\\n\";\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		ftracetext.ReadLatency(t.Context(), data, ftracetext.Machine{})
 		text, err := ftracetext.Read(t.Context(), bytes.NewReader(data))
 		if err != nil {
 			return
 		}
-		for _, row := range rowsOf(t, text) {
+		rows, _ := rowsOf(t, text)
+		for _, row := range rows {
 			assert.NotEmpty(t, fieldsOf(row))
 			assert.False(t, strings.HasSuffix(row.Flags()+row.Text(), "\n"))
 		}

@@ -1,107 +1,106 @@
-// Package unpack turns packed files and pipes into files that can be read at
-// any place. Start with [Detect] or [Drain].
+// Package unpack reads packed files and pipes from start to end. Start with [Open].
 package unpack
 
 import (
 	"bufio"
-	"bytes"
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-
-	"github.com/dustin/go-humanize"
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
-	"github.com/klauspost/compress/zstd"
-
-	"github.com/tracefin/tracefin/loader/internal/tempfile"
 )
 
-// Packing is one way in which a file is compressed.
-type Packing struct {
-	name string
-	// start is the length of what comes before the compressed data.
-	start int64
-	open  func(io.Reader) (io.ReadCloser, error)
+const (
+	// maxPackings allows for a packed file that was packed again on its way.
+	maxPackings = 3
+	// Real traces shrink some 5 to 30 times. The ratio is held from the start, and
+	// not against the whole file, so that a bomb is known within its first kilobytes.
+	maxRatio  = 200
+	allowance = 64 << 20
+	// maxIdle bounds the packed data that yields nothing.
+	maxIdle    = 16 << 20
+	bufferSize = 16 << 10
+)
+
+// ErrBomb is the error of a read that goes beyond what a trace would unpack to.
+var ErrBomb = fmt.Errorf("it unpacks to over the limit of %d MiB plus %d times its size; if you trust it, unpack it first", allowance>>20, maxRatio)
+
+// Contents is what is within all of a file's packings. The error of a read says
+// which packing is damaged and where, and comes again on every later read.
+type Contents struct {
+	*bufio.Reader
+	// layers starts with the file itself.
+	layers []*layer
 }
 
-// atracePreamble is what "atrace -z" prints before its zlib stream.
-var atracePreamble = regexp.MustCompile(`^(?:capturing trace\.\.\.\s*done\s*)?TRACE:\n`)
+// Open takes off any packings. The caller closes the contents, and then the file.
+func Open(file io.Reader) (*Contents, error) {
+	c := &Contents{}
+	for c.push(io.NopCloser(file), nil); ; {
+		head, _ := c.Peek(headSize)
+		p := packingOf(head)
+		if p == nil {
+			return c, nil
+		}
+		if len(c.layers) > maxPackings {
+			c.Close()
+			return nil, fmt.Errorf("it is packed over the limit of %d times", maxPackings)
+		}
+		_, _ = c.Discard(p.start) // It has been seen.
+		inner, err := p.open(c.Reader)
+		if err != nil {
+			c.Close()
+			return nil, cmp.Or(c.Err(), p.fault(err))
+		}
+		c.push(inner, p)
+	}
+}
 
-// Detect returns nil for a file that is not packed, given its first 64 bytes.
-func Detect(head []byte) *Packing {
-	skippableFrame := len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18"
-	switch start := len(atracePreamble.Find(head)); {
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		return &Packing{name: "gzip", open: func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }}
-	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")), skippableFrame:
-		return &Packing{name: "zstd", open: openZstd}
-	case start > 0 && bytes.HasPrefix(head[start:], []byte("\x78\x9c")):
-		return &Packing{name: "zlib", start: int64(start), open: zlib.NewReader}
+func (c *Contents) push(data io.ReadCloser, p *packing) {
+	l := &layer{data: data, packing: p, of: c, depth: len(c.layers)}
+	c.Reader, c.layers = bufio.NewReaderSize(l, bufferSize), append(c.layers, l)
+}
+
+// Err returns the outermost fault that reading has met, or nil.
+func (c *Contents) Err() error {
+	for _, l := range c.layers {
+		if l.err != nil && !errors.Is(l.err, io.EOF) {
+			return l.err
+		}
 	}
 	return nil
 }
 
-func openZstd(r io.Reader) (io.ReadCloser, error) {
-	// The zstd program has the same limit, unless it is told another.
-	const maxWindow = 128 << 20
-	decoder, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderConcurrency(1))
-	if err != nil {
-		return nil, err
+// Close frees the decoders.
+func (c *Contents) Close() {
+	for _, l := range c.layers {
+		_ = l.data.Close() // Reading has reported any fault.
 	}
-	return decoder.IOReadCloser(), nil
 }
 
-// Limit returns the most that a file of some size may unpack to. Real traces
-// shrink some 5 to 30 times.
-func Limit(packedSize int64) int64 {
-	const floor, ratio = 1 << 30, 200
-	return max(floor, min(packedSize, 1<<50)*ratio)
+// layer is the data within one packing, or the file itself.
+type layer struct {
+	data    io.ReadCloser
+	packing *packing
+	of      *Contents
+	depth   int
+	size    int64
+	err     error
 }
 
-// Unpacked is the contents of a packed file. The caller closes it.
-type Unpacked struct {
-	*tempfile.File
-	// Damage is why only the start could be unpacked, or nil.
-	Damage error
-}
-
-// Unpack fails if the contents are larger than a limit.
-func (p *Packing) Unpack(ctx context.Context, r io.ReaderAt, size, limit int64) (Unpacked, error) {
-	contents, err := p.open(bufio.NewReaderSize(io.NewSectionReader(r, p.start, size-p.start), bufferSize))
-	if err != nil {
-		return Unpacked{}, p.fault(err)
+func (l *layer) Read(into []byte) (n int, err error) {
+	if l.err != nil {
+		return 0, l.err
 	}
-	defer func() { _ = contents.Close() }() // Reading has reported any fault.
-	file, err := tempfile.New()
-	if err != nil {
-		return Unpacked{}, err
+	layers := l.of.layers
+	n, err = l.data.Read(into)
+	switch l.size += int64(n); {
+	case l.size > allowance+maxRatio*layers[0].size:
+		err = ErrBomb
+	case l.depth+1 < len(layers) && l.size > maxIdle+2*layers[l.depth+1].size:
+		err = fmt.Errorf("its packed data yields nothing for over the limit of %d MiB", maxIdle>>20)
+	case err != nil && !errors.Is(err, io.EOF) && l.packing != nil:
+		err = cmp.Or(l.of.Err(), fmt.Errorf("%w, after unpacking to %d bytes", l.packing.fault(err), l.size))
 	}
-	readErr, err := copyAll(ctx, file, io.LimitReader(contents, limit+1))
-	switch {
-	case err != nil:
-	case file.Size() > limit:
-		err = fmt.Errorf("it unpacks to more than %s, far more than a trace of its size would; if you trust it, unpack it first",
-			humanize.IBytes(uint64(limit)))
-	case readErr == nil:
-		return Unpacked{File: file}, nil
-	case file.Size() > 0:
-		return Unpacked{file, fmt.Errorf("%w, after %s", p.fault(readErr), humanize.IBytes(uint64(file.Size())))}, nil
-	default:
-		err = p.fault(readErr)
-	}
-	_ = file.Close() // Nothing in it is wanted.
-	return Unpacked{}, err
-}
-
-func (p *Packing) fault(err error) error {
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		return fmt.Errorf("its %s data is cut short", p.name)
-	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return errors.New("its zstd data needs a window of over 128 MiB (unpack it first)")
-	}
-	return fmt.Errorf("its %s data is damaged (%w)", p.name, err)
+	l.err = err
+	return n, err
 }

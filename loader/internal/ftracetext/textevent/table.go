@@ -43,8 +43,21 @@ func (t *Table) EventTypes() []*model.EventType {
 	return all
 }
 
-// Message returns the type of markers, and of any text that is no other event.
-func (t *Table) Message() *Type { return t.types[0] }
+// message returns the type of markers, and of any text that is no other event.
+func (t *Table) message() *Type { return t.types[0] }
+
+// LooksCut reports whether what [Table.Classify] made of a text's last line shows
+// that its end is missing.
+func (t *Table) LooksCut(of *Type, text []byte) bool {
+	const loneName = 2 // Of a function's patterns, the one that any start of a name fits.
+	switch {
+	case of == t.message():
+		return !bytes.Contains(text, []byte(":"))
+	case of.name == "function" && of.patternOf(text, new(captures)) == loneName:
+		return of.steps[loneName] == nil
+	}
+	return (of.hasFitted() || len(text) == 0 && len(of.patterns)+len(of.fields) > 0) && !of.Fits(text)
+}
 
 // Classify returns the type of what follows a line's time, and the text without
 // the event's name. A comment is one from the graph layout, where a lone word is
@@ -59,7 +72,7 @@ func (t *Table) Classify(body []byte, comment bool) (*Type, []byte) {
 			text := bytes.TrimLeft(rest[1:], " \t")
 			return t.named(name, text), text
 		}
-		return t.Message(), body
+		return t.message(), body
 	case bytes.HasPrefix(name, []byte("sys_")) && bytes.HasPrefix(rest, []byte("(")):
 		return t.systemCall(enterPrefix, name), body
 	case bytes.HasPrefix(name, []byte("sys_")) && bytes.HasPrefix(rest, []byte(" -> ")):
@@ -74,7 +87,7 @@ func (t *Table) Classify(body []byte, comment bool) (*Type, []byte) {
 	if !comment && len(body) > 0 && symbol.measure(body) == len(body) {
 		return t.named([]byte("function"), nil), body
 	}
-	return t.Message(), body
+	return t.message(), body
 }
 
 // isEventName is false for what leads a marker: a function, or its address.
@@ -95,7 +108,7 @@ func (t *Table) named(name, text []byte) *Type {
 		return found
 	}
 	if len(t.types) == stream.MaxTypes {
-		return t.Message()
+		return t.message()
 	}
 	made := newType(stream.TypeIndex(len(t.types)), string(name), text)
 	if system := t.systems[made.name]; system != "" {

@@ -64,9 +64,11 @@ func newType(index stream.TypeIndex, name string, text []byte) *Type {
 // Fits reports whether a text has one of the type's known layouts.
 func (t *Type) Fits(text []byte) bool { return t.patternOf(text, new(captures)) >= 0 }
 
-// LooksCut reports whether a text lacks the known layout that earlier ones had.
-func (t *Type) LooksCut(text []byte) bool {
-	return slices.ContainsFunc(t.steps, func(steps []int) bool { return steps != nil }) && !t.Fits(text)
+// Misfits reports whether a payload lacks the known layout that earlier ones had.
+func (t *Type) Misfits(payload []byte) bool { return payload[0] == formPairs && t.hasFitted() }
+
+func (t *Type) hasFitted() bool {
+	return slices.ContainsFunc(t.steps, func(steps []int) bool { return steps != nil })
 }
 
 func (t *Type) patternOf(text []byte, found *captures) int {
@@ -87,11 +89,6 @@ func (t *Type) AppendPayload(dst, flags, text []byte) []byte {
 		dst = append(dst, '\n') // A marker's buf ends so in its binary form.
 	}
 	return dst
-}
-
-// AppendBarePayload appends the payload of an event that gets no fields.
-func AppendBarePayload(dst, flags, text []byte) []byte {
-	return appendPayload(dst, formNoFields, nil, flags, nil, text)
 }
 
 // learn takes in the fields of a text, and returns its form and its captures.
