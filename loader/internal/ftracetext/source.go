@@ -66,5 +66,8 @@ func (s *source) Decode(block int, into *stream.Block) (err error) {
 		}
 		at += size
 	}
+	if s.blocks[block].fault != nil {
+		into.AddHole()
+	}
 	return s.blocks[block].fault
 }
