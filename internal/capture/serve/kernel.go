@@ -59,7 +59,7 @@ func invoker(request wire.Request) (*recorder.User, error) {
 	if err != nil {
 		return nil, err
 	}
-	found.UID, found.GID, found.Groups = ids[0], ids[1], slices.Compact(ids[1:])
+	found.UID, found.GID, found.Groups = ids[0], ids[1], slices.Compact(slices.Sorted(slices.Values(ids[1:])))
 	for _, variable := range request.Env {
 		found.Env = append(found.Env, string(variable))
 	}
