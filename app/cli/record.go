@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -89,12 +88,8 @@ func (s *session) record(ctx context.Context, setup capture.Setup, target captur
 	// under sudo, would cost the recording.
 	stopping, stop := context.WithCancel(ctx)
 	defer stop()
-	var started atomic.Pointer[live.Capture]
-	defer serve.OnSignals(stop, func() {
-		if c := started.Load(); c != nil {
-			c.Snapshot()
-		}
-	})()
+	snapshots := make(chan struct{}, 1)
+	defer serve.OnSignals(stop, snapshots)()
 
 	status := &statusLine{session: s, isShown: isTerminal(s.Stderr)}
 	target.Output = status
@@ -105,8 +100,7 @@ func (s *session) record(ctx context.Context, setup capture.Setup, target captur
 		return err
 	}
 	defer func() { _ = c.Close() }() // All that was written has been read back, or is reported.
-	started.Store(c)
 	defer context.AfterFunc(stopping, c.Stop)()
-	status.follow(c)
+	status.follow(c, snapshots)
 	return s.keepRecording(context.WithoutCancel(ctx), c, journal, out)
 }

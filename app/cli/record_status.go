@@ -30,8 +30,8 @@ type statusLine struct {
 	notes            int
 }
 
-// follow returns when the recording has ended.
-func (l *statusLine) follow(c *live.Capture) {
+// follow passes on the wishes for snapshots, and returns when the recording has ended.
+func (l *statusLine) follow(c *live.Capture, snapshots <-chan struct{}) {
 	ticker := time.NewTicker(statusInterval)
 	defer ticker.Stop()
 	var before capture.Status
@@ -41,6 +41,8 @@ func (l *statusLine) follow(c *live.Capture) {
 			now := c.Status()
 			l.update(c.Notes(), progressText(before, now, c.Bytes()))
 			before = now
+		case <-snapshots:
+			c.Snapshot()
 		case <-c.Done():
 			l.update(c.Notes(), "")
 			return

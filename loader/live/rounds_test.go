@@ -79,7 +79,7 @@ func TestLateTablesTakeEffect(t *testing.T) {
 
 func TestTextReplacesItsStreamAndIsSavedAsALatencyBuffer(t *testing.T) {
 	const line = "            bash-812     [001] .....   100.00000%: tracing_mark_write: mark %\n"
-	fake := newFake(t, "empty", 1)
+	fake := newFake(t, "clock-mono", 0)
 	fake.Buffers = append(fake.Buffers, capture.Buffer{Name: "words", IsText: true})
 	c, journal := start(t, fake.Target())
 	before := c.Streams()

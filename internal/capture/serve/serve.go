@@ -27,13 +27,7 @@ func Run(ctx context.Context, in io.Reader, out io.Writer, choose func(wire.Requ
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	snapshots := make(chan struct{}, 1)
-	snapshot := func() {
-		select {
-		case snapshots <- struct{}{}:
-		default:
-		}
-	}
-	defer OnSignals(stop, snapshot)()
+	defer OnSignals(stop, snapshots)()
 
 	requests, unreadable := make(chan wire.Request, 1), make(chan error, 1)
 	go func() {
@@ -43,7 +37,7 @@ func Run(ctx context.Context, in io.Reader, out io.Writer, choose func(wire.Requ
 			return
 		}
 		for requests <- request; orders.AwaitSnapshot(); {
-			snapshot()
+			offer(snapshots)
 		}
 		stop()
 	}()
@@ -94,9 +88,9 @@ func end(ctx context.Context, encoder *wire.Encoder, failure error) error {
 	}
 }
 
-// OnSignals calls stop at each signal that would end the process, and snapshot at
-// each SIGUSR1, until the function that it returns is called.
-func OnSignals(stop, snapshot func()) (release func()) {
+// OnSignals calls stop at each signal that would end the process, and offers a
+// snapshot at each SIGUSR1, until the function that it returns is called.
+func OnSignals(stop func(), snapshots chan<- struct{}) (release func()) {
 	signals, released := make(chan os.Signal, 8), make(chan struct{})
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	// Under nohup a recording outlives its terminal.
@@ -113,7 +107,7 @@ func OnSignals(stop, snapshot func()) (release func()) {
 			select {
 			case received := <-signals:
 				if received == snapshotSignal {
-					snapshot()
+					offer(snapshots)
 				} else {
 					stop()
 				}
@@ -125,5 +119,13 @@ func OnSignals(stop, snapshot func()) (release func()) {
 	return func() {
 		signal.Stop(signals)
 		close(released)
+	}
+}
+
+// offer asks for a snapshot, unless one is waiting.
+func offer(snapshots chan<- struct{}) {
+	select {
+	case snapshots <- struct{}{}:
+	default:
 	}
 }

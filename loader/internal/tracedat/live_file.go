@@ -28,7 +28,7 @@ func LiveFile(machine Metadata, buffers []LiveBuffer) *File {
 	add(strings.NewReader(header), int64(len(header)))
 	for _, b := range buffers {
 		made := buffer{name: b.Name, clock: b.Clock, pageSize: b.PageSize}
-		if b.Text != nil {
+		if b.Text != nil && b.Text.Size() > 0 {
 			made.text = new(add(b.Text, b.Text.Size()))
 		}
 		for _, cpu := range b.CPUs {
