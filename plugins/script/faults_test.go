@@ -20,6 +20,9 @@ var faults = []struct{ text, want string }{
 	{"\nopen('/etc/passwd')", "2: undefined: open"},
 	{"\nload('other.star', 'x')", "2: a script cannot load other files"},
 	{"x = " + strings.Repeat("(", 5000), "1: excessive nesting"},
+	{"\nx = 1" + strings.Repeat("+1", 5000), "2: a statement may not nest or chain more than 2000 deep"},
+	{"\nx = " + strings.Repeat("9", 20001), "2: a number may not have more than 20000 digits"},
+	{"first = 1\nfrist\nsecond", "2: undefined: frist (did you mean first?)"},
 	{"\nfail('on purpose')", "2: fail: on purpose"},
 	{"on('mark', 3)", "1: on: for parameter function: got int, want callable"},
 	{"on(3, len)", "1: on: for parameter events: got int, want string"},
@@ -59,6 +62,8 @@ var faults = []struct{ text, want string }{
 	{"c = counter('c')\ncommand('c', lambda t: c.set(1, 2))", "2: set: only handlers"},
 	{"command('c', lambda t: style('s'))", "1: style: only handlers"},
 
+	{"for i in range(99): lane('x' * 99999 + str(i))", "1: one call took more than 200,000 steps"},
+	{"for i in range(99): lane('l').add(i, i, label='x' * 99999 + str(i))", "1: one call took more than 200,000 steps"},
 	{"def f(e):\n  f(e)\non('mark', f)", "2: function f called recursively"},
 	{spin + "spin()", "1: one call took more than 200,000 steps"},
 	{spin + "on('mark', spin)", "1: one call took more than 10,000 steps"},
@@ -74,6 +79,10 @@ var faults = []struct{ text, want string }{
 	{"kept = {}\non('*', lambda e: kept.update([(e.time, str(e.time) * 5000)]))", "2: its values take more than 1.0 MiB"},
 	{"def t():\n  kept = set()\n  for _ in range(99999): kept.add(str(len(kept)) * 100)\ntable('t', t)", "3: its values take more than 1.0 MiB"},
 	{"def t():\n  kept = []\n  for i in range(150): stream.replay('*', kept.append)\ntable('t', t)", "3: its values take more than 1.0 MiB"},
+	{"x = [{} for i in range(99999)]", "1: its values take more than 1.0 MiB"},
+	{"decorate('*', lambda e: ['x' * 99999 for i in range(99)])", "1: its values take more than 1.0 MiB"},
+	{"big, kept = [0] * 9999, []\nfor i in range(99): kept.append(big[:])", "2: its values take more than 1.0 MiB"},
+	{"n = 3\nwhile True: n *= n", "2: a product may not have more than 65,536 bits"},
 	{"t = (1, 1)\nfor i in range(60): t = (t, t)", "1: its values take more than 1.0 MiB"},
 }
 

@@ -68,11 +68,15 @@ type builtins map[string]*starlark.Builtin
 func builtinsOf(functions map[string]function) builtins {
 	made := builtins{}
 	for name, f := range functions {
-		made[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, b *starlark.Builtin, positional starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
-			return f(thread.Local(runnerKey).(*runner), arguments{b, positional, named})
-		})
+		made[name] = newBuiltin(name, f)
 	}
 	return made
+}
+
+func newBuiltin(name string, f function) *starlark.Builtin {
+	return starlark.NewBuiltin(name, func(thread *starlark.Thread, b *starlark.Builtin, positional starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+		return f(thread.Local(runnerKey).(*runner), arguments{b, positional, named})
+	})
 }
 
 // functions and moduleNames are what scripts have beside Starlark's own.
@@ -95,6 +99,9 @@ func (s *script) attach(stream plugins.Stream) error {
 	in.handlers = in.newRunner(true)
 	predeclared := starlark.StringDict{"stream": newOwnSource(stream), "math": math.Module}
 	for name, f := range functions {
+		predeclared[name] = f
+	}
+	for name, f := range guards {
 		predeclared[name] = f
 	}
 	top := syntax.MakePosition(&s.path, 1, 1)

@@ -46,6 +46,7 @@ func (in *instance) freeze(values starlark.Value, site syntax.Position) {
 func (r *runner) weigh() error {
 	s := r.newScale()
 	s.add(r.state, 0)
+	s.add(r.unfinished, 0)
 	for depth := range r.thread.CallStackDepth() {
 		frame := r.thread.DebugFrame(depth)
 		s.add(frame.Callable(), 0)
@@ -63,7 +64,13 @@ func (r *runner) weigh() error {
 	}
 	// The more there is to weigh, the more rarely, so that it stays a small part of the work.
 	const stepsPerValue, longestWait = 32, 16_000_000
-	r.weighAt = r.thread.Steps + checkSteps + min(s.values*stepsPerValue, longestWait)
+	wait := float64(min(s.values*stepsPerValue, longestWait))
+	// Values that grow are weighed again at about when they would pass the limit.
+	if grown := s.bytes - r.weighed; grown > 0 {
+		wait = min(wait, float64(r.thread.Steps-r.weighedAt)*float64(max(s.limit-s.bytes, 0)+s.limit/8)/float64(grown))
+	}
+	r.weighed, r.unweighed, r.weighedAt = s.bytes, 0, r.thread.Steps
+	r.weighAt = r.thread.Steps + checkSteps + uint64(wait)
 	return s.err
 }
 

@@ -44,6 +44,11 @@ type runner struct {
 	// weighs is set if the script's memory is to be weighed, next at the count weighAt.
 	weighs  bool
 	weighAt uint64
+	// It had weighed bytes at the count weighedAt, and has made unweighed ones since.
+	weighed, unweighed int64
+	weighedAt          uint64
+	// unfinished holds the items of the comprehensions under way, which no variable leads to.
+	unfinished starlark.Tuple
 	// stopped is why the call was broken off.
 	stopped error
 }

@@ -7,10 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 	"golang.org/x/text/encoding/unicode"
@@ -63,27 +61,6 @@ func read(path string) (string, error) {
 		return "", fmt.Errorf("%s: a script may not be larger than 1 MiB", path)
 	}
 	return string(source), err
-}
-
-func (s *script) compile(source string) (err error) {
-	// The parser would take it for the end of the file.
-	if before, _, found := strings.Cut(source, "\x00"); found {
-		return errorAt(syntax.MakePosition(&s.path, int32(1+strings.Count(before, "\n")), 1), "a script is text, and cannot hold a zero byte")
-	}
-	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
-	isPredeclared := func(name string) bool { return functions[name] != nil || slices.Contains(moduleNames, name) }
-	_, s.program, err = starlark.SourceProgramOptions(options, s.path, source, isPredeclared)
-	if fault, ok := errors.AsType[syntax.Error](err); ok {
-		return errorAt(fault.Pos, fault.Msg)
-	}
-	if faults, ok := errors.AsType[resolve.ErrorList](err); ok {
-		return errorAt(faults[0].Pos, faults[0].Msg)
-	}
-	if err == nil && s.program.NumLoads() > 0 {
-		_, at := s.program.Load(0)
-		return errorAt(at, "a script cannot load other files")
-	}
-	return err
 }
 
 // errorAt takes a cause that may quote the trace.

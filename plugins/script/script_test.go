@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -119,14 +120,21 @@ func TestPrintingIsPlacedHarmlessAndLimited(t *testing.T) {
 	assert.Contains(t, lines[100], "mine.star:3: the rest of what it prints is left out")
 }
 
-// FuzzLoad only compiles: a script that runs may allocate as much as it likes in one step.
 func FuzzLoad(f *testing.F) {
 	for _, source := range faults {
 		f.Add(source.text)
 	}
+	for _, source := range slices.Concat(hugeOperations, expressions) {
+		f.Add(source)
+	}
 	path := filepath.Join(f.TempDir(), "mine.star")
 	f.Fuzz(func(t *testing.T, source string) {
 		require.NoError(t, os.WriteFile(path, []byte(source), 0o600))
-		assert.NotContains(t, script.LoadSmall(path, io.Discard).About, "\n")
+		plugin := script.LoadSmall(path, io.Discard)
+		assert.NotContains(t, plugin.About, "\n")
+		if err := faultOf(t, plugin); err != nil {
+			// A panic would name a Go file, and a hang no line.
+			require.Regexp(t, `mine\.star:\d+: `, err.Error())
+		}
 	})
 }

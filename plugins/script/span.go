@@ -47,7 +47,7 @@ func newStyle(r *runner, args arguments) (starlark.Value, error) {
 	}
 	made := &styleValue{name: style.Name, kind: r.stream.Kind(style)}
 	r.styles[style], r.kinds[made.kind] = made, made
-	return made, r.charge(laneSteps)
+	return made, r.keep(laneSteps, style.Name+style.ValueName)
 }
 
 type spanValue struct {
