@@ -40,11 +40,8 @@ func (x explainer) interruptAt(ctx context.Context, at plugins.Point) (name stri
 	if err != nil || flags != "" && !inHard && !inSoft {
 		return "", err
 	}
-	changes, err := x.changes(ctx, model.Span{First: at.Time.Add(-handlerReach), Last: at.Time}, at.CPU)
 	o := occupancy{soft: map[model.PID]string{}}
-	for _, c := range changes {
-		o.apply(c)
-	}
+	err = x.changes(ctx, model.Span{First: at.Time.Add(-handlerReach), Last: at.Time}, at.CPU, o.apply)
 	o.task.pid = at.PID
 	switch h := o.handler(); {
 	case inHard && h.Kind != InterruptHolder:

@@ -67,6 +67,10 @@ func (f *fields) stateAfter(e *plugins.Event) state {
 	if value.Kind() == model.KindText {
 		return stateOfLetters(string(value.Bytes()))
 	}
+	const mostStates = 4096
+	if len(f.states.large) >= mostStates {
+		clear(f.states.large)
+	}
 	known := f.states.at(int(value.Int()))
 	if *known == unseen {
 		// The bits change between kernels, and the letters that the event prints do not.

@@ -33,6 +33,7 @@ type stateLanes struct {
 	kinds  [states]plugins.Kind
 	// wait is the kind of a runnable span that is a whole [Wait].
 	wait plugins.Kind
+	made int
 }
 
 func newStateLanes(s plugins.Stream) *stateLanes {
@@ -53,8 +54,17 @@ func newStateLanes(s plugins.Stream) *stateLanes {
 func (l *stateLanes) laneOf(one *task) plugins.Lane {
 	if one.lane == nil {
 		one.lane = l.stream.Lane(plugins.LaneSpec{Name: laneName, Owner: plugins.OfTask(one.pid), Display: plugins.AsBars})
+		l.made++
 	}
 	return one.lane
+}
+
+// count returns the number of lanes, of which a nil l has none.
+func (l *stateLanes) count() int {
+	if l == nil {
+		return 0
+	}
+	return l.made
 }
 
 func (l *stateLanes) add(one *task, in state, start, end model.Time) {

@@ -8,21 +8,6 @@ import (
 	"github.com/tracefin/tracefin/plugins/internal/lost"
 )
 
-// task is what is known of one pid so far.
-type task struct {
-	pid   model.PID
-	state state
-	since model.Time
-	// cpu is the one that it runs on, or waits for.
-	cpu int
-	// waker is set by sched_waking, ahead of the wake-up.
-	waker    plugins.Point
-	hasWaker bool
-	// picked is set if the event of the waker or of the wake-up was.
-	picked bool
-	lane   plugins.Lane
-}
-
 type processor struct {
 	// current is nil while the idle task runs, and before the first switch.
 	current  *task
@@ -64,17 +49,6 @@ func newTracker(s plugins.Stream, waited func(Wait), lanes *stateLanes) *tracker
 		}
 	})
 	return t
-}
-
-func (t *tracker) task(pid model.PID) *task {
-	slot := &t.recent[uint32(pid)%uint32(len(t.recent))]
-	if *slot == nil || (*slot).pid != pid {
-		if *slot = t.tasks[pid]; *slot == nil {
-			*slot = &task{pid: pid}
-			t.tasks[pid] = *slot
-		}
-	}
-	return *slot
 }
 
 func (t *tracker) picked(e *plugins.Event) bool { return t.picks == nil || t.picks(e) }
@@ -135,6 +109,7 @@ func (t *tracker) switchOut(old *task, e *plugins.Event, cpu *processor) {
 		}
 	}
 	t.enter(old, t.stateAfter(e), e.Time, e.CPU)
+	t.forget(old)
 }
 
 func (t *tracker) switchIn(next *task, e *plugins.Event, picked bool) {

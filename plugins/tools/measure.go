@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"crypto/sha256"
 	"maps"
 	"strconv"
 
@@ -13,6 +14,9 @@ import (
 
 // mostOpen bounds the starts that wait for an end. Beyond it the older half is dropped.
 const mostOpen = 1 << 17
+
+// longestValue bounds what is kept of a start's value. A longer one is matched by its digest.
+const longestValue = 256
 
 // Measure returns a plugin that makes a span from each start to the next end whose
 // field has the same value, with a lane and tables of them. Of several starts before
@@ -60,6 +64,10 @@ func (m *measurement) keyOf(value model.Value) []byte {
 	} else {
 		m.key = value.Append(m.key[:0])
 	}
+	if len(m.key) > longestValue {
+		digest := sha256.Sum256(m.key)
+		m.key = append(m.key[:0], digest[:]...)
+	}
 	return m.key
 }
 
@@ -74,7 +82,9 @@ func (m *measurement) start(e *plugins.Event) {
 	key := string(m.keyOf(value))
 	label := key
 	if value.Kind() != model.KindInt {
-		label = value.String()
+		if label = value.String(); len(label) > longestValue {
+			label = label[:longestValue] + "…"
+		}
 	}
 	m.open[key] = start{lost.At(e), label, m.starts}
 }

@@ -44,13 +44,14 @@ func attach(s plugins.Stream) error {
 		return nil
 	}
 	whole, partial := s.Kind(plugins.Style{Name: "call"}), s.Kind(plugins.Style{Name: "call that the trace holds part of", Hatched: true})
+	open := new(int)
 	a := &analysis{
-		losses: lost.Watch(s), sums: tally.Book{}, byAddress: map[uint64]*tally.Sum{}, first: s.Span().First,
+		losses: lost.Watch(s), byAddress: map[uint64]*tally.Sum{}, first: s.Span().First,
 		ofEntry: newFields(), ofExit: newFields(),
 		called: plugins.NewField("calltime"), resumed: plugins.NewField("rettime"),
 		stacks: thread.NewTable(func(e *plugins.Event, owner plugins.Owner) *stack {
 			lane := s.Lane(plugins.LaneSpec{Name: "functions", Owner: owner, Display: plugins.Prominent})
-			return &stack{lane: lane, whole: whole, partial: partial, last: lost.At(e)}
+			return &stack{lane: lane, whole: whole, partial: partial, last: lost.At(e), open: open}
 		}),
 	}
 	s.On(entries, a.enter)
@@ -117,7 +118,7 @@ func (a *analysis) enter(e *plugins.Event) {
 	} else {
 		depth = len(s.frames)
 	}
-	if s.last = lost.At(e); depth == deepest {
+	if s.last = lost.At(e); depth == deepest || *s.open >= mostOpen {
 		s.tooDeep++
 	} else if function != nil {
 		s.push(function, depth, e.Time)

@@ -10,6 +10,9 @@ import (
 // deepest is the first depth whose calls are left out.
 const deepest = 1024
 
+// mostOpen bounds the open calls of all threads together. Further ones are left out.
+const mostOpen = 1 << 20
+
 // stack is one thread's open calls.
 type stack struct {
 	lane           plugins.Lane
@@ -17,6 +20,8 @@ type stack struct {
 	last           lost.Mark
 	frames         []frame
 	tooDeep        int
+	// open counts the frames of all stacks.
+	open *int
 	// ends holds how far each row is drawn.
 	ends []model.Time
 }
@@ -63,11 +68,13 @@ func (s *stack) depthOf(function *tally.Sum) int {
 
 func (s *stack) push(function *tally.Sum, depth int, t model.Time) {
 	s.frames = append(s.frames, frame{function: function, depth: depth, entered: t})
+	*s.open++
 }
 
 func (s *stack) take() frame {
 	f := *s.top()
 	s.frames = s.frames[:len(s.frames)-1]
+	*s.open--
 	return f
 }
 

@@ -35,8 +35,8 @@ type Reader struct {
 	key      []byte
 }
 
-// mostIPIs is far above the number of reasons that any kernel has.
-const mostIPIs = 256
+// These are far above the reasons that any kernel has, the lines that any machine uses, and their names.
+const mostIPIs, mostLines, longestName = 256, 1 << 14, 256
 
 type handler struct{ own, name string }
 
@@ -98,7 +98,11 @@ func (r *Reader) ipiName(e *plugins.Event) string {
 func (r *Reader) lineName(e *plugins.Event, enters bool) string {
 	irq := r.irq.Int(e)
 	known, found := r.handlers[irq]
-	if own := r.handler.Of(e).Bytes(); !found || enters && string(own) != known.own {
+	own := r.handler.Of(e).Bytes()
+	if own = own[:min(len(own), longestName)]; !found || enters && string(own) != known.own {
+		if len(r.handlers) >= mostLines {
+			clear(r.handlers)
+		}
 		known = handler{string(own), strings.TrimSpace(fmt.Sprintf("irq %d %s", irq, own))}
 		r.handlers[irq] = known
 	}

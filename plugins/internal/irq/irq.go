@@ -41,7 +41,7 @@ func attach(s plugins.Stream) error {
 		return nil
 	}
 	a := &analysis{
-		stream: s, reader: interrupt.NewReader(), losses: lost.Watch(s), cpus: map[int]*cpu{}, sums: tally.Book{},
+		stream: s, reader: interrupt.NewReader(), losses: lost.Watch(s), cpus: map[int]*cpu{},
 		soft:   s.Kind(plugins.Style{Name: "softirq", Color: color.RGBA{R: 0xf0, G: 0xcf, B: 0x65, A: 0xff}}),
 		device: s.Kind(plugins.Style{Name: "interrupt", Color: color.RGBA{R: 0xf2, G: 0x8f, B: 0x7c, A: 0xff}}),
 		own:    s.Kind(plugins.Style{Name: "CPU interrupt", Color: color.RGBA{R: 0xc3, G: 0xa1, B: 0xee, A: 0xff}}),

@@ -20,10 +20,13 @@ type reasons struct {
 	key         []byte
 }
 
+// longestKey keeps a long text that stands for a code out of the known ones.
+const longestKey = 128
+
 func newReasons() reasons {
 	return reasons{
-		sums: tally.Book{}, known: map[string]*tally.Sum{},
-		code: plugins.NewField("exit_reason", "exit_nr", "ret", "idx"), class: plugins.NewField("esr_ec", "hsr_ec"),
+		known: map[string]*tally.Sum{},
+		code:  plugins.NewField("exit_reason", "exit_nr", "ret", "idx"), class: plugins.NewField("esr_ec", "hsr_ec"),
 	}
 }
 
@@ -33,7 +36,7 @@ func (r *reasons) of(e *plugins.Event) *tally.Sum {
 	r.key = append(binary.LittleEndian.AppendUint64(r.key, r.class.Of(e).Uint()), code.Bytes()...)
 	sum := r.known[string(r.key)]
 	if sum == nil {
-		if sum = r.sums.Of(reasonIn(e.Text(), code)); len(r.known) < tally.MostNames {
+		if sum = r.sums.Of(reasonIn(e.Text(), code)); len(r.known) < tally.MostNames && len(r.key) <= longestKey {
 			r.known[string(r.key)] = sum
 		}
 	}

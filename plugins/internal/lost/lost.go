@@ -2,6 +2,7 @@
 package lost
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/tracefin/tracefin/model"
@@ -12,6 +13,10 @@ import (
 type Log struct {
 	// byCPU holds each CPU's in order.
 	byCPU map[int][]model.Span
+	// reaches holds those of all CPUs by their start, each stretched to the last end so
+	// far, and ends their own ends in order. They keep a look-up from costing CPUs.
+	reaches []model.Span
+	ends    []model.Time
 	// latest is the last end of any.
 	latest model.Time
 
@@ -24,6 +29,8 @@ func Watch(s plugins.Stream) *Log {
 	l := &Log{stream: s, byCPU: map[int][]model.Span{}, latest: model.MinTime}
 	s.OnLoss(func(loss plugins.Loss) {
 		l.byCPU[loss.CPU], l.latest = append(l.byCPU[loss.CPU], loss.Span), max(l.latest, loss.Span.Last)
+		l.reaches = append(l.reaches, model.Span{First: loss.Span.First, Last: l.latest})
+		l.ends = slices.Insert(l.ends, l.endsUpTo(loss.Span.Last), loss.Span.Last)
 	})
 	s.OnEnd(l.endCounters)
 	return l
@@ -71,10 +78,8 @@ func (l *Log) First(from, to model.Time) model.Time {
 	if l.latest <= from {
 		return to
 	}
-	for cpu := range l.byCPU {
-		to = min(to, l.firstAfter(from, cpu))
-	}
-	return to
+	span, _ := firstEndingAfter(l.reaches, from)
+	return min(to, max(span.First, from))
 }
 
 // SpoilWait reports whether a wait is in doubt: a loss ends within it, or covers part of it
@@ -84,13 +89,15 @@ func (l *Log) SpoilWait(woken, ran model.Time, target, cpu int) bool {
 	if l.latest <= woken {
 		return false
 	}
-	for lossy, spans := range l.byCPU {
+	covers := func(spans []model.Span) bool {
 		span, found := firstEndingAfter(spans, woken)
-		if found && (span.Last <= ran || span.First < ran && (lossy == target || lossy == cpu || target < 0)) {
-			return true
-		}
+		return found && span.First < ran
 	}
-	return false
+	return l.endsUpTo(ran) > l.endsUpTo(woken) || covers(l.byCPU[cpu]) || covers(l.byCPU[target]) || target < 0 && covers(l.reaches)
+}
+
+func (l *Log) endsUpTo(t model.Time) int {
+	return sort.Search(len(l.ends), func(i int) bool { return l.ends[i] > t })
 }
 
 func (l *Log) firstAfter(t model.Time, cpu int) model.Time {

@@ -30,8 +30,10 @@ type analysis struct {
 	hasSlices       bool
 	whole, unending plugins.Kind
 	threads         *thread.Table[nest]
-	async           map[asyncKey]slice
-	counters        map[counterKey]*lost.Counter
+	// nested counts the open slices of all threads.
+	nested   int
+	async    map[asyncKey]slice
+	counters map[counterKey]*lost.Counter
 }
 
 // slice is one that has begun.
@@ -50,7 +52,7 @@ func attach(s plugins.Stream) error {
 		return nil
 	}
 	a := &analysis{
-		stream: s, losses: lost.Watch(s), message: plugins.NewField("buf", "msg"), sums: tally.Book{},
+		stream: s, losses: lost.Watch(s), message: plugins.NewField("buf", "msg"),
 		whole: s.Kind(plugins.Style{Name: "slice"}), unending: s.Kind(plugins.Style{Name: "slice with no end", Hatched: true}),
 		async: map[asyncKey]slice{}, counters: map[counterKey]*lost.Counter{},
 		threads: thread.NewTable(func(e *plugins.Event, owner plugins.Owner) *nest {

@@ -16,6 +16,9 @@ type marker struct {
 	level       float64
 }
 
+// longestName is the length of the longest line that atrace writes. Longer names are cut.
+const longestName = 1024
+
 var bar = []byte("|")
 
 // parse reads any of these, in which a name may itself have bars:
@@ -35,7 +38,7 @@ func parse(text []byte) (m marker, ok bool) {
 	m = marker{letter: text[0], pid: model.PID(pid), name: rest}
 	switch m.letter {
 	case 'E':
-		return m, true
+		ok, hasPID = true, true
 	case 'B', 'I':
 		ok = true
 	case 'N':
@@ -48,6 +51,7 @@ func parse(text []byte) (m marker, ok bool) {
 		rest, m.cookie, ok = cutNumber(rest, number.ParseInt)
 		m.track, m.name, _ = bytes.Cut(rest, bar)
 	}
+	m.track, m.name = m.track[:min(len(m.track), longestName)], m.name[:min(len(m.name), longestName)]
 	return m, ok && hasPID
 }
 

@@ -10,10 +10,11 @@ import (
 	"github.com/tracefin/tracefin/plugins/internal/lost"
 )
 
-// These bound the slices that wait for an end: of one thread, and the async ones.
+// These bound the slices that wait for an end: of one thread, of all, and the async ones.
 const (
-	deepest   = 128
-	mostAsync = 1 << 16
+	deepest    = 128
+	mostNested = 1 << 16
+	mostAsync  = 1 << 16
 )
 
 // nest is the open slices of one thread.
@@ -38,16 +39,22 @@ func (a *analysis) unwind(n *nest, from int, end model.Time) {
 	for row := from; row < len(n.open); row++ {
 		a.abandon(n.lane, row, n.open[row], end)
 	}
-	n.open = n.open[:from]
+	a.close(n, from)
+}
+
+// close forgets the slices from a row on, and their names.
+func (a *analysis) close(n *nest, from int) {
+	a.nested -= len(n.open) - from
+	n.open = slices.Delete(n.open, from, len(n.open))
 }
 
 func (a *analysis) begin(e *plugins.Event, name string) {
 	n := a.reach(e)
-	if len(n.open) == deepest {
+	if len(n.open) == deepest || a.nested >= mostNested {
 		// So many can only be ones that the program forgot to end.
 		a.unwind(n, 0, e.Time)
 	}
-	n.open = append(n.open, slice{name, lost.At(e)})
+	n.open, a.nested = append(n.open, slice{name, lost.At(e)}), a.nested+1
 }
 
 // finish ends the innermost slice, or the innermost with a name if one has that.
@@ -61,7 +68,7 @@ func (a *analysis) finish(e *plugins.Event, name []byte) {
 	}
 	if row := len(n.open) - 1; row >= 0 {
 		a.complete(n.lane, row, n.open[row], e)
-		n.open = n.open[:row]
+		a.close(n, row)
 	}
 }
 

@@ -32,7 +32,6 @@ type analysis struct {
 	cpus      map[int]*cpu
 	// depths holds ever darker kinds, for ever deeper idle states.
 	depths [4]plugins.Kind
-	labels map[uint32]string
 }
 
 type cpu struct {
@@ -47,7 +46,7 @@ func attach(s plugins.Stream) error {
 	}
 	a := &analysis{
 		stream: s, losses: lost.Watch(s), id: plugins.NewField("cpu_id"), state: plugins.NewField("state"),
-		cpus: map[int]*cpu{}, labels: map[uint32]string{},
+		cpus: map[int]*cpu{},
 	}
 	for i := range a.depths {
 		darker := uint8(0x14 * i)
@@ -96,8 +95,15 @@ func (a *analysis) changeIdleState(e *plugins.Event) {
 	if c.since = lost.At(e); state == awake {
 		return
 	}
-	if a.labels[state] == "" {
-		a.labels[state] = fmt.Sprintf("idle %d", state)
+	c.idle.Begin(e.Time, a.depths[min(state, uint32(len(a.depths)-1))], labelOf(state))
+}
+
+// usualLabels spares making one for each event.
+var usualLabels = [...]string{"idle 0", "idle 1", "idle 2", "idle 3", "idle 4", "idle 5", "idle 6", "idle 7", "idle 8", "idle 9"}
+
+func labelOf(state uint32) string {
+	if state < uint32(len(usualLabels)) {
+		return usualLabels[state]
 	}
-	c.idle.Begin(e.Time, a.depths[min(state, uint32(len(a.depths)-1))], a.labels[state])
+	return fmt.Sprintf("idle %d", state)
 }

@@ -79,7 +79,7 @@ func newCatalogue(s plugins.Source) catalogue {
 	machine := architectureOf(s)
 	native, compat := callNames(machine)
 	return catalogue{
-		dialect: dialectOf(s), machine: machine, sums: tally.Book{}, byType: &bytype.Map[*call]{},
+		dialect: dialectOf(s), machine: machine, byType: &bytype.Map[*call]{},
 		native: numbering{native, map[int64]*call{}}, compat: numbering{compat, map[int64]*call{}},
 		id: plugins.NewField("id"), arguments: plugins.NewField("args"),
 	}

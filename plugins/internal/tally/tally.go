@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
@@ -28,29 +29,39 @@ func (s *Sum) Add(start model.Time, end *plugins.Event, length model.Time) {
 	}
 }
 
-// MostNames bounds a [Book]. Further names share one sum.
-const MostNames = 1 << 17
+// MostNames and mostBytes bound a [Book]. Further names share one sum.
+const (
+	MostNames = 1 << 17
+	mostBytes = 16 << 20
+)
 
-// Book holds a sum for each name.
-type Book map[string]*Sum
+// Book holds a sum for each name. The zero Book is empty.
+type Book struct {
+	sums  map[string]*Sum
+	bytes int
+}
 
 // Of returns a name's sum.
-func (b Book) Of(name string) *Sum {
-	sum := b[name]
-	if sum == nil && len(b) >= MostNames {
+func (b *Book) Of(name string) *Sum {
+	sum := b.sums[name]
+	if sum == nil && (len(b.sums) >= MostNames || b.bytes >= mostBytes) {
 		name = "(other names)"
-		sum = b[name]
+		sum = b.sums[name]
 	}
 	if sum == nil {
-		sum = &Sum{Name: name}
-		b[name] = sum
+		if b.sums == nil {
+			b.sums = map[string]*Sum{}
+		}
+		// The name may be a part of a far longer text.
+		sum = &Sum{Name: strings.Clone(name)}
+		b.sums[sum.Name], b.bytes = sum, b.bytes+len(name)
 	}
 	return sum
 }
 
 // Intern returns a name as a string, which allocates only if the book lacks it.
-func (b Book) Intern(name []byte) string {
-	if sum := b[string(name)]; sum != nil {
+func (b *Book) Intern(name []byte) string {
+	if sum := b.sums[string(name)]; sum != nil {
 		return sum.Name
 	}
 	text := string(name)
@@ -67,10 +78,10 @@ type Layout struct {
 }
 
 // Offer gives a stream a table of the book, with the greatest total first. A row leads to its worst.
-func (b Book) Offer(s plugins.Stream, title string, layout Layout) {
+func (b *Book) Offer(s plugins.Stream, title string, layout Layout) {
 	s.Table(title, func(context.Context) (plugins.Table, error) {
 		table := plugins.Table{Columns: layout.Columns, Note: layout.Note + " Click a row to go to its longest."}
-		for _, sum := range slices.SortedFunc(maps.Values(b), func(x, y *Sum) int {
+		for _, sum := range slices.SortedFunc(maps.Values(b.sums), func(x, y *Sum) int {
 			return cmp.Or(cmp.Compare(y.Total, x.Total), cmp.Compare(x.Name, y.Name))
 		}) {
 			if sum.Count == 0 {
