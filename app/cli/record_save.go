@@ -49,7 +49,10 @@ func touch(path string, flags int) error {
 // left as it was, and the journal stays.
 func (s *session) keepRecording(ctx context.Context, c *live.Capture, journal, out string) error {
 	err := c.Err()
-	if err == nil {
+	if err != nil && c.Status() == (capture.Status{}) {
+		// Tracing never came on, so there is nothing to keep.
+		return errors.Join(err, c.Close(), os.Remove(journal))
+	} else if err == nil {
 		err = atomicfile.Stream(out, 0o666, func(w atomicfile.Writer) error { return c.Save(ctx, w) })
 	}
 	if err != nil {

@@ -63,6 +63,8 @@ func (s scriptedSink) Begin(machine capture.Machine, buffers []capture.Buffer) e
 			s.fake.Round()
 			s.fake.Round()
 			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+		case "fail":
+			s.fake.Finish(errors.New("cannot run it"))
 		case "signal":
 			s.fake.Round()
 		}
@@ -138,6 +140,7 @@ func TestRecordRefusesBeforeItRecordsAndLeavesNothing(t *testing.T) {
 		assert.Equal(t, 1, got.status)
 		assert.Contains(t, got.stderr, want)
 	}
+	assert.Equal(t, result{1, "", "tracefin: cannot run it\n"}, record(t, filepath.Join(folder, "out.dat"), "fail"))
 	assert.Empty(t, namesIn(t, folder))
 	for want, args := range map[string][]string{
 		"nothing to record": {"-o", "x"}, "name the output": {"-e", "a"}, "standard output": {"-e", "a", "-o", "-"}, "follows the -e": {"-f", "a"},

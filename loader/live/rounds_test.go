@@ -71,7 +71,7 @@ func TestLateTablesTakeEffect(t *testing.T) {
 	})
 	fake.Round()
 	assert.Equal(t, want, rows(t, c.Streams()))
-	for _, s := range open(t, save(t, c)).Streams() {
+	for _, s := range append(c.Streams(), open(t, save(t, c)).Streams()...) {
 		assert.Equal(t, "early", s.Tasks.Name(70001, 0))
 		assert.Equal(t, "new", s.Tasks.Name(70002, 0))
 	}

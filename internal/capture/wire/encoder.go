@@ -12,8 +12,9 @@ import (
 	"github.com/tracefin/tracefin/internal/capture"
 )
 
-// batchSize is how much is gathered for one write.
-const batchSize = 256 << 10
+// batchSize is how much is gathered for one write. Over a slow link a larger one
+// would take so long that a stopped recorder gave up.
+const batchSize = 64 << 10
 
 // Encoder is a [capture.Sink] that writes frames. Pages and text are held back
 // until there are many or something else follows. After a write has failed,

@@ -79,6 +79,9 @@ func (l *Live) AddCmdlines(text []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	maps.Copy(l.maker.savedNames, names)
+	for _, tasks := range l.maker.tasks {
+		tasks.Remember(names)
+	}
 }
 
 // PageStream returns a stream whose sources grow with a buffer's pages.
