@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -100,20 +99,10 @@ func aStagedInstallIsValid(u user) {
 	entry := u.home + "/usr/share/applications/" + id + ".desktop"
 	assert.Empty(u, u.run("desktop-file-validate", entry))
 	assert.Contains(u, u.run("cat", entry), "\nExec=/usr/bin/tracefin %F\n")
-
-	// The project has no licence yet, and so neither has this file.
-	report, _ := u.command("appstreamcli", "validate", "--no-net", u.home+"/usr/share/metainfo/"+id+".metainfo.xml").Output()
-	assert.Equal(u, []string{"metadata-license-missing"}, faultsIn(string(report)), "%s", report)
+	u.run("appstreamcli", "validate", "--no-net", u.home+"/usr/share/metainfo/"+id+".metainfo.xml")
 
 	u.run("packaging/install.sh")
 	assert.Empty(u, u.tree())
-}
-
-func faultsIn(report string) (faults []string) {
-	for _, found := range regexp.MustCompile(`(?m)^[EW]: \S+ (\S+)`).FindAllStringSubmatch(report, -1) {
-		faults = append(faults, found[1])
-	}
-	return faults
 }
 
 func othersFilesStay(u user) {
@@ -138,16 +127,12 @@ func othersFilesStay(u user) {
 
 func (u *user) set(name, value string) { u.environment = append(u.environment, name+"="+value) }
 
-func (u user) command(name string, arguments ...string) *exec.Cmd {
-	command := exec.Command(name, arguments...)
-	command.Env = u.environment
-	return command
-}
-
 // run also waits for whatever the command leaves running with its output.
 func (u user) run(name string, arguments ...string) string {
 	u.Helper()
-	output, err := u.command(name, arguments...).CombinedOutput()
+	command := exec.Command(name, arguments...)
+	command.Env = u.environment
+	output, err := command.CombinedOutput()
 	require.NoError(u, err, "%s", output)
 	return string(output)
 }

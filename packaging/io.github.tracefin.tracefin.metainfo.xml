@@ -1,6 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <component type="desktop-application">
   <id>io.github.tracefin.tracefin</id>
+  <!-- The licence of this file alone. -->
+  <metadata_license>CC0-1.0</metadata_license>
   <name>tracefin</name>
   <summary>Read Linux kernel traces on a timeline</summary>
   <description>
