@@ -3,6 +3,8 @@ package ctf
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -28,6 +30,8 @@ type channel struct {
 	after  history
 	begin  uint64
 	broken bool
+	// pending is the first fault since then, which the next run takes.
+	pending error
 }
 
 // writer identifies a data stream within its trace.
@@ -37,7 +41,11 @@ type writer struct {
 	cpu      int
 }
 
-const maxCPU = 1<<16 - 1
+const (
+	maxCPU = 1<<16 - 1
+	// maxSharingCPUs bounds the lanes of one channel, each of which reads all of it.
+	maxSharingCPUs = 256
+)
 
 func writerOf(h *record.Header) writer {
 	w := writer{stream: h.Stream, instance: h.Value(schema.StreamInstance), cpu: noCPU}
@@ -64,7 +72,18 @@ func (f *Folder) channels(ctx context.Context, t *trace, events *eventTable) []*
 				latest[w].cpus = map[int]bool{}
 			}
 		}
-		latest[w].addFile(ctx, file, func(err error) { f.fault(file.name, err) })
+		latest[w].addFile(ctx, file)
+	}
+	for _, c := range all {
+		if len(c.runs) == 0 {
+			f.damage.Note(c.pending)
+		} else if last := c.runs[len(c.runs)-1]; c.pending != nil {
+			last.closing = both(last.closing, c.pending)
+		}
+		if len(c.cpus) > maxSharingCPUs {
+			c.cpus = nil
+			f.notes = append(f.notes, fmt.Sprintf("%s mixes CPUs over the limit of %d, so they share one lane", c.runs[0].file.name, maxSharingCPUs))
+		}
 	}
 	slices.SortStableFunc(all, func(a, b *channel) int { return cmp.Compare(a.stream.ID, b.stream.ID) })
 	return slices.DeleteFunc(all, func(c *channel) bool { return c.pieces == 0 })
@@ -79,7 +98,7 @@ func (c *channel) isContinuedBy(first *record.Header) bool {
 	return (first.Has(schema.StreamInstance) || first.Has(schema.CPU)) && first.Has(schema.Timestamp) && first.Value(schema.Timestamp) >= c.after.clock
 }
 
-func (c *channel) addFile(ctx context.Context, file *dataFile, fault func(error)) {
+func (c *channel) addFile(ctx context.Context, file *dataFile) {
 	// Snapshots of one ring overlap, so a file may start with packets already seen.
 	mayRepeat := c.after.started
 	if file.ring != nil && file.ring.Overwrites && file.ring.Earlier > 0 && !mayRepeat {
@@ -87,15 +106,19 @@ func (c *channel) addFile(ctx context.Context, file *dataFile, fault func(error)
 	}
 	file.eachPacket(ctx, c.after.clock, func(r *reader, p *packet) bool {
 		if mayRepeat && p.Has(schema.Sequence) && p.Value(schema.Sequence) <= c.after.sequence && r.Clock <= c.begin {
-			r.Clock = c.after.clock
+			if r.Clock = c.after.clock; p.cut && c.pending == nil {
+				c.pending = fmt.Errorf("%s: %w", file.name, cutPacket(p.offset))
+			}
 			return true
 		}
 		mayRepeat = false
 		c.addPacket(file, r, p)
 		return true
 	}, func(err error) {
-		c.broken = true
-		fault(err)
+		// A packet that lacks its end has no fault before it, and is a run of its own.
+		if c.broken = true; c.pending == nil && !errors.As(err, new(cutPacket)) {
+			c.pending = fmt.Errorf("%s: %w", file.name, err)
+		}
 	})
 }
 
@@ -120,6 +143,9 @@ func (c *channel) addPacket(file *dataFile, r *reader, p *packet) {
 		file: file, offset: p.offset, end: p.offset + p.size, content: size, unfinished: p.unfinished,
 		followsGap: c.broken && !p.cut, before: before, begin: c.time(begin),
 		firstPiece: c.pieces, pieces: int(max((size+c.pieceSize-1)/c.pieceSize, 1)),
+	}
+	if next.opening, c.pending = c.pending, nil; p.cut {
+		next.closing = fmt.Errorf("%s: %w", file.name, cutPacket(p.offset))
 	}
 	if last != nil {
 		next.begin = max(next.begin, last.begin)

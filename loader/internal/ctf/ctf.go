@@ -16,6 +16,7 @@ import (
 
 	"github.com/tracefin/tracefin/loader/internal/ctf/record"
 	"github.com/tracefin/tracefin/loader/internal/ctf/schema"
+	"github.com/tracefin/tracefin/loader/internal/damage"
 )
 
 // Folder is the traces in and below one folder. It keeps no file open, since a
@@ -25,7 +26,7 @@ type Folder struct {
 	root      string
 	traces    []*trace
 	pieceSize int64
-	damage    []error
+	damage    damage.Log
 	notes     []string
 }
 
@@ -62,10 +63,15 @@ func Open(ctx context.Context, path string) (*Folder, error) {
 	case len(found.folders) > 0:
 	case root != path:
 		return nil, errors.New("it is part of a CTF trace whose metadata file is missing")
+	case len(found.faults) > 0:
+		return nil, found.faults[0]
 	default:
-		return nil, errors.Join(found.faults...)
+		return nil, nil
 	}
-	f := &Folder{root: absolute, pieceSize: usualPieceSize, damage: found.faults}
+	f := &Folder{root: absolute, pieceSize: usualPieceSize}
+	for _, err := range found.faults {
+		f.damage.Note(err)
+	}
 	for _, folder := range found.folders {
 		f.addTrace(folder)
 	}
@@ -74,28 +80,32 @@ func Open(ctx context.Context, path string) (*Folder, error) {
 		return nil, ctx.Err()
 	}
 	if len(f.traces) == 0 {
-		return nil, f.damage[0]
+		return nil, f.damage.All()[0]
 	}
 	return f, nil
 }
 
-// Damage returns the faults that did not stop the folder from opening.
-func (f *Folder) Damage() []error { return f.damage }
+// Damage returns the faults that lie in no lane, and the changes to files that
+// reading has met. The lanes report the others.
+func (f *Folder) Damage() []error {
+	all := f.damage.All()
+	for _, t := range f.traces {
+		for _, file := range t.files {
+			if err := file.watch.Damage(); err != nil && len(all) < damage.Most {
+				all = append(all, fmt.Errorf("%s: %w", file.name, err))
+			}
+		}
+	}
+	return all
+}
 
 // Notes tells what was recovered, and which files were left out.
 func (f *Folder) Notes() []string { return f.notes }
 
-// maxDamage bounds the faults that are kept: a wrecked file has one a packet.
-const maxDamage = 100
-
 // fault notes damage to a file, given its path from the root.
 func (f *Folder) fault(name string, err error) {
-	switch {
-	case err == nil:
-	case len(f.damage) < maxDamage:
-		f.damage = append(f.damage, fmt.Errorf("%s: %w", name, err))
-	case len(f.damage) == maxDamage:
-		f.damage = append(f.damage, errors.New("it is damaged in more places than these"))
+	if err != nil {
+		f.damage.Note(fmt.Errorf("%s: %w", name, err))
 	}
 }
 

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tracefin/tracefin/loader/internal/ctf/record"
 	"github.com/tracefin/tracefin/loader/internal/ctf/shmring"
@@ -14,8 +16,6 @@ import (
 
 const (
 	metadataName = "metadata"
-	// indexMagic starts the files in LTTng's index folders.
-	indexMagic = 0xC1F1DCC1
 	// maxFolderDepth is twice as deep as a relay daemon files its traces.
 	maxFolderDepth = 16
 )
@@ -62,6 +62,13 @@ func isTrace(folder string, entries []os.DirEntry) bool {
 	return found
 }
 
+// holdsData looks at only a few files, since any folder at all may be searched.
+func holdsData(folder string, entries []os.DirEntry) bool {
+	return slices.ContainsFunc(entries[:min(len(entries), 8)], func(entry os.DirEntry) bool {
+		return isData(head(filepath.Join(folder, entry.Name())))
+	})
+}
+
 // rootOf returns the folder to search for a path, or "" for a file of another format.
 func rootOf(path string) string {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -100,6 +107,8 @@ func (f *finder) search(ctx context.Context, relative string, depth int) {
 	}
 	if isTrace(folder, entries) {
 		f.folders = append(f.folders, relative)
+	} else if holdsData(folder, entries) {
+		f.faults = append(f.faults, fmt.Errorf("%s: it is missing, and the CTF data beside it cannot be read without it", filepath.Join(relative, metadataName)))
 	}
 	for _, entry := range entries {
 		isFolder := entry.IsDir()

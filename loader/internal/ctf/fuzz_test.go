@@ -12,8 +12,8 @@ import (
 )
 
 // readAll reads whatever opens, down to each field.
-func readAll(t *testing.T, metadata, data []byte) {
-	folder, _ := Open(t.Context(), files{"metadata": metadata, "a": data, "b": data[:len(data)/2]}.write(t))
+func readAll(t *testing.T, metadata, data, index []byte) {
+	folder, _ := Open(t.Context(), files{"metadata": metadata, "a": data, "b": data[:len(data)/2], "index/a.idx": index}.write(t))
 	if folder == nil {
 		return
 	}
@@ -40,7 +40,7 @@ func readInMemory(trace *schema.Trace, data []byte) {
 }
 
 func FuzzTSDL(f *testing.F) {
-	addTSDL(f)
+	addTSDL(f, func(metadata, data []byte) { f.Add(metadata, data) })
 	f.Fuzz(func(_ *testing.T, metadata, data []byte) {
 		text, _ := unpackMetadata(metadata)
 		trace, _ := tsdl.Parse(string(text))
@@ -49,15 +49,16 @@ func FuzzTSDL(f *testing.F) {
 }
 
 func FuzzFolder(f *testing.F) {
-	addTSDL(f)
+	fs := recorded(f, "ust")
+	addTSDL(f, func(metadata, data []byte) { f.Add(metadata, data, fs[fs.path(f, "main_0.idx")]) })
 	f.Fuzz(readAll)
 }
 
-func addTSDL(f *testing.F) {
+func addTSDL(f *testing.F, add func(metadata, data []byte)) {
 	fs := recorded(f, "ust")
-	f.Add(fs[fs.path(f, "metadata")], fs[fs.path(f, "main_0")][:1000])
-	f.Add([]byte(oddTSDL), oddTSDLData)
-	f.Add([]byte(switchMetadata), []byte{2, 4, 72, 0, 3, 1, 3, 7, 8, 4, 6, 56, 5, 3, 0, 5})
+	add(fs[fs.path(f, "metadata")], fs[fs.path(f, "main_0")][:1000])
+	add([]byte(oddTSDL), oddTSDLData)
+	add([]byte(switchMetadata), []byte{2, 4, 72, 0, 3, 1, 3, 7, 8, 4, 6, 56, 5, 3, 0, 5})
 }
 
 func FuzzCTF2(f *testing.F) {
@@ -73,5 +74,5 @@ func FuzzRing(f *testing.F) {
 	fs := recorded(f, "crash-wrapped")
 	f.Add(synthetic["ring_1"])
 	f.Add(fs[fs.path(f, "main_0")])
-	f.Fuzz(func(t *testing.T, ring []byte) { readAll(t, synthetic["metadata"], ring) })
+	f.Fuzz(func(t *testing.T, ring []byte) { readAll(t, synthetic["metadata"], ring, nil) })
 }

@@ -2,7 +2,6 @@ package ctf
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -50,7 +49,9 @@ func (l *lane) Decode(block int, into *stream.Block) error {
 	for i := range b.rows {
 		r := &b.rows[i]
 		if r.role == nil {
-			if !r.unshown {
+			if r.hole {
+				into.AddHole()
+			} else if !r.unshown {
 				into.AddLoss(r.time, r.lost)
 			}
 			continue
@@ -131,9 +132,8 @@ func (at cut) firstKey(channel, piece int) model.Time {
 	return at.time
 }
 
-func (l *lane) merge(block int, b *batch) error {
+func (l *lane) merge(block int, b *batch) (fault error) {
 	from, to := l.cutAt(block), l.cutAt(block+1)
-	var faults []error
 	for i, c := range l.channels {
 		// Only one piece of a channel reaches from one cut to the next.
 		piece := c.startedBy(from.firstKey(i, 0)-1) - 1
@@ -142,9 +142,9 @@ func (l *lane) merge(block int, b *batch) error {
 		}
 		wanted := model.Span{First: from.firstKey(i, piece), Last: to.firstKey(i, piece) - 1}
 		if piece >= 0 && !wanted.Empty() {
-			faults = append(faults, c.read(piece, wanted, b))
+			fault = both(fault, c.read(piece, wanted, b))
 		}
 	}
 	slices.SortStableFunc(b.rows, func(x, y row) int { return cmp.Compare(x.key, y.key) })
-	return errors.Join(faults...)
+	return fault
 }

@@ -2,9 +2,9 @@ package ctf
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"regexp"
 
@@ -37,19 +37,17 @@ func isMetadata(start []byte) bool {
 
 // readMetadata may return what came before a fault beside its error.
 func readMetadata(path string) (trace *schema.Trace, size int, err error) {
-	file, err := os.Open(path)
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, 0, err
+	case info.Size() == 0:
+		return nil, 0, errors.New("it is empty")
+	case info.Size() > maxMetadata:
+		return nil, 0, fmt.Errorf("it is over the limit of %d MiB", maxMetadata>>20)
+	}
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, 0, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxMetadata+1))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return nil, 0, err
-	}
-	switch {
-	case len(data) == 0:
-		return nil, 0, errors.New("it is empty")
-	case len(data) > maxMetadata:
-		return nil, 0, fmt.Errorf("it is over the limit of %d bytes", maxMetadata)
 	}
 	text, unpackErr := unpackMetadata(data)
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte{fragments.Separator}) {
@@ -64,29 +62,52 @@ func readMetadata(path string) (trace *schema.Trace, size int, err error) {
 }
 
 // unpackMetadata joins the contents of packets, and leaves plain text as it is.
-func unpackMetadata(data []byte) (text []byte, err error) {
+// It passes over a bad packet, and returns the first fault.
+func unpackMetadata(data []byte) (text []byte, fault error) {
 	order := orderOf(data, metadataMagic)
 	if order == nil {
 		return data, nil
 	}
 	for offset := 0; offset < len(data); {
-		packet, header := data[offset:], shortHeader
-		if len(packet) < header || order.Uint32(packet) != metadataMagic {
-			return text, fmt.Errorf("there is no packet at byte %d", offset)
+		content, size, err := metadataPacket(data[offset:], order)
+		if text = append(text, content...); err == nil {
+			offset += size
+			continue
 		}
-		if packet[majorAt] == 2 && len(packet) >= longHeader && order.Uint32(packet[longHeader-4:]) == 8*longHeader {
-			header = longHeader
+		if fault == nil {
+			fault = fmt.Errorf("the packet at byte %d %w", offset, err)
 		}
-		content, size := int(order.Uint32(packet[contentBitsAt:])/8), int(order.Uint32(packet[packetBitsAt:])/8)
-		switch {
-		case packet[schemesAt] != 0 || packet[schemesAt+1] != 0:
-			return text, errors.New("it is compressed or encrypted")
-		case content < header || size < content:
-			return text, fmt.Errorf("the packet at byte %d has impossible sizes", offset)
-		case content > len(packet):
-			return append(text, packet[header:]...), fmt.Errorf("the packet at byte %d is cut short", offset)
+		next := bytes.Index(data[offset+1:], data[:4])
+		if next < 0 {
+			break
 		}
-		text, offset = append(text, packet[header:content]...), offset+size
+		// Neither language has this sign, so no declaration is made of the two sides.
+		text, offset = append(text, "\n@\n"...), offset+1+next
 	}
-	return text, nil
+	return text, fault
 }
+
+// metadataPacket returns the content of a packet, or of a last one what there is of it.
+func metadataPacket(packet []byte, order binary.ByteOrder) (content []byte, size int, err error) {
+	header := shortHeader
+	if len(packet) < header {
+		return nil, 0, errCutShort
+	}
+	if packet[majorAt] == 2 && len(packet) >= longHeader && order.Uint32(packet[longHeader-4:]) == 8*longHeader {
+		header = longHeader
+	}
+	end, size := int(order.Uint32(packet[contentBitsAt:])/8), int(order.Uint32(packet[packetBitsAt:])/8)
+	switch {
+	case order.Uint32(packet) != metadataMagic:
+		return nil, 0, errors.New("has no magic number")
+	case packet[schemesAt] != 0 || packet[schemesAt+1] != 0:
+		return nil, 0, errors.New("is compressed or encrypted")
+	case end < header || size < end, bytes.Contains(packet[header:min(size, len(packet))], packet[:8]):
+		return nil, 0, errors.New("has impossible sizes")
+	case end > len(packet):
+		return packet[header:], 0, errCutShort
+	}
+	return packet[header:end], size, nil
+}
+
+var errCutShort = errors.New("is cut short")

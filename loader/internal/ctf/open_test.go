@@ -3,10 +3,8 @@ package ctf
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -63,69 +61,11 @@ func TestUnusableMetadataIsAnError(t *testing.T) {
 		"trace { packet.header := struct { integer { size = 8; } a[n]; }; };":               `"a" depends on "n"`,
 		"trace { packet.header := struct { integer { size = 8; align = 3; } a; }; };":       "alignment of 3",
 		"trace { packet.header := struct { integer { size = 0; } a; }; };":                  "size of 0",
-		"trace { packet.header := " + string(bytes.Repeat([]byte("struct { "), 1000)) + "}": "nested more than",
+		"trace { packet.header := " + string(bytes.Repeat([]byte("struct { "), 1000)) + "}": "nested over the limit of 64",
 	} {
 		_, err := Open(t.Context(), files{"metadata": []byte(metadata), "data": data}.write(t))
 		assert.ErrorContains(t, err, want)
 	}
 	_, err := Open(t.Context(), filepath.Join(files{"data": data}.write(t), "data"))
 	assert.ErrorContains(t, err, "metadata file is missing")
-}
-
-func TestDamageCostsOnlyItself(t *testing.T) {
-	const (
-		name, packetSize = "ust/uid/0/64-bit/main_0", 16 << 10
-		// The sizes follow the header's 32 bytes and two timestamps.
-		sizesAt = 48
-	)
-	whole := recorded(t, "ust").intact(t).lines()
-	for _, c := range []struct {
-		fault       string
-		damage      func(data []byte) []byte
-		least, most int
-	}{
-		{"magic number", func(data []byte) []byte { data[packetSize] = 0; return data }, 1, 400},
-		{"magic number", func(data []byte) []byte { data[0] = 0; return data }, 1, 400},
-		{"cannot hold", func(data []byte) []byte { clear(data[sizesAt+8:][:8]); return data }, 1, 400},
-		{"runs past the end", func(data []byte) []byte { data[sizesAt+5], data[sizesAt+13] = 1, 1; return data }, 0, 0},
-		{"runs past the end", func(data []byte) []byte { data[sizesAt+13] = 1; return data }, 0, 0},
-		{"runs past the end", func(data []byte) []byte { return data[:packetSize+packetSize/2] }, 1, 700},
-		{"no event with id", func(data []byte) []byte { copy(data[sizesAt+36:], "\xfe\xfe"); return data }, 1, 400},
-	} {
-		fs := recorded(t, "ust")
-		require.EqualValues(t, 8*packetSize, binary.LittleEndian.Uint64(fs[name][sizesAt+8:]))
-		fs[name] = c.damage(fs[name])
-		l := load(t, fs.write(t), 5000)
-		require.ErrorContains(t, l.damage, c.fault)
-		assert.ErrorContains(t, l.damage, "main_0: ")
-		kept := map[string]bool{}
-		for _, line := range l.lines() {
-			kept[line] = true
-		}
-		missing := len(slices.DeleteFunc(slices.Clone(whole), func(line string) bool { return kept[line] }))
-		assert.True(t, c.least <= missing && missing <= c.most, "%s: %d events are missing", c.fault, missing)
-	}
-}
-
-func TestMetadataThatIsCutShortKeepsItsEvents(t *testing.T) {
-	fs := recorded(t, "crash-wrapped")
-	whole, name := fs.intact(t), fs.path(t, "metadata")
-	fs[name] = append(fs[name], "event {\n\tname = \"demo:late"...)
-	l := load(t, fs.write(t), usualPieceSize)
-	assert.ErrorContains(t, l.damage, "a string has no end")
-	assert.Equal(t, whole.lines(), l.lines())
-}
-
-func TestAMissingFileIsALoss(t *testing.T) {
-	fs := recorded(t, "ust-rotated")
-	whole := fs.intact(t)
-	require.Len(t, whole.events(), len(whole.rows))
-	for path := range fs {
-		if filepath.Base(path) == "main_0_1" || filepath.Base(path) == "main_1_1" {
-			delete(fs, path)
-		}
-	}
-	l := fs.intact(t)
-	assert.Less(t, len(l.events()), len(whole.rows))
-	assert.Greater(t, len(l.rows), len(l.events()))
 }

@@ -24,6 +24,8 @@ type row struct {
 	hidesSwitches bool
 	// unshown is set for a loss that is only suspected.
 	unshown bool
+	// hole is set for a loss that is damage.
+	hole bool
 	// pid is the running task, and next the task that the row switches to.
 	pid, next model.PID
 }
@@ -43,6 +45,8 @@ type pieceReader struct {
 	// wanted holds the keys to add.
 	wanted       model.Span
 	key, ceiling model.Time
+	fault        error
+	faults       int
 }
 
 // read adds those rows of a piece whose keys are in a span.
@@ -51,7 +55,7 @@ func (c *channel) read(piece int, wanted model.Span, into *batch) error {
 	run, marks := c.runs[index], c.marksOf(index)
 	r, err := run.file.open(headerWindow)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", run.file.name, err)
 	}
 	defer r.close()
 	from, to := mark{}, uint64(pastEnd)
@@ -66,21 +70,28 @@ func (c *channel) read(piece int, wanted model.Span, into *batch) error {
 	if r.Out = slices.Grow(into.data, int(min(run.content, c.pieceSize)*3/2)); within == 0 {
 		r.ahead = min(run.end-run.offset, c.pieceSize+4<<10)
 	}
-	err = pr.readRun(run, from, to, within == len(marks))
-	if into.data = r.Out; err != nil {
-		return fmt.Errorf("%s: %w", run.file.name, err)
+	if within == 0 && run.opening != nil {
+		pr.addHole(run.begin, run.opening)
 	}
-	return nil
+	pr.readRun(run, from, to, within == len(marks))
+	// Of a large packet, the pieces after its last record are empty.
+	if run.closing != nil && to == pastEnd && from.position != pastEnd {
+		pr.addHole(pr.key, run.closing)
+	}
+	into.data = r.Out
+	return pr.fault
 }
 
 // readRun reads each packet from a mark up to a position.
-func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) (fault error) {
+func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) {
+	fail := func(err error) { r.addHole(r.key, fmt.Errorf("%s: %w", run.file.name, err)) }
 	past := run.before
 	for offset := run.offset; offset < run.end && r.key <= r.wanted.Last; {
 		r.Clock = past.clock
 		p, err := r.packetAt(offset, run.end, run.unfinished)
 		if err != nil {
-			return errors.Join(fault, err)
+			fail(err)
+			return
 		}
 		if from.position > 0 {
 			r.Position, r.Clock, r.ahead = from.position, from.clock, r.channel.pieceSize+4<<10
@@ -92,10 +103,9 @@ func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) (faul
 			r.addGap(row{time: begin, unshown: true})
 		}
 		if err := r.readRecords(&p, min(to, p.content)); err != nil {
-			r.addLoss(r.channel.time(r.Clock), 0)
-			// Opening has told of a file that is cut short.
-			if fault == nil && (!p.cut || !errors.Is(err, record.ErrShort)) {
-				fault = err
+			// The run tells of a file that is cut short.
+			if r.addLoss(r.channel.time(r.Clock), 0); run.closing == nil || !p.cut || !errors.Is(err, record.ErrShort) {
+				fail(err)
 			}
 		}
 		// The tracer drops events when the next packet is not free, so they
@@ -106,7 +116,6 @@ func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) (faul
 		past.pass(&p, r.Clock)
 		offset += p.size
 	}
-	return fault
 }
 
 func (r *pieceReader) readRecords(p *packet, end uint64) error {
@@ -114,7 +123,7 @@ func (r *pieceReader) readRecords(p *packet, end uint64) error {
 	for r.Position < end && r.key <= r.wanted.Last {
 		start := len(r.Out)
 		if start > maxBlockData {
-			return fmt.Errorf("the packet at byte %d expands to over %d bytes", p.offset, maxBlockData)
+			return fmt.Errorf("the packet at byte %d expands to over the limit of %d MiB", p.offset, maxBlockData>>20)
 		}
 		event, err := r.event(p)
 		if err != nil {
@@ -134,17 +143,4 @@ func (r *pieceReader) readRecords(p *packet, end uint64) error {
 func (r *pieceReader) advance(t model.Time) bool {
 	r.key = min(max(r.key, t), r.ceiling)
 	return r.wanted.Contains(r.key)
-}
-
-// addLoss shows a count in only one of the lanes that share a channel.
-func (r *pieceReader) addLoss(t model.Time, count uint64) {
-	isShared := count > 0 && len(r.channel.cpus) > 1
-	r.addGap(row{time: t, lost: count, unshown: isShared && r.batch.cpu != slices.Min(r.channel.lanes())})
-}
-
-func (r *pieceReader) addGap(gap row) {
-	if r.advance(gap.time) {
-		gap.key, gap.hidesSwitches = r.key, r.channel.events.switches[r.channel.stream]
-		r.batch.rows = append(r.batch.rows, gap)
-	}
 }

@@ -15,14 +15,15 @@ import (
 const (
 	// headerWindow is what is read at first to find a packet's header.
 	headerWindow = 512
-	// maxWindow bounds the size of one header or record.
-	maxWindow = 64 << 20
+	maxHeader    = 1 << 20
+	maxRecord    = 64 << 20
 )
 
 // reader reads the packets of one file, through a buffer.
 type reader struct {
 	*record.Cursor
-	file *os.File
+	file     *os.File
+	contents *io.SectionReader
 	// buffer holds the file from start on. ahead is the least that one read fetches.
 	buffer       *[]byte
 	start, ahead int64
@@ -37,18 +38,20 @@ type packet struct {
 	// cut is set if the file ends within the packet, and unfinished if
 	// the tracer never completed the header.
 	cut, unfinished bool
+	// tried is the size of the window that its header was last sought in.
+	tried int64
 }
 
 var bufferPool = sync.Pool{New: func() any { return new([]byte) }}
 
 func (f *dataFile) open(ahead int64) (*reader, error) {
-	file, err := os.Open(f.path)
+	file, err := f.watch.Reopen()
 	if err != nil {
 		return nil, err
 	}
 	buffer, _ := bufferPool.Get().(*[]byte)
 	*buffer = (*buffer)[:0]
-	return &reader{Cursor: f.layout.NewCursor(), file: file, buffer: buffer, ahead: ahead}, nil
+	return &reader{Cursor: f.layout.NewCursor(), file: file, contents: f.watch.Contents(file), buffer: buffer, ahead: ahead}, nil
 }
 
 func (r *reader) close() {
@@ -63,8 +66,8 @@ func (r *reader) bytes(offset, size int64) ([]byte, error) {
 	}
 	length := int(max(size, r.ahead))
 	into := slices.Grow((*r.buffer)[:0], length)[:length]
-	n, err := r.file.ReadAt(into, offset)
-	if *r.buffer, r.start = into[:n], offset; errors.Is(err, io.EOF) {
+	n, err := r.contents.ReadAt(into, offset)
+	if *r.buffer, r.start = into[:n], offset; errors.Is(err, io.EOF) || int64(n) >= size && n > 0 {
 		err = nil
 	}
 	return *r.buffer, err
@@ -73,9 +76,6 @@ func (r *reader) bytes(offset, size int64) ([]byte, error) {
 // show gives the cursor at least size more bytes of a packet, and reports
 // whether there are others after those.
 func (r *reader) show(p *packet, size int64) (more bool, err error) {
-	if size > maxWindow {
-		return false, fmt.Errorf("it is over the limit of %d bytes", maxWindow)
-	}
 	from := int64(r.Position / 8)
 	left := int64((p.content+7)/8) - from
 	window, err := r.bytes(p.offset+from, min(size, left))
@@ -89,11 +89,15 @@ func (r *reader) packetAt(offset, end int64, unfinished bool) (p packet, err err
 	p = packet{offset: offset, size: end - offset, content: 8 * uint64(end-offset), unfinished: unfinished}
 	for size := int64(headerWindow); ; size *= 2 {
 		var more bool
-		r.Position = 0
+		r.Position, p.tried = 0, size
 		if more, err = r.show(&p, size); err == nil {
 			p.Header, err = r.Packet()
 		}
 		if !more || !errors.Is(err, record.ErrShort) {
+			break
+		}
+		if size == maxHeader {
+			err = fmt.Errorf("its header is over the limit of %d MiB", maxHeader>>20)
 			break
 		}
 	}
@@ -133,7 +137,9 @@ func (p *packet) takeSizes(headerBits uint64) error {
 func (r *reader) event(p *packet) (*record.Event, error) {
 	event, err := r.Event()
 	for size, more := int64(4<<10), true; err != nil && more && errors.Is(err, record.ErrShort); size *= 2 {
-		if more, err = r.show(p, size); err == nil {
+		if size > maxRecord {
+			err = fmt.Errorf("it is over the limit of %d MiB", maxRecord>>20)
+		} else if more, err = r.show(p, size); err == nil {
 			event, err = r.Event()
 		}
 	}

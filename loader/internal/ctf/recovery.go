@@ -3,8 +3,6 @@ package ctf
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -26,7 +24,7 @@ func (f *ringFile) eachPacket(r *reader, fileSize int64, visit func(*reader, *pa
 			continue
 		}
 		if p.cut = p.cut || sub.Partial && end < sub.Offset+sub.Size; p.cut {
-			fault(fmt.Errorf("the sub-buffer at byte %d is cut short", sub.Offset))
+			fault(cutPacket(sub.Offset))
 		}
 		if !visit(r, &p) {
 			return
@@ -45,11 +43,11 @@ type recovery struct {
 // read finds the sub-buffers in a file.
 func (r *recovery) read(into *dataFile) error {
 	into.ring = &ringFile{}
-	file, err := os.Open(into.path)
+	file, err := into.watch.Reopen()
 	if err != nil {
 		return err
 	}
-	ring, err := shmring.Read(io.NewSectionReader(file, 0, into.size))
+	ring, err := shmring.Read(into.watch.Contents(file))
 	into.ring.Ring = ring
 	r.rings, r.uncommitted, r.overflow = r.rings+1, r.uncommitted+ring.Uncommitted, r.overflow+ring.Overflow
 	if ring.Overwrites {

@@ -20,7 +20,9 @@ type run struct {
 	unfinished bool
 	// followsGap is set if what came just before is damaged or overwritten.
 	followsGap bool
-	before     history
+	// opening and closing are the faults just before the run and at its end, or nil.
+	opening, closing error
+	before           history
 	// begin never goes down along a channel.
 	begin              model.Time
 	firstPiece, pieces int

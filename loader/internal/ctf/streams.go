@@ -29,7 +29,7 @@ func (f *Folder) Streams(ctx context.Context) ([]*stream.Stream, error) {
 		clock := t.layout.Streams[0].Clock
 		s := &stream.Stream{
 			Name: name, Clock: clock.Name, Unit: model.Nanoseconds, Details: t.details(),
-			Types: events.types, Tasks: stream.NewTasks(nil), CPUs: lanes(f.channels(ctx, t, events)),
+			Types: events.types, Tasks: stream.NewTasks(nil), CPUs: f.lanes(f.channels(ctx, t, events)),
 		}
 		if told := t.recovery.details(); told != nil {
 			s.Details = append(s.Details, told...)
@@ -50,7 +50,10 @@ func (f *Folder) Streams(ctx context.Context) ([]*stream.Stream, error) {
 	return streams, ctx.Err()
 }
 
-func lanes(channels []*channel) (cpus []stream.CPU) {
+// maxMerged bounds the channels of one lane, since each block reads a piece of each.
+const maxMerged = 1024
+
+func (f *Folder) lanes(channels []*channel) (cpus []stream.CPU) {
 	byCPU := map[int][]*channel{}
 	for _, c := range channels {
 		for _, cpu := range c.lanes() {
@@ -58,7 +61,13 @@ func lanes(channels []*channel) (cpus []stream.CPU) {
 		}
 	}
 	for _, cpu := range slices.Sorted(maps.Keys(byCPU)) {
-		cpus = append(cpus, stream.CPU{Number: cpu, Source: newLane(cpu, byCPU[cpu])})
+		merged := byCPU[cpu]
+		if len(merged) > maxMerged {
+			f.fault(merged[maxMerged].runs[0].file.name,
+				fmt.Errorf("the data streams of CPU %d are over the limit of %d, so %d from this one on are left out", cpu, maxMerged, len(merged)-maxMerged))
+			merged = merged[:maxMerged]
+		}
+		cpus = append(cpus, stream.CPU{Number: cpu, Source: newLane(cpu, merged)})
 	}
 	return cpus
 }

@@ -55,10 +55,13 @@ func (p *parser) failf(format string, args ...any) {
 	}
 }
 
-// Parse returns what the text declares. Beside an error, it returns what was
-// declared before the fault.
-func Parse(text []byte) (*schema.Trace, error) {
+// Parse returns what the text declares. A fault costs its fragment, or all the rest
+// if no class of data stream is known yet. The first is returned beside the others.
+func Parse(text []byte) (trace *schema.Trace, fault error) {
 	p := &parser{trace: &schema.Trace{Version: "2", Environment: map[string]string{}}, aliases: map[string]*schema.Class{}}
+	if err := checkSize(text); err != nil {
+		return p.trace, err
+	}
 	number := 0
 	for piece := range bytes.SplitSeq(text, []byte{Separator}) {
 		if piece = bytes.Trim(piece, " \t\r\n\x00"); len(piece) == 0 {
@@ -67,42 +70,26 @@ func Parse(text []byte) (*schema.Trace, error) {
 		number++
 		before := *p.trace
 		var f fragment
-		if nesting(piece) > 4*schema.MaxDepth {
-			p.failf("it is nested too deeply")
-		} else if p.err = json.Unmarshal(piece, &f); p.err == nil {
+		if p.err = json.Unmarshal(piece, &f); p.err == nil {
 			p.declare(&f)
 		}
 		if number == 1 && f.Type != "preamble" {
 			p.failf("it is not a preamble")
 		}
-		if p.err != nil {
-			return &before, fmt.Errorf("fragment %d: %w", number, p.err)
+		if p.err == nil {
+			continue
+		}
+		if *p.trace = before; fault == nil {
+			fault = fmt.Errorf("fragment %d: %w", number, p.err)
+		}
+		if len(before.Streams) == 0 {
+			break
 		}
 	}
 	if number == 0 {
 		return p.trace, errors.New("it has no fragments")
 	}
-	return p.trace, nil
-}
-
-// nesting returns how deep the brackets of some JSON go. A field class is read
-// once for each one around it, so the depth is bounded first.
-func nesting(text []byte) (deepest int) {
-	depth, quoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch b := text[i]; {
-		case b == '\\':
-			i++
-		case b == '"':
-			quoted = !quoted
-		case !quoted && (b == '{' || b == '['):
-			depth++
-			deepest = max(deepest, depth)
-		case !quoted && (b == '}' || b == ']'):
-			depth--
-		}
-	}
-	return deepest
+	return p.trace, fault
 }
 
 func (p *parser) declare(f *fragment) {
@@ -119,7 +106,9 @@ func (p *parser) declare(f *fragment) {
 			}
 		}
 	case "field-class-alias":
-		p.aliases[f.Name] = p.required(f.Aliased)
+		if class := p.required(f.Aliased); p.err == nil {
+			p.aliases[f.Name] = class
+		}
 	case "trace-class":
 		t.UUID, t.Header = cmp.Or(f.UID, t.UUID, hex.EncodeToString(f.UUID)), p.class(f.PacketHeader)
 		for key, value := range f.Environment {

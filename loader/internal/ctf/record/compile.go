@@ -24,6 +24,8 @@ type node struct {
 	// slot is the field's offset in a payload, or noSlot.
 	slot int
 	when schema.Ranges
+	// labels is nil unless the integer has some.
+	labels *labelSet
 	// children are the members, the options, or the one element.
 	children []*node
 }
@@ -34,14 +36,19 @@ const (
 	maxNodes = 1 << 19
 	maxAlign = 1 << 30
 	maxPath  = 4096
+	// bytesPerNode is how much of a name or a table counts as one more node.
+	bytesPerNode = 256
+	// maxRanges bounds what is searched for one value's label or option.
+	maxRanges = 1 << 16
 )
 
-var errTooManyFields = fmt.Errorf("it declares more than %d fields", maxNodes)
+var errTooManyFields = fmt.Errorf("it declares fields over the limit of %d", maxNodes)
 
 // shared is what the compilers of one trace have in common.
 type shared struct {
 	trace                *schema.Trace
 	nodes, mostRegisters int
+	labels               map[*schema.Label]*labelSet
 }
 
 // compiler makes the nodes of some scopes that are read one after another.
@@ -59,7 +66,7 @@ type compiler struct {
 func (c *compiler) fork() compiler {
 	forked := *c
 	forked.names, forked.fields = &names{outer: c.names}, slices.Clip(c.fields)
-	c.nodes += len(c.fields)
+	c.nodes += 1 + len(c.fields)
 	return forked
 }
 
@@ -78,11 +85,13 @@ func (c *compiler) scope(scope schema.Scope, class *schema.Class) *node {
 
 func (c *compiler) compile(class *schema.Class, at place) *node {
 	n := &node{Class: *class, name: at.name, slot: noSlot, alignMask: max(class.Align, 1) - 1}
-	switch c.nodes++; {
+	switch c.nodes += 1 + 3*len(at.full)/bytesPerNode; {
 	case c.nodes > maxNodes:
 		c.failf("%w", errTooManyFields)
-	case at.depth > schema.MaxDepth || len(at.full) > maxPath:
-		c.failf("fields are nested too deeply")
+	case at.depth > schema.MaxDepth:
+		c.failf("fields are nested over the limit of %d deep", schema.MaxDepth)
+	case len(at.full) > maxPath:
+		c.failf("a field's path is over the limit of %d bytes", maxPath)
 	case bits.OnesCount64(class.Align) > 1 || class.Align > maxAlign:
 		c.failf("%.40q has an alignment of %d bits", at.name, class.Align)
 	}
@@ -92,7 +101,9 @@ func (c *compiler) compile(class *schema.Class, at place) *node {
 	switch class.Kind {
 	case schema.Struct:
 		for _, member := range class.Members {
-			n.adopt(c.compile(member.Class, at.member(member.Name)))
+			if n.adopt(c.compile(member.Class, at.member(member.Name))); c.err != nil {
+				break
+			}
 		}
 		return n
 	case schema.Variant, schema.Optional:
@@ -136,6 +147,7 @@ func (c *compiler) number(n *node, at place) {
 	if n.role = c.roleOf(&n.Class, at); n.role == schema.Timestamp && c.clock == "" {
 		c.clock = n.Clock
 	}
+	n.labels = c.labelsOf(&n.Class, at)
 	c.bind(n, at)
 }
 
@@ -147,12 +159,14 @@ func (c *compiler) variant(n *node, at place) {
 	}
 	selector := c.resolve(n.Source, at)
 	n.source = selector.register
-	labelled := map[string]schema.Ranges{}
-	for _, label := range selector.Labels {
-		labelled[label.Name] = append(labelled[label.Name], label.Values...)
+	var labelled map[string]schema.Ranges
+	if selector.labels != nil {
+		labelled = selector.labels.byName
 	}
-	c.nodes += len(selector.Labels)
 	for i, member := range n.Members {
+		if c.err != nil {
+			return
+		}
 		name := member.Name
 		if name == "" && n.Kind == schema.Variant {
 			name = fmt.Sprint("option", i)

@@ -31,7 +31,12 @@ type Cursor struct {
 	header      Header
 	// payload is where in Out the current one starts.
 	payload int
-	err     error
+	// credit is as it was at the position started, less the work since.
+	credit  int64
+	started uint64
+	// lent is for the slots, which are made before their fields are read.
+	lent int64
+	err  error
 }
 
 // Header is what a packet says of itself.
@@ -54,7 +59,7 @@ func (h *Header) Since(role schema.Role, earlier uint64) uint64 {
 
 // NewCursor returns a cursor with an empty window.
 func (l *Layout) NewCursor() *Cursor {
-	return &Cursor{layout: l, registers: make([]uint64, l.registers)}
+	return &Cursor{layout: l, credit: firstCredit, registers: make([]uint64, l.registers)}
 }
 
 // Show sets the window to bytes that start at an offset in the packet, at or
@@ -69,7 +74,7 @@ const PacketMagic = 0xC1FC1FC1
 // Packet reads the header and context at the start of the window.
 func (c *Cursor) Packet() (Header, error) {
 	clock, out := c.Clock, len(c.Out)
-	c.Position, c.header, c.payload, c.err = 0, Header{}, out, nil
+	c.Position, c.started, c.header, c.payload, c.err = 0, 0, Header{}, out, nil
 	c.scope(c.layout.header)
 	h := &c.header
 	if h.Has(schema.Magic) && h.Value(schema.Magic) != PacketMagic {
@@ -83,6 +88,7 @@ func (c *Cursor) Packet() (Header, error) {
 	} else {
 		c.scope(c.stream.packetContext)
 	}
+	c.settle()
 	if c.Out = c.Out[:out]; c.err != nil {
 		c.Clock = clock
 	}
@@ -93,6 +99,7 @@ func (c *Cursor) Packet() (Header, error) {
 // After an error the cursor is as it was.
 func (c *Cursor) Event() (*Event, error) {
 	position, clock := c.Position, c.Clock
+	c.started = position
 	c.payload, c.err, c.header.values[schema.EventClass] = len(c.Out), nil, 0
 	c.scope(c.stream.eventHeader)
 	id := c.header.values[schema.EventClass]
@@ -111,6 +118,7 @@ func (c *Cursor) Event() (*Event, error) {
 		size := len(event.Format.fields) * slotSize
 		c.Out = slices.Grow(c.Out[:c.payload], size)[:c.payload+size]
 		clear(c.Out[c.payload:])
+		c.credit, c.lent = c.credit-event.cost, int64(size)+event.cost
 		c.scope(c.stream.eventContext)
 		c.scope(event.context)
 		if c.Skimming && event.payloadBits > 0 {
@@ -121,7 +129,7 @@ func (c *Cursor) Event() (*Event, error) {
 			c.scope(event.payload)
 		}
 	}
-	if c.Position == position {
+	if c.settle(); c.Position == position {
 		c.fail(errors.New("it has no size"))
 	}
 	if c.err != nil {

@@ -23,6 +23,8 @@ type field struct {
 	number *schema.Class
 	// element is set for an array.
 	element model.Element
+	// labels stands for the labels of a number, which take long to compare.
+	labels *labelSet
 	// quiet is set if an event's text leaves it out.
 	quiet bool
 }
@@ -44,9 +46,10 @@ func newField(n *node, at place) field {
 	switch {
 	case n.isText():
 	case n.Kind != schema.Array:
-		f.number = &n.Class
+		f.number, f.labels = &n.Class, n.labels
 	case n.children[0].isInteger():
 		element := n.children[0]
+		f.labels = element.labels
 		f.number, f.element = &element.Class, model.Element{Kind: kindOf(&element.Class), Size: 8}
 		if element.isPacked() {
 			f.element.Size, f.element.BigEndian = uint8(element.Bits/8), element.bigEndian

@@ -1,7 +1,7 @@
 package record
 
 import (
-	"reflect"
+	"crypto/sha256"
 	"slices"
 	"strings"
 
@@ -32,7 +32,28 @@ func newFormat(fields []field) *Format {
 }
 
 // Equal reports whether two formats read payloads alike.
-func (f *Format) Equal(other *Format) bool { return reflect.DeepEqual(f.fields, other.fields) }
+func (f *Format) Equal(other *Format) bool {
+	return slices.EqualFunc(f.fields, other.fields, func(a, b field) bool { return a.reading() == b.reading() })
+}
+
+// reading is all that decides what a field's value and text are.
+type reading struct {
+	model.Field
+	slot, base int
+	element    model.Element
+	labels     [sha256.Size]byte
+}
+
+func (f *field) reading() reading {
+	r := reading{Field: f.Field, slot: f.slot, element: f.element}
+	if f.number != nil {
+		r.base = f.number.Base
+	}
+	if f.labels != nil {
+		r.labels = f.labels.digest
+	}
+	return r
+}
 
 // Index returns the position of the first of some names that is a field's, or -1.
 func (f *Format) Index(names ...string) int {

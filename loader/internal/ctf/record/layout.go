@@ -50,15 +50,24 @@ type Event struct {
 	context, payload *node
 	// payloadBits is the size of a payload whose size is fixed, and otherwise 0.
 	payloadBits uint64
+	// cost is what each record takes of a cursor's credit, besides its payload.
+	cost int64
 	// err is why its records cannot be read. It matters only if there is one.
 	err error
 }
 
-const maxNearID = 1 << 12
+const (
+	maxNearID = 1 << 12
+	// maxClasses bounds the classes of stream, and the clocks.
+	maxClasses = 1 << 12
+)
 
 // Compile checks a trace's metadata and resolves what its fields refer to.
 func Compile(trace *schema.Trace) (*Layout, error) {
-	root := compiler{shared: &shared{trace: trace}, names: &names{}}
+	if max(len(trace.Streams), len(trace.Clocks)) > maxClasses {
+		return nil, fmt.Errorf("it declares clocks or classes of stream over the limit of %d", maxClasses)
+	}
+	root := compiler{shared: &shared{trace: trace, labels: map[*schema.Label]*labelSet{}}, names: &names{}}
 	l := &Layout{streams: map[uint64]*Stream{}, header: root.scope(schema.PacketHeader, trace.Header)}
 	if root.err != nil {
 		return nil, fmt.Errorf("the packet header: %w", root.err)
@@ -108,7 +117,10 @@ func (s *Stream) compileEvent(declared schema.Event, index int) *Event {
 	e := &Event{Index: index, Stream: s, Name: cmp.Or(declared.Name, fmt.Sprint("event_", declared.ID))}
 	e.context = c.scope(schema.EventContext, declared.Context)
 	e.payload = c.scope(schema.Payload, declared.Payload)
-	e.Format = newFormat(slices.Clone(c.fields))
+	e.Format, e.cost = newFormat(slices.Clone(c.fields)), int64(recordCost+max(len(e.Name)-usualName, 0))
+	for _, f := range c.fields {
+		e.cost += int64(max(len(f.Name)-usualName, 0)) + f.labels.cost()
+	}
 	if c.err != nil {
 		e.err = fmt.Errorf("the metadata of %.80q: %w", e.Name, c.err)
 	} else if e.payload != nil {

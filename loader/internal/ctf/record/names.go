@@ -74,6 +74,7 @@ func (c *compiler) bind(n *node, at place) {
 // resolve returns the integer that a field refers to. It never returns nil.
 func (c *compiler) resolve(location *schema.Location, from place) *node {
 	wanted := "." + strings.Join(location.Path, ".")
+	c.nodes += (1 + from.depth) * (len(wanted) + len(from.short)) / bytesPerNode
 	found := c.names.find(location.Scope, wanted)
 	if location.Scope == schema.Relative {
 		around := from.short

@@ -12,13 +12,11 @@ import (
 // the offset and the size of the field's bytes.
 const slotSize = 9
 
-// maxPayload bounds what one record can expand to.
-const maxPayload = 64 << 20
-
-var errHuge = fmt.Errorf("its fields are over the limit of %d bytes", maxPayload)
-
 // walk reads a field, and fills the slots within it.
 func (c *Cursor) walk(n *node) {
+	if !c.spend(fieldCost) {
+		return
+	}
 	c.align(n)
 	switch n.Kind {
 	case schema.Integer, schema.Varint, schema.Float:
@@ -48,7 +46,9 @@ func (c *Cursor) walkMembers(n *node) {
 	for _, member := range n.children {
 		at := (c.Position + member.alignMask) &^ member.alignMask
 		if !member.plain || at%8 != 0 || at+64 > c.limit {
-			c.walk(member)
+			if c.walk(member); c.err != nil {
+				return
+			}
 			continue
 		}
 		value, spare := binary.LittleEndian.Uint64(c.window[at/8-c.base:]), (64-member.Bits)%64
@@ -81,7 +81,7 @@ func (c *Cursor) fill(n *node, value uint64) {
 func (c *Cursor) choose(variant *node) *node {
 	selector := c.registers[variant.source]
 	for _, option := range variant.children {
-		if option.when.Contains(selector) {
+		if c.credit -= int64(1 + len(option.when)/rangesPerByte); option.when.Contains(selector) {
 			return option
 		}
 	}
@@ -109,7 +109,7 @@ func (n *node) isPacked() bool {
 // 64 bits each in little-endian order.
 func (c *Cursor) appendIntegers(element *node, count uint64) {
 	if !element.isPacked() {
-		for ; count > 0 && c.has(count, 1) && c.hasRoom(); count-- {
+		for ; count > 0 && c.has(count, 1) && c.spend(0); count-- {
 			c.align(element)
 			c.Out = binary.LittleEndian.AppendUint64(c.Out, c.number(element))
 		}
@@ -127,13 +127,6 @@ func (c *Cursor) appendIntegers(element *node, count uint64) {
 	for range size {
 		c.Out = append(c.Out, byte(c.bits(8, element.bigEndian)))
 	}
-}
-
-func (c *Cursor) hasRoom() bool {
-	if len(c.Out)-c.payload > maxPayload {
-		c.fail(errHuge)
-	}
-	return c.err == nil
 }
 
 // print appends a field as text. It serves for what an array holds besides
@@ -159,13 +152,14 @@ func (c *Cursor) print(n *node) {
 	case c.Skimming:
 		c.number(n)
 	default:
+		c.credit -= n.labels.cost()
 		c.Out = appendNumber(c.Out, &n.Class, c.number(n))
 	}
 }
 
 func (c *Cursor) printList(count uint64, printItem func(i uint64)) {
 	c.Out = append(c.Out, '{')
-	for i := uint64(0); i < count && c.hasRoom(); i++ {
+	for i := uint64(0); i < count && c.spend(fieldCost); i++ {
 		if i > 0 {
 			c.Out = append(c.Out, ',')
 		}

@@ -78,6 +78,8 @@ func open(data *io.SectionReader) (*file, error) {
 	case bits.OnesCount64(f.SubBufferSize) != 1 || bits.OnesCount64(f.SubBuffers) != 1 || f.SubBuffers > maxSubBuffers ||
 		f.SubBufferSize > 1<<40 || f.RingSize != f.SubBuffers*f.SubBufferSize:
 		return nil, fmt.Errorf("a ring buffer of %d bytes cannot be %d sub-buffers of %d", f.RingSize, f.SubBuffers, f.SubBufferSize)
+	case f.SubBuffers > uint64(data.Size())/uint64(f.WordSize):
+		return nil, fmt.Errorf("a file of %d bytes cannot list %d sub-buffers", data.Size(), f.SubBuffers)
 	}
 	return f, nil
 }

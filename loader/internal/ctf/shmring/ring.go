@@ -47,13 +47,19 @@ func Read(data *io.SectionReader) (Ring, error) {
 		ring.Overflow = (left - f.RingSize + size - 1) / size
 		position, left = (position+ring.Overflow*size)&mask, left-ring.Overflow*size
 	}
+	starts, held := map[int64]bool{}, int64(0)
 	for ring.Earlier = position; left > 0; position = (position + size) & mask {
 		reserved := min(left, size)
 		left -= reserved
 		committed := min(f.committed(position, mask), reserved)
 		if committed > 0 {
 			found := SubBuffer{Offset: f.locate(position), Size: int64(committed), Partial: committed < size}
+			// Sub-buffers that share their bytes would repeat events without end.
+			if f.err == nil && (starts[found.Offset] || held > data.Size()) {
+				f.err = fmt.Errorf("the sub-buffer at byte %d overlaps another", found.Offset)
+			}
 			if f.err == nil {
+				starts[found.Offset], held = true, held+min(found.Size, data.Size()-found.Offset)
 				ring.SubBuffers = append(ring.SubBuffers, found)
 			}
 		}

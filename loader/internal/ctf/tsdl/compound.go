@@ -119,7 +119,9 @@ func (p *parser) dimensions(class *schema.Class) *schema.Class {
 		} else {
 			array.Source = locate(length)
 		}
-		arrays = append(arrays, array)
+		if arrays = append(arrays, array); len(arrays) > schema.MaxDepth {
+			p.failf("arrays are nested over the limit of %d deep", schema.MaxDepth)
+		}
 		p.expect("]")
 	}
 	for _, array := range slices.Backward(arrays) {

@@ -23,13 +23,18 @@ type scanner struct {
 	offset int
 	kind   tokenKind
 	text   string
-	err    error
+	tokens int
+	// err came when the text had been read up to failedAt.
+	err      error
+	failedAt int
 }
+
+// maxTokens bounds the memory that a parse takes. LTTng's kernel tracer needs a twentieth.
+const maxTokens = 3_000_000
 
 func (s *scanner) failf(format string, args ...any) {
 	if s.err == nil {
-		line := 1 + strings.Count(s.source[:s.offset], "\n")
-		s.err = fmt.Errorf("line %d: %w", line, fmt.Errorf(format, args...))
+		s.err, s.failedAt = fmt.Errorf(format, args...), s.offset
 	}
 	s.kind, s.text, s.offset = end, "", len(s.source)
 }
@@ -74,6 +79,9 @@ func (s *scanner) take() string {
 }
 
 func (s *scanner) next() {
+	if s.tokens++; s.tokens > maxTokens {
+		s.failf("it is over the limit of %d tokens", maxTokens)
+	}
 	s.skipSpace()
 	rest, length := s.source[s.offset:], 1
 	switch {
@@ -163,6 +171,9 @@ func (s *scanner) value() string {
 func (s *scanner) integer(text string) uint64 {
 	if text == "" {
 		return 0
+	}
+	if len(text) > 100 {
+		text = text[:100] + "…"
 	}
 	digits, negative := strings.CutPrefix(strings.TrimRight(text, "uUlL"), "-")
 	n, err := strconv.ParseUint(digits, 0, 64)
