@@ -26,100 +26,30 @@ func (c *chromeFile) switchesOf(s *stream.Stream) *stream.Stream {
 	}
 }
 
-// runner follows who has one CPU. Where an event's task is not the one that was
-// left running, a switch went unrecorded, and nobody ran in between.
-type runner struct {
-	file   *chromeFile
-	track  track
-	source *stream.Stream
-	offset model.Time
-	// certain is set if switches are recorded.
-	certain bool
-
-	// pid has had the CPU from start, and is known to have had it up to seen.
-	pid         model.PID
-	start, seen model.Time
-	// leaving is the task that was just switched out, whose stack may still follow.
-	leaving model.PID
-	begun   bool
-}
-
-// writeRuns reads all of each stream, since a run may start long before the selection.
+// writeRuns reads all of each lane, since a run may start long before the selection.
 func (c *chromeFile) writeRuns(ctx context.Context, progress stream.Progress) {
-	streams := c.Selected.Streams()
-	for i, s := range streams {
-		source := c.switchesOf(s)
-		if source == nil {
-			continue
+	lanes := c.Selected.Lanes()
+	for i, lane := range lanes {
+		if source := c.switchesOf(lane.Stream); source != nil {
+			c.writeRunsOf(ctx, lane, source)
 		}
-		totals := c.Whole.StreamTotals(source)
-		runners := map[int]*runner{}
-		var cpus []int
-		for _, lane := range c.Selected.Only(s).Lanes() {
-			cpus = append(cpus, lane.CPU)
-			runners[lane.CPU] = &runner{
-				file: c, track: c.runs[lane], source: source, offset: c.Placed[s].Offset, certain: totals.Switches,
-				pid: model.NoPID, leaving: model.NoPID, start: totals.Span.First, seen: totals.Span.First,
-			}
-		}
-		if len(cpus) == 0 {
-			continue
-		}
-		// The only error is the context's, which the caller looks at.
-		_ = c.Whole.Only(source).Select(model.Selection{CPUs: cpus}).Visit(ctx, func(_ *stream.Stream, t *model.EventType) stream.Visitor {
-			next := nextTaskField(t)
-			return func(row *stream.Row) { runners[row.CPU].see(row, next) }
-		}, func(done float64) { progress((float64(i) + done) / float64(len(streams))) })
-		for _, cpu := range cpus {
-			if runners[cpu].certain {
-				runners[cpu].seen = totals.Span.Last
-			}
-			runners[cpu].handTo(model.NoPID, totals.Span.Last)
-		}
+		progress(float64(i+1) / float64(len(lanes)))
 	}
 }
 
-// nextTaskField returns the field in which a switch tells who gets the CPU, or -1.
-func nextTaskField(t *model.EventType) int {
-	if !slices.Contains([]string{"sched_switch", "context_switch", "switch_out"}, t.Name) {
-		return -1
-	}
-	return slices.IndexFunc(t.Decoder.Fields(), func(f model.Field) bool { return f.Name == "next_pid" || f.Name == "next_tid" })
-}
-
-func (r *runner) see(row *stream.Row, nextField int) {
-	now, first := max(row.Time, r.seen), !r.begun
-	r.begun = true
-	switch {
-	case row.IsLoss():
-		r.handTo(model.NoPID, now)
+func (c *chromeFile) writeRunsOf(ctx context.Context, lane stream.Lane, source *stream.Stream) {
+	view, offset, category := c.Whole.Only(source), c.Placed[lane.Stream].Offset, "inferred"
+	at := slices.Index(view.Lanes(), stream.Lane{Stream: source, CPU: lane.CPU})
+	if at < 0 {
 		return
-	case first && r.certain:
-		r.pid = row.PID
-	case row.PID == r.leaving && row.PID != r.pid:
-		return
-	case row.PID != r.pid || !r.certain && now-r.seen > longestGuess:
-		r.handTo(row.PID, now)
 	}
-	if r.seen, r.leaving = now, model.NoPID; nextField >= 0 {
-		next := model.NoPID
-		if value := row.Type.Decoder.Value(row.Payload, nextField); value.Kind() != model.KindNone {
-			next = model.PID(value.Int())
+	if view.StreamTotals(source).Switches {
+		category = "running"
+	}
+	for run := range view.Runs(ctx, at, longestGuess) {
+		if run.PID > model.Idle {
+			name := source.Tasks.Name(run.PID, min(run.End, c.span.Last.Add(-offset)))
+			c.writeSpan(c.runs[lane], category, name, run.Start.Add(offset), run.End.Add(offset), "pid", int64(run.PID))
 		}
-		r.handTo(next, now)
-		r.leaving = row.PID
 	}
-}
-
-// handTo writes the run so far, and starts another.
-func (r *runner) handTo(next model.PID, now model.Time) {
-	if r.pid > model.Idle && r.seen > r.start {
-		category := "running"
-		if !r.certain {
-			category = "inferred"
-		}
-		name := r.source.Tasks.Name(r.pid, min(r.seen, r.file.span.Last.Add(-r.offset)))
-		r.file.writeSpan(r.track, category, name, r.start.Add(r.offset), r.seen.Add(r.offset), "pid", int64(r.pid))
-	}
-	r.pid, r.start, r.seen, r.leaving = next, now, now, model.NoPID
 }
