@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -87,18 +84,20 @@ func (s *session) runExport(ctx context.Context, job *export.Job, out string) er
 		bar = s.startProgress("exporting")
 	}
 	job.Progress = bar.set
-	if out == "-" {
-		defer bar.finish()
-		return job.Write(ctx, s)
-	}
-	// The first signal lets the unfinished file be removed, and a second one kills.
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	context.AfterFunc(ctx, stop)
-	notes, err := job.Save(ctx, out)
-	if bar.finish(); errors.Is(err, context.Canceled) {
-		return fmt.Errorf("interrupted: %s is not written", out)
-	}
+	var notes []string
+	err := writeOutput(ctx, out, func(ctx context.Context) (err error) {
+		if out == "-" {
+			// The Parquet library words a failed write in its own terms.
+			err := job.Write(ctx, s)
+			if failed, ok := errors.AsType[outputError](err); ok {
+				return failed
+			}
+			return err
+		}
+		notes, err = job.Save(ctx, out)
+		return err
+	})
+	bar.finish()
 	for _, note := range notes {
 		s.warn(note)
 	}

@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/internal/budget"
@@ -27,12 +25,18 @@ func (s *session) withTrace(ctx context.Context, files []string, use func(*loade
 		return err
 	}
 	defer func() { err = errors.Join(err, trace.Close()) }()
-	for _, note := range trace.Notes() {
+	told := trace.Notes()
+	for _, note := range told {
 		s.warn(note)
 	}
 	view := stream.NewView(trace.Streams(), options)
 	if err := use(trace, view); err != nil {
 		return err
+	}
+	for _, note := range trace.Notes() { // A file may have been replaced meanwhile.
+		if !slices.Contains(told, note) {
+			s.warn(note)
+		}
 	}
 	damage := slices.Concat(trace.Damage(), view.Damage())
 	for _, fault := range damage {
@@ -60,36 +64,4 @@ func (s *session) warnOfClocks(view *stream.View) {
 	if warning := describe.ClockWarning(view.Streams()); warning != "" {
 		s.warn(warning)
 	}
-}
-
-// index indexes a view, showing how far it is.
-func (s *session) index(ctx context.Context, view *stream.View) error {
-	progress := s.startProgress("indexing")
-	defer progress.finish()
-	done := make(chan error)
-	go func() { done <- view.Index(ctx) }()
-	ticker := time.NewTicker(progressInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case err := <-done:
-			return err
-		case <-ticker.C:
-			progress.set(view.Progress())
-		}
-	}
-}
-
-func (s *session) write(data []byte) error {
-	_, err := s.Write(data)
-	return err
-}
-
-// Write writes to standard output, and says so in an error.
-func (s *session) Write(data []byte) (int, error) {
-	n, err := s.Stdout.Write(data)
-	if err != nil {
-		return n, fmt.Errorf("cannot write the output: %w", err)
-	}
-	return n, nil
 }

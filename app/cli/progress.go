@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"io"
-	"os"
+	"context"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
+
+	"github.com/tracefin/tracefin/stream"
 )
 
 const (
@@ -20,11 +20,6 @@ const (
 type progress struct {
 	bar   *progressbar.ProgressBar
 	start time.Time
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func (s *session) startProgress(doing string) progress {
@@ -49,12 +44,20 @@ func (p progress) finish() {
 	}
 }
 
-// isFile reports whether w is neither a terminal nor a pipe.
-func isFile(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	if !ok || isTerminal(w) {
-		return false
+// index indexes a view, showing how far it is.
+func (s *session) index(ctx context.Context, view *stream.View) error {
+	progress := s.startProgress("indexing")
+	defer progress.finish()
+	done := make(chan error)
+	go func() { done <- view.Index(ctx) }()
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-ticker.C:
+			progress.set(view.Progress())
+		}
 	}
-	info, err := file.Stat()
-	return err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0
 }

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracefin/tracefin/app/internal/atomicfile"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/picture"
@@ -42,8 +43,13 @@ func (s *session) renderCommand() *cobra.Command {
 			"--plugin adds that plugin's lanes, and with it --pid adds the tasks' own.",
 		Example: examples("tracefin render -o trace.png trace.dat",
 			"tracefin render --from 102.5 --to 102.6 --size 1920x600 -o close.png trace.dat"),
-		Args:    needFiles,
-		PreRunE: func(_ *cobra.Command, files []string) error { return checkOutput(options.output, files) },
+		Args: needFiles,
+		PreRunE: func(_ *cobra.Command, files []string) error {
+			if options.output == "-" && isTerminal(s.Stdout) {
+				return errors.New("a picture cannot be written to a terminal: name a file with -o")
+			}
+			return checkOutput(options.output, files)
+		},
 		RunE: work(func(ctx context.Context, files []string) error {
 			return s.withView(ctx, files, func(all *stream.View) error {
 				view, err := s.narrow(ctx, all, &selection)
@@ -98,11 +104,12 @@ func (s *session) render(ctx context.Context, view *stream.View, selection *sele
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	var encoded bytes.Buffer
-	if err := png.Encode(&encoded, img); err != nil {
-		return err
-	}
-	return s.writeOutput(flags.output, encoded.Bytes())
+	return writeOutput(ctx, flags.output, func(ctx context.Context) error {
+		if flags.output == "-" {
+			return png.Encode(s, img)
+		}
+		return atomicfile.Stream(flags.output, 0o666, func(w atomicfile.Writer) error { return cmp.Or(png.Encode(w, img), ctx.Err()) })
+	})
 }
 
 // shownSpan fills the open ends of the span asked for from the trace's extent.

@@ -1,4 +1,5 @@
 // Package atomicfile writes a user's files so that a failure leaves the old one.
+// renameio does as much, but not on Windows.
 package atomicfile
 
 import (

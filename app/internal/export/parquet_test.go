@@ -147,3 +147,14 @@ func (largeEvents) Decode(block int, into *stream.Block) error {
 	}
 	return nil
 }
+
+type manyFields struct{ model.Decoder }
+
+func (manyFields) Fields() []model.Field { return make([]model.Field, 20_000) }
+
+func TestParquetRefusesATableThatIsTooWide(t *testing.T) {
+	streams := testtrace.Machine()
+	mark := streams[0].Types[testtrace.Mark]
+	mark.Decoder = manyFields{mark.Decoder}
+	require.ErrorContains(t, jobOf(t, export.Parquet, model.Selection{}, streams...).Write(t.Context(), io.Discard), "more than the 16384 fields")
+}

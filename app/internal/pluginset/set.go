@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/internal/ordinary"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/script"
@@ -39,13 +40,7 @@ type loaded struct {
 }
 
 // UserFolder returns where the user's scripts are, or "" if there is no such place.
-func UserFolder() string {
-	config, err := os.UserConfigDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(config, "tracefin", "plugins")
-}
+func UserFolder() string { return settings.UserPath("plugins") }
 
 // Plugins returns those that are on: the built-in ones, the registered ones, the
 // folder's scripts and then the added ones. No two share a name, and a script keeps

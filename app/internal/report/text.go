@@ -71,8 +71,9 @@ func (f *textFormat) appendRow(dst []byte, row *stream.Row) []byte {
 	}
 	dst = append(append(pad(dst, width-len(time)), time...), ": "...)
 
+	dst = printableFrom(append(dst, row.Type.Name...), len(dst))
+	dst = pad(append(dst, ": "...), eventWidth-len(row.Type.Name)-2)
 	start = len(dst)
-	dst = pad(append(append(dst, row.Type.Name...), ": "...), eventWidth-len(row.Type.Name)-2)
 	if f.Decor != nil && !f.Raw {
 		dst = f.Decor.AppendText(dst, row)
 	} else {

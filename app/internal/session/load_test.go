@@ -130,3 +130,16 @@ func TestTraceBesideTheSession(t *testing.T) {
 	require.Len(t, notes, 1)
 	assert.Contains(t, notes[0], "host/trace.dat is missing")
 }
+
+func TestTheSessionInTheManualOpens(t *testing.T) {
+	_, example, _ := strings.Cut(read(t, "../../../docs/sessions.md"), "```json\n")
+	example, _, _ = strings.Cut(example, "```")
+	folder := newFolder(t)
+	trace := write(t, folder, "traces/host.dat", "host")
+	s, notes := mustLoad(t, write(t, folder, "s.json", example))
+	assert.Empty(t, notes)
+	assert.Equal(t, []string{trace}, s.Files)
+	assert.Len(t, s.State.Streams[0].Lanes, 2)
+	assert.Len(t, s.State.Filters, 1)
+	assert.EqualValues(t, 15326520239, *s.State.MarkerA)
+}

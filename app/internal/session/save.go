@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
+	"github.com/tracefin/tracefin/internal/escape"
 	"github.com/tracefin/tracefin/internal/ordinary"
 )
 
@@ -72,8 +73,9 @@ func encode(at place, s Session) ([]byte, error) {
 	if err := encoder.Encode(saved); err != nil {
 		return nil, err
 	}
-	if text.Len() > maxFileSize {
+	safe := escape.Marshalled(nil, text.Bytes())
+	if len(safe) > maxFileSize {
 		return nil, errTooLarge
 	}
-	return text.Bytes(), checkShape(text.Bytes())
+	return safe, checkShape(safe)
 }
