@@ -2,7 +2,6 @@ package markers
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
@@ -117,12 +116,22 @@ func (a *analysis) finishAsync(e *plugins.Event, m *marker) {
 
 // abandonAsync gives up on the oldest so many.
 func (a *analysis) abandonAsync(count int, end model.Time) {
-	keys := slices.SortedFunc(maps.Keys(a.async), func(x, y asyncKey) int {
-		return cmp.Or(cmp.Compare(a.async[x].Time, a.async[y].Time), cmp.Compare(x.cookie, y.cookie), cmp.Compare(x.name, y.name))
+	type entry struct {
+		key asyncKey
+		slice
+	}
+	open := make([]*entry, 0, len(a.async))
+	for key, s := range a.async {
+		open = append(open, &entry{key, s})
+	}
+	slices.SortFunc(open, func(x, y *entry) int {
+		if x.Time != y.Time {
+			return cmp.Compare(x.Time, y.Time)
+		}
+		return cmp.Or(cmp.Compare(x.key.cookie, y.key.cookie), cmp.Compare(x.key.name, y.key.name))
 	})
-	for _, key := range keys[:count] {
-		s := a.async[key]
-		a.abandon(a.laneOf(key), 0, s, a.losses.Until(s.Mark, end))
-		delete(a.async, key)
+	for _, old := range open[:count] {
+		a.abandon(a.laneOf(old.key), 0, old.slice, a.losses.Until(old.Mark, end))
+		delete(a.async, old.key)
 	}
 }
