@@ -72,6 +72,13 @@ func TestLargeJSONIsMeasuredBeforeItIsDecoded(t *testing.T) {
 	assert.ErrorContains(t, err, "its size times its depth is over the limit")
 }
 
+func TestPacketsOfBombsAreNotAllTried(t *testing.T) {
+	metadata := withFields("stream { packet.context := struct { u8 packet_size; }; };"+doubling(13, "u8", ""), "t13 x;")
+	l := load(t, files{"metadata": metadata, "data": bytes.Repeat([]byte{16, 1}, 1000)}.write(t), usualPieceSize)
+	require.ErrorContains(t, l.damage, "the packets up to byte 2000 are left out")
+	assert.Len(t, l.rows, 8, "a loss for each that was tried")
+}
+
 func TestAWideRecordIsNoBomb(t *testing.T) {
 	l := files{"metadata": withFields(doubling(14, "u8", ""), "t14 x;"), "data": make([]byte, 2<<14)}.intact(t)
 	require.Len(t, l.rows, 2)

@@ -86,7 +86,7 @@ func (c *channel) read(piece int, wanted model.Span, into *batch) error {
 func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) {
 	fail := func(err error) { r.addHole(r.key, fmt.Errorf("%s: %w", run.file.name, err)) }
 	past := run.before
-	for offset := run.offset; offset < run.end && r.key <= r.wanted.Last; {
+	for offset := run.offset; offset < run.end && r.key <= r.wanted.Last && !r.isSpent(); {
 		r.Clock = past.clock
 		p, err := r.packetAt(offset, run.end, run.unfinished)
 		if err != nil {
@@ -115,6 +115,9 @@ func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) {
 		}
 		past.pass(&p, r.Clock)
 		offset += p.size
+	}
+	if r.isSpent() {
+		r.fault = both(r.fault, fmt.Errorf("the packets up to byte %d are left out: %w", run.end, record.ErrExpands))
 	}
 }
 

@@ -27,6 +27,7 @@ type reader struct {
 	// buffer holds the file from start on. ahead is the least that one read fetches.
 	buffer       *[]byte
 	start, ahead int64
+	overdrafts   int
 }
 
 // packet is a header with where it lies.
@@ -133,8 +134,14 @@ func (p *packet) takeSizes(headerBits uint64) error {
 	return nil
 }
 
+// isSpent reports whether so many records were bombs that no more are tried.
+func (r *reader) isSpent() bool { return r.overdrafts >= 8 }
+
 // event reads the record at the cursor, widening the window if need be.
 func (r *reader) event(p *packet) (*record.Event, error) {
+	if r.isSpent() {
+		return nil, record.ErrExpands
+	}
 	event, err := r.Event()
 	for size, more := int64(4<<10), true; err != nil && more && errors.Is(err, record.ErrShort); size *= 2 {
 		if size > maxRecord {
@@ -144,6 +151,9 @@ func (r *reader) event(p *packet) (*record.Event, error) {
 		}
 	}
 	if err != nil {
+		if r.Overdrawn() {
+			r.overdrafts++
+		}
 		err = fmt.Errorf("the record at byte %d: %w", p.offset+int64(r.Position/8), err)
 	}
 	return event, err

@@ -3,9 +3,6 @@ package ftracetext
 import (
 	"bytes"
 	"fmt"
-	"math"
-	"regexp"
-	"strconv"
 
 	"github.com/tracefin/tracefin/loader/internal/ftracetext/textevent"
 	"github.com/tracefin/tracefin/loader/internal/tempfile"
@@ -167,28 +164,6 @@ func (r *reader) readOther(t textLine) {
 	default:
 		r.readStray(t)
 	}
-}
-
-var lossLine = regexp.MustCompile(`^ *(?:(\S+): +)?CPU:(\d{1,5}) \[(?:LOST (?:(\d+) )?EVENTS|(?:(\d+) )?EVENTS DROPPED)\]$`)
-
-func (r *reader) readLoss(text []byte) bool {
-	if text[len(text)-1] != ']' {
-		return false
-	}
-	match := lossLine.FindSubmatch(text)
-	if match == nil {
-		return false
-	}
-	number := cursor(match[2])
-	cpu, ok := number.cpu()
-	in := r.laneOf(match[1], cpu)
-	if !ok || in == nil {
-		return false
-	}
-	r.flush()
-	count, _ := strconv.ParseUint(string(match[3])+string(match[4]), 10, 64)
-	in.lost, in.hasLost = in.lost+min(count, math.MaxUint64-in.lost), true
-	return true
 }
 
 // flush stores the open event.

@@ -86,7 +86,8 @@ func (c *compiler) scope(scope schema.Scope, class *schema.Class) *node {
 func (c *compiler) compile(class *schema.Class, at place) *node {
 	n := &node{Class: *class, name: at.name, slot: noSlot, alignMask: max(class.Align, 1) - 1}
 	switch c.nodes += 1 + 3*len(at.full)/bytesPerNode; {
-	case c.nodes > maxNodes:
+	case c.nodes+len(class.Members) > maxNodes:
+		c.nodes += len(class.Members)
 		c.failf("%w", errTooManyFields)
 	case at.depth > schema.MaxDepth:
 		c.failf("fields are nested over the limit of %d deep", schema.MaxDepth)

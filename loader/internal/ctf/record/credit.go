@@ -19,7 +19,8 @@ const (
 )
 
 var (
-	errExpands = fmt.Errorf("its fields expand to over the limit of %d times their size", maxExpansion)
+	// ErrExpands is the fault of a record that costs far more than its size.
+	ErrExpands = fmt.Errorf("its fields expand to over the limit of %d times their size", maxExpansion)
 	errHuge    = fmt.Errorf("its fields are over the limit of %d MiB", maxPayload>>20)
 )
 
@@ -33,12 +34,15 @@ func (c *Cursor) balance() int64 {
 func (c *Cursor) spend(work int64) bool {
 	switch c.credit -= work; {
 	case c.balance() < 0:
-		c.fail(errExpands)
+		c.fail(ErrExpands)
 	case len(c.Out)-c.payload > maxPayload:
 		c.fail(errHuge)
 	}
 	return c.err == nil
 }
+
+// Overdrawn reports whether the last header or record cost more than there was credit for.
+func (c *Cursor) Overdrawn() bool { return c.overdrawn }
 
 // settle ends a header or a record. What a damaged one owes is not held against the next.
 func (c *Cursor) settle() {
@@ -46,9 +50,11 @@ func (c *Cursor) settle() {
 		c.fail(ErrShort)
 	}
 	c.lent = 0
-	if c.spend(0) {
-		c.credit = c.balance()
-	} else {
-		c.credit = max(c.balance(), firstCredit/16)
+	c.credit = c.balance()
+	if c.overdrawn = c.credit < 0; c.overdrawn {
+		c.fail(ErrExpands)
+	}
+	if c.err != nil {
+		c.credit = max(c.credit, firstCredit/16)
 	}
 }

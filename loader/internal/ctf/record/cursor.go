@@ -32,8 +32,9 @@ type Cursor struct {
 	// payload is where in Out the current one starts.
 	payload int
 	// credit is as it was at the position started, less the work since.
-	credit  int64
-	started uint64
+	credit    int64
+	started   uint64
+	overdrawn bool
 	// lent is for the slots, which are made before their fields are read.
 	lent int64
 	err  error

@@ -60,12 +60,16 @@ const (
 	maxNearID = 1 << 12
 	// maxClasses bounds the classes of stream, and the clocks.
 	maxClasses = 1 << 12
+	maxEvents  = 1 << 17
 )
 
 // Compile checks a trace's metadata and resolves what its fields refer to.
 func Compile(trace *schema.Trace) (*Layout, error) {
 	if max(len(trace.Streams), len(trace.Clocks)) > maxClasses {
 		return nil, fmt.Errorf("it declares clocks or classes of stream over the limit of %d", maxClasses)
+	}
+	if len(trace.Events) > maxEvents {
+		return nil, fmt.Errorf("it declares events over the limit of %d", maxEvents)
 	}
 	root := compiler{shared: &shared{trace: trace, labels: map[*schema.Label]*labelSet{}}, names: &names{}}
 	l := &Layout{streams: map[uint64]*Stream{}, header: root.scope(schema.PacketHeader, trace.Header)}

@@ -14,7 +14,8 @@ const slotSize = 9
 
 // walk reads a field, and fills the slots within it.
 func (c *Cursor) walk(n *node) {
-	if !c.spend(fieldCost) {
+	// Numbers and strings pay for themselves.
+	if n.Kind >= schema.Struct && !c.spend(fieldCost) {
 		return
 	}
 	c.align(n)

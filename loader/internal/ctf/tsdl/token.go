@@ -29,8 +29,8 @@ type scanner struct {
 	failedAt int
 }
 
-// maxTokens bounds the memory that a parse takes. LTTng's kernel tracer needs a twentieth.
-const maxTokens = 3_000_000
+// maxTokens bounds the memory that a parse takes.
+const maxTokens = 2_000_000
 
 func (s *scanner) failf(format string, args ...any) {
 	if s.err == nil {
