@@ -54,6 +54,7 @@ func (v *Viewer) startAnalysing() {
 			v.started = nil
 			v.edit(func(w *workspace.Workspace) { w.Keep(results) })
 			v.fitDivider()
+			v.repeatPlugins()
 			wishes := v.afterwards
 			v.afterwards = nil
 			for _, do := range wishes {

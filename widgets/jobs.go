@@ -172,7 +172,7 @@ func (v *Viewer) checkSlowly() {
 					if !slices.Equal(v.pluginFaults(), v.faults) {
 						v.rebuild()
 					}
-					if v.showStatus(); v.details.Showing() == panels.StreamTab && v.workspace.Base().Progress() < 1 && !v.stopped {
+					if v.showStatus(); v.details.Showing() == panels.StreamTab && (v.workspace.Live || v.workspace.Base().Progress() < 1 && !v.stopped) {
 						v.showDetails()
 					}
 				})

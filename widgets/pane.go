@@ -39,6 +39,7 @@ type pane struct {
 func newPane(v *Viewer) *pane {
 	p := &pane{viewer: v, overview: &painter.Overview{Whole: painter.Fit(model.NoTime())}, overviewer: v.workers.Worker()}
 	p.timeline, p.list = timeline.New(p, v.workers), eventlist.New(p, v.workers)
+	p.list.KeepToEnd(v.following)
 	return p
 }
 
@@ -144,7 +145,7 @@ func (p *pane) Hit() func(*stream.Row) bool { return p.viewer.workspace.Hit() }
 
 func (p *pane) Empty() string {
 	switch {
-	case p.model.List.Progress() < 1:
+	case p.model.List.Progress() < 1 || p.viewer.workspace.Live && p.model.Whole.Totals().Events == 0:
 		return "No rows yet."
 	case p.model.Whole.Totals().Events > 0:
 		return "No event passes the filters."

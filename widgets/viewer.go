@@ -47,6 +47,7 @@ type Viewer struct {
 	chrome
 	jobs
 	analysing
+	live
 	analyses analysesPanel
 	search   searchState
 
@@ -62,6 +63,8 @@ type Options struct {
 	Budget *stream.View
 	// Plugins holds those that each stream has unless it is switched off there.
 	Plugins []*plugins.Plugin
+	// Live tells that the streams will grow: see [Viewer.Grow].
+	Live bool
 	// Post runs a function on the UI thread, in place of [fyne.Do].
 	Post func(func())
 	// Damage returns the faults in the files' headers.
@@ -107,12 +110,13 @@ type File struct {
 func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer, notes []string) {
 	options.fillDefaults()
 	v := &Viewer{options: options, workspace: workspace.New(options.Budget), workers: worker.NewGroup(options.Post), restoring: saved.Selected}
-	for _, w := range []**worker.Worker{&v.describing, &v.locating, &v.totaling, &v.indexing, &v.tasking, &v.search.stepping, &v.analyser} {
+	for _, w := range []**worker.Worker{&v.describing, &v.locating, &v.totaling, &v.indexing, &v.tasking, &v.search.stepping, &v.analyser, &v.grower, &v.repeater} {
 		*w = v.workers.Worker()
 	}
 	for _, file := range files {
 		v.workspace.Append(file.Path, file.Streams)
 	}
+	v.workspace.Live = options.Live
 	v.workspace.Plugins, notes = options.Plugins, v.workspace.Restore(saved)
 	if shown := v.workspace.Shown(); len(shown) > 0 {
 		v.described = shown[0]
@@ -122,7 +126,9 @@ func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer
 	v.buildChrome()
 	v.details.Show(panels.StreamTab)
 	v.rebuild()
-	v.checkSlowly()
+	if v.checkSlowly(); options.Live {
+		v.SetFollowing(true)
+	}
 	return v, notes
 }
 
@@ -186,7 +192,7 @@ func (v *Viewer) Close() {
 	}
 	v.workspace.Results().Release()
 	v.analyses.release()
-	v.analysing, v.visited = analysing{}, nil
+	v.analysing, v.visited, v.waiting = analysing{}, nil, nil
 	// The toolkit keeps old widgets for a minute, and they would keep the index.
 	v.workspace, v.panes, v.active, v.described, v.search = nil, nil, nil, nil, searchState{}
 	v.options.Budget, v.options.Damage = nil, nil

@@ -46,6 +46,8 @@ type Widget struct {
 	offset                int
 	// wheel holds the part of a row that a touchpad has scrolled.
 	wheel float32
+	// keepsToEnd shows the last rows however many come, until the user goes elsewhere.
+	keepsToEnd bool
 	// sought is a row to go to as soon as the index has reached it.
 	sought *goal
 	// resizing is the column whose edge is being dragged.
@@ -110,7 +112,7 @@ func (l *Widget) pageRows() int64 {
 }
 
 func (l *Widget) scrollTo(first int64) {
-	l.first, l.sought = first, nil
+	l.first, l.sought, l.keepsToEnd = first, nil, l.keepsToEnd && first >= l.first
 	l.Repaint()
 }
 
@@ -136,7 +138,7 @@ func (l *Widget) Choose(row int64, extend bool) {
 	if !extend || l.cursor == noRow {
 		l.anchor = row
 	}
-	l.cursor, l.sought = row, nil
+	l.cursor, l.sought, l.keepsToEnd = row, nil, false
 	l.reveal(row)
 	l.Repaint()
 	l.seeking.Start(func(_ context.Context, show func(func())) {
@@ -153,9 +155,15 @@ func (l *Widget) Choose(row int64, extend bool) {
 // Follow selects a row that was chosen elsewhere. If the list lacks it, it goes
 // to where the row would be.
 func (l *Widget) Follow(row stream.Row) {
-	l.sought = &goal{row: row}
+	l.sought, l.keepsToEnd = &goal{row: row}, false
 	l.Update()
 }
+
+// KeepToEnd starts or ends showing the last rows, however many come.
+func (l *Widget) KeepToEnd(keep bool) { l.keepsToEnd = keep }
+
+// KeepsToEnd reports false once the user has scrolled back or selected a row.
+func (l *Widget) KeepsToEnd() bool { return l.keepsToEnd }
 
 // Renumber keeps the list's place when its rows have changed: at the selected
 // row if there is one, and otherwise at the top row.
@@ -212,6 +220,9 @@ func (l *Widget) Repaint() {
 	}
 	table, rows := l.host.Table(), l.pageRows()
 	count := table.View.RowCount()
+	if l.keepsToEnd {
+		l.first = count
+	}
 	l.first = max(min(l.first, count-rows), 0)
 	l.bar.Set(l.first, rows, count)
 	scene := painter.ListScene{

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"github.com/tracefin/tracefin/internal/state"
+	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
 
@@ -17,11 +18,13 @@ type history struct {
 func (w *Workspace) IsFree(pane *Pane) bool { return w.Free && pane.Entry != nil }
 
 // Limits returns a pane's widest viewport.
-func (w *Workspace) Limits(pane *Pane) painter.Viewport {
+func (w *Workspace) Limits(pane *Pane) painter.Viewport { return painter.Fit(w.extent(pane)) }
+
+func (w *Workspace) extent(pane *Pane) model.Span {
 	if !w.IsFree(pane) {
 		pane = w.Merged
 	}
-	return painter.Fit(pane.Whole.Extent())
+	return pane.Whole.Extent()
 }
 
 func (w *Workspace) rangeOf(pane *Pane) **state.Range {

@@ -28,6 +28,8 @@ type Entry struct {
 	Color int
 	// history is of the stream's own timeline, while that is free.
 	history history
+	// replaced is set once Source has made way for a newer stream.
+	replaced bool
 	analyses
 }
 
@@ -44,6 +46,8 @@ type Workspace struct {
 	Search Search
 	// Plugins holds those that each stream has unless it is switched off there.
 	Plugins []*plugins.Plugin
+	// Live is set while the streams may still grow.
+	Live bool
 
 	// Merged holds all the shown streams, and Panes what is on the screen: Merged
 	// alone, or one for each stream. They are made anew by [Workspace.Rebuild].
@@ -62,6 +66,7 @@ type Workspace struct {
 	// view is the times in sight. Nil shows the whole trace, which grows while it loads.
 	view    *state.Range
 	history history
+	tail    tail
 }
 
 // New returns a workspace of no streams, whose views share the budget of an empty one.
@@ -97,9 +102,9 @@ func (w *Workspace) filePrefix(file int) string {
 	return name + ":"
 }
 
-// EntryOf returns the entry of one of the workspace's streams.
+// EntryOf returns the entry of one of the workspace's streams, or of one that it has replaced.
 func (w *Workspace) EntryOf(s *stream.Stream) *Entry {
-	return w.Entries[slices.IndexFunc(w.Entries, func(e *Entry) bool { return e.Source == s })]
+	return w.Entries[slices.IndexFunc(w.Entries, func(e *Entry) bool { return e.Source == s || e.replaced && e.Name == s.Name })]
 }
 
 // Named returns the entry of a saved stream, or nil.
