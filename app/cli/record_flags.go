@@ -1,19 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
+	"github.com/tracefin/tracefin/app/internal/quantity"
 	"github.com/tracefin/tracefin/internal/capture"
 )
 
@@ -43,12 +40,12 @@ func (f *recordFlags) register(flags *pflag.FlagSet) {
 
 	s := &f.setup
 	flags.FuncP("pid", "P", "only the tasks in a `LIST` of pids", func(list string) (err error) {
-		s.PIDs, err = appendList(s.PIDs, list)
+		s.PIDs, err = quantity.AppendList(s.PIDs, list)
 		return err
 	})
 	flags.BoolVar(&s.AllTasks, "all-tasks", false, "record every task, not only the command's")
 	flags.Func("cpu", "only the CPUs in a `LIST` such as 0,2-3", func(list string) (err error) {
-		s.CPUs, err = appendList(s.CPUs, list)
+		s.CPUs, err = quantity.AppendList(s.CPUs, list)
 		return err
 	})
 	flags.FuncP("cpumask", "M", "only the CPUs in a hexadecimal `MASK`", f.addMask)
@@ -170,22 +167,10 @@ func (f *recordFlags) addMask(text string) error {
 	return nil
 }
 
-var recordSize = regexp.MustCompile(`(?i)^([\d.]+) ?(?:([kmgt])i?)?(b?)$`)
-
-// sizeInto reads sizes in powers of 1024. One with no unit is in KiB, as trace-cmd's is.
 func sizeInto(bytes *int64) func(string) error {
-	return func(text string) error {
-		if match := recordSize.FindStringSubmatch(text); match != nil {
-			unit := cmp.Or(match[2], "k") + "i"
-			if match[2] == "" && match[3] != "" {
-				unit = "b"
-			}
-			if size, err := humanize.ParseBytes(match[1] + unit); err == nil && size > 0 && size <= math.MaxInt64 {
-				*bytes = int64(size)
-				return nil
-			}
-		}
-		return errors.New("it is not a size such as 512K or 8M")
+	return func(text string) (err error) {
+		*bytes, err = quantity.BufferSize(text)
+		return err
 	}
 }
 

@@ -61,6 +61,6 @@ func (s *session) keepRecording(ctx context.Context, c *live.Capture, journal, o
 			fmt.Sprintf("tracefin export --format dat -o %s -- %s", capture.Quote(out), capture.Quote(journal)),
 		}}
 	}
-	s.warn(out + ": " + summary(c.Status()))
+	s.warn(out + ": " + c.Status().Summary())
 	return errors.Join(c.Close(), os.Remove(journal))
 }

@@ -2,13 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"sync"
 	"time"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"golang.org/x/term"
 
 	"github.com/tracefin/tracefin/internal/capture"
@@ -39,7 +36,7 @@ func (l *statusLine) follow(c *live.Capture, snapshots <-chan struct{}) {
 		select {
 		case <-ticker.C:
 			now := c.Status()
-			l.update(c.Notes(), progressText(before, now, c.Bytes()))
+			l.update(c.Notes(), now.Progress(before, c.Bytes())+"; Ctrl+C stops")
 			before = now
 		case <-snapshots:
 			c.Snapshot()
@@ -85,23 +82,3 @@ func (l *statusLine) Write(output []byte) (int, error) {
 	}
 	return l.session.Stdout.Write(output)
 }
-
-func progressText(before, now capture.Status, bytes int64) string {
-	var rate float64
-	if now.Elapsed > before.Elapsed && now.Events > before.Events {
-		rate = float64(now.Events-before.Events) / (now.Elapsed - before.Elapsed).Seconds()
-	}
-	return fmt.Sprintf("%s, %s/s, buffer %.0f%%, %s; Ctrl+C stops",
-		summary(now), withCommas(uint64(rate)), 100*now.Fill, humanize.IBytes(uint64(bytes)))
-}
-
-func summary(status capture.Status) string {
-	text := fmt.Sprintf("%s %s in %.1f s, %s lost", withCommas(status.Events),
-		english.PluralWord(int(min(status.Events, 2)), "event", ""), status.Elapsed.Seconds(), withCommas(status.Lost))
-	if status.Snapshots > 0 {
-		text += ", " + english.Plural(status.Snapshots, "snapshot", "")
-	}
-	return text
-}
-
-func withCommas(n uint64) string { return humanize.Comma(int64(min(n, math.MaxInt64))) }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tracefin/tracefin/app/internal/quantity"
 	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/internal/filtersyntax"
 	"github.com/tracefin/tracefin/model"
@@ -31,11 +32,11 @@ func (f *selectFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.to, "to", "", "leave out events after this `TIME`")
 	flags.StringArrayVar(&f.Streams, "stream", nil, "only the stream of this `NAME`; may be repeated")
 	flags.Func("cpu", "only the CPUs in a `LIST` such as 0,2-3", func(list string) (err error) {
-		f.CPUs, err = appendList(f.CPUs, list)
+		f.CPUs, err = quantity.AppendList(f.CPUs, list)
 		return err
 	})
 	flags.Func("pid", "only while a task in this `LIST` was running", func(list string) (err error) {
-		f.PIDs, err = appendList(f.PIDs, list)
+		f.PIDs, err = quantity.AppendList(f.PIDs, list)
 		return err
 	})
 	flags.Func("event", "only events whose name or system:name matches a `GLOB`; may be repeated", func(patterns string) error {

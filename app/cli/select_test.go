@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tracefin/tracefin/app/internal/quantity"
 	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/model"
 )
@@ -37,7 +38,7 @@ func FuzzFlagValues(f *testing.F) {
 				require.True(t, span.Contains(got))
 			}
 		}
-		if list, err := appendList([]model.PID{}, text); err == nil {
+		if list, err := quantity.AppendList([]model.PID{}, text); err == nil {
 			require.LessOrEqual(t, len(list), 1<<22)
 			require.GreaterOrEqual(t, slices.Min(list), model.Idle)
 		}

@@ -3,34 +3,10 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
 )
-
-// appendList reads numbers and ranges, such as "0,2-3".
-func appendList[Number int | model.PID](numbers []Number, list string) ([]Number, error) {
-	const most = 1 << 22 // No kernel has more pids.
-	for item := range strings.SplitSeq(list, ",") {
-		from, to, isRange := strings.Cut(strings.TrimSpace(item), "-")
-		if !isRange {
-			to = from
-		}
-		first, firstErr := strconv.ParseUint(from, 10, 31)
-		last, lastErr := strconv.ParseUint(to, 10, 31)
-		if firstErr != nil || lastErr != nil || last < first {
-			return nil, fmt.Errorf("%q is not a number or a range such as 2-3", item)
-		}
-		if uint64(len(numbers))+last-first >= most {
-			return nil, fmt.Errorf("the list has more than %d numbers", most)
-		}
-		for n := first; n <= last; n++ {
-			numbers = append(numbers, Number(n))
-		}
-	}
-	return numbers, nil
-}
 
 // admits returns what tells whether a number is in a list, however long. An empty list admits all.
 func admits[Number int | model.PID](list []Number) func(Number) bool {

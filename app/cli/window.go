@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracefin/tracefin/app/internal/pluginset"
+	"github.com/tracefin/tracefin/app/internal/quantity"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 )
@@ -45,11 +46,11 @@ func (s *session) makeWindowCommand(root *cobra.Command) {
 	flags.StringVarP(&request.Session, "session", "s", "", "open a session `FILE`, tracefin's or KernelShark's")
 	flags.BoolVarP(&request.Last, "last", "l", false, "restore the last session")
 	flags.Func("cpu", "show lanes only for the CPUs in a `LIST` such as 0,2-3", func(list string) (err error) {
-		request.CPUs, err = appendList(request.CPUs, list)
+		request.CPUs, err = quantity.AppendList(request.CPUs, list)
 		return err
 	})
 	flags.Func("pid", "show lanes for the tasks in this `LIST` of pids", func(list string) (err error) {
-		request.PIDs, err = appendList(request.PIDs, list)
+		request.PIDs, err = quantity.AppendList(request.PIDs, list)
 		return err
 	})
 	flags.StringSliceVar(&request.Tasks, "task", nil, "show lanes for the tasks of these `NAMES`, parted by commas")
