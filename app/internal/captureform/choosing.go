@@ -1,0 +1,93 @@
+package captureform
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tracefin/tracefin/internal/capture"
+)
+
+// covers reports whether a chosen name picks an event of the form SYSTEM:EVENT.
+func covers(chosen, event string) bool {
+	matches := func(glob, name string) bool {
+		matched, _ := path.Match(glob, name) // A broken glob picks nothing.
+		return matched
+	}
+	system, name, _ := strings.Cut(event, ":")
+	if systems, names, isFull := strings.Cut(chosen, ":"); isFull {
+		return matches(systems, system) && matches(names, name)
+	}
+	return matches(chosen, system) || matches(chosen, name)
+}
+
+func records(in *capture.Instance, event string) bool {
+	return slices.ContainsFunc(in.Events, func(e capture.Event) bool { return e.Name == event || covers(e.Name, event) })
+}
+
+// tick adds the events that are not yet recorded.
+func tick(in *capture.Instance, events ...string) {
+	for _, event := range events {
+		if !records(in, event) {
+			in.Events = append(in.Events, capture.Event{Name: event})
+		}
+	}
+}
+
+// tickSystem adds a whole system as one line. Its events that have filters stay.
+func tickSystem(in *capture.Instance, system string) {
+	in.Events = slices.DeleteFunc(in.Events, func(e capture.Event) bool { return e.Filter == "" && strings.HasPrefix(e.Name, system+":") })
+	in.Events = append(in.Events, capture.Event{Name: system + ":*"})
+}
+
+// untick removes some of a machine's events. A glob that picks any of them gives
+// way to the others that it picks.
+func untick(in *capture.Instance, machine []string, events ...string) {
+	var kept []capture.Event
+	for _, chosen := range in.Events {
+		if !slices.ContainsFunc(events, func(event string) bool { return covers(chosen.Name, event) }) {
+			kept = append(kept, chosen)
+			continue
+		}
+		for _, other := range machine {
+			if covers(chosen.Name, other) && !slices.Contains(events, other) {
+				kept = append(kept, capture.Event{Name: other, Filter: chosen.Filter, Optional: chosen.Optional})
+			}
+		}
+	}
+	in.Events = kept
+}
+
+func lists(in *capture.Instance, name string) bool {
+	return slices.ContainsFunc(in.Events, func(e capture.Event) bool { return e.Name == name })
+}
+
+func hasPreset(in *capture.Instance, preset capture.Instance) bool {
+	return (preset.Tracer == "" || preset.Tracer == in.Tracer) &&
+		!slices.ContainsFunc(preset.Events, func(e capture.Event) bool { return !lists(in, e.Name) })
+}
+
+// switchPreset leaves the events that another ticked preset needs.
+func switchPreset(in *capture.Instance, preset capture.Instance, on bool) {
+	if on {
+		for _, event := range preset.Events {
+			if !lists(in, event.Name) {
+				in.Events = append(in.Events, event)
+			}
+		}
+		if preset.Tracer != "" {
+			in.Tracer = preset.Tracer
+		}
+		return
+	}
+	var needed capture.Instance
+	for _, other := range capture.Presets() {
+		if hasPreset(in, other.Instance) && !slices.Equal(other.Instance.Events, preset.Events) {
+			needed.Events = append(needed.Events, other.Instance.Events...)
+		}
+	}
+	in.Events = slices.DeleteFunc(in.Events, func(e capture.Event) bool { return lists(&preset, e.Name) && !lists(&needed, e.Name) })
+	if preset.Tracer != "" {
+		in.Tracer, in.Functions = "", nil
+	}
+}
