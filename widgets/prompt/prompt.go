@@ -29,6 +29,17 @@ func Confirm(window fyne.Window, title, question, action string, confirmed func(
 	show(window, title, widget.NewLabel(question), button{"Cancel", nil}, button{action, confirmed})
 }
 
+// Choice is one answer to [Choose].
+type Choice struct {
+	Label string
+	Run   func()
+}
+
+// Choose asks which of two things to do. The second is the usual one.
+func Choose(window fyne.Window, title, question string, other, usual Choice) {
+	show(window, title, widget.NewLabel(question), button{"Cancel", nil}, button{other.Label, other.Run}, button{usual.Label, usual.Run})
+}
+
 type button struct {
 	label  string
 	action func()
@@ -38,8 +49,11 @@ type button struct {
 func show(window fyne.Window, title string, content fyne.CanvasObject, buttons ...button) {
 	box := dialog.NewCustomWithoutButtons(title, content, window)
 	var objects []fyne.CanvasObject
-	for _, b := range buttons {
-		objects = append(objects, newKeyButton(b.label, box.Hide, b.action))
+	for i, b := range buttons {
+		made := newKeyButton(b.label, box.Hide, b.action)
+		if objects = append(objects, made); i < len(buttons)-1 {
+			made.Importance = widget.MediumImportance
+		}
 	}
 	box.SetButtons(objects)
 	box.Show()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
 	"github.com/tracefin/tracefin/internal/budget"
+	"github.com/tracefin/tracefin/internal/capture"
 )
 
 // version is that of the file's format.
@@ -42,6 +43,14 @@ type Settings struct {
 	Recent []string `json:"recent,omitempty"`
 	// Filters holds those typed before, the latest first.
 	Filters []string `json:"filters,omitempty"`
+	// Capture is the one that was started last.
+	Capture *Capture `json:"capture,omitempty"`
+}
+
+// Capture is what was recorded, and where.
+type Capture struct {
+	Setup  capture.Setup  `json:"setup"`
+	Target capture.Target `json:"target"`
 }
 
 // AddRecent moves a file to the top of the recent ones.

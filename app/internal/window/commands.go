@@ -40,39 +40,46 @@ func (w *Window) commands() []widgets.Command {
 		command(fileMenu, "Restore the Last Session", "", w.restoreLast),
 	}
 	if t := w.current; t != nil {
-		appendToTab := func(paths []string) {
-			// The desktop's dialog leaves the user free to change or close tabs.
-			if slices.Contains(w.tabs, t) {
-				w.show(t)
-				w.appendPaths(paths)
-			}
-		}
-		all = append(all,
-			divided(command(fileMenu, "Append a Trace…", "Ctrl+A", func() { w.chooseInputs("Append a trace", appendToTab) })),
-			command(fileMenu, "Append by Path…", "Ctrl+Shift+A", func() {
-				w.askPath("Append a trace", "Append", "", func(path string) { appendToTab([]string{path}) })
-			}))
-		if len(t.peers) > 0 {
-			all = append(all, command(fileMenu, "Append the Traces Recorded with This One", "", w.appendPeers))
-		}
-		all = append(all,
-			divided(command(fileMenu, "Save the Session…", "Ctrl+S", w.saveSession)),
-			command(fileMenu, "Save the Timeline as a PNG…", "Ctrl+Shift+S", w.savePicture),
-			command(fileMenu, "Export…", "Ctrl+Shift+E", w.chooseExport),
+		all = append(append(all, w.fileCommands(t)...),
 			divided(command(fileMenu, "Next Tab", "Ctrl+Next", func() { w.stepTab(1) })),
 			command(fileMenu, "Previous Tab", "Ctrl+Prior", func() { w.stepTab(-1) }),
-			command(fileMenu, "Close the Tab", "Ctrl+W", func() { w.closeTab(t) }))
+			command(fileMenu, "Close the Tab", "Ctrl+W", func() { w.askToClose(t, func() {}) }))
 		all = append(all, t.viewer.Commands()...)
 	}
-	return append(all,
+	return append(append(all, w.captureCommands()...),
 		divided(command(fileMenu, "Memory Budget…", "", w.askMemory)),
-		divided(command(fileMenu, quitName, "Ctrl+Q", w.window.Close)),
+		divided(command(fileMenu, quitName, "Ctrl+Q", w.askToQuit)),
 		divided(command(viewMenu, "Full Screen", "Ctrl+Shift+F", func() { w.window.SetFullScreen(!w.window.FullScreen()) })),
 		w.themeCommand("The Desktop's Colours", settings.System),
 		w.themeCommand("Light Colours", settings.Light),
 		w.themeCommand("Dark Colours", settings.Dark),
 		command(helpMenu, "All Commands…", "Ctrl+P", w.showPalette),
 		command(helpMenu, "The Mouse", "", w.showMouseHelp))
+}
+
+// fileCommands returns those that write a tab or add to it. A capture gets most of them once it is saved.
+func (w *Window) fileCommands(t *tab) (all []widgets.Command) {
+	picture := command(fileMenu, "Save the Timeline as a PNG…", "Ctrl+Shift+S", w.savePicture)
+	if t.live != nil {
+		return []widgets.Command{divided(command(fileMenu, "Save the Capture…", "Ctrl+S", func() { w.saveCapture(t, nil) })), picture}
+	}
+	appendToTab := func(paths []string) {
+		// The desktop's dialog leaves the user free to change or close tabs.
+		if slices.Contains(w.tabs, t) {
+			w.show(t)
+			w.appendPaths(paths)
+		}
+	}
+	all = append(all,
+		divided(command(fileMenu, "Append a Trace…", "Ctrl+A", func() { w.chooseInputs("Append a trace", appendToTab) })),
+		command(fileMenu, "Append by Path…", "Ctrl+Shift+A", func() {
+			w.askPath("Append a trace", "Append", "", func(path string) { appendToTab([]string{path}) })
+		}))
+	if len(t.peers) > 0 {
+		all = append(all, command(fileMenu, "Append the Traces Recorded with This One", "", w.appendPeers))
+	}
+	return append(all,
+		divided(command(fileMenu, "Save the Session…", "Ctrl+S", w.saveSession)), picture, command(fileMenu, "Export…", "Ctrl+Shift+E", w.chooseExport))
 }
 
 func (w *Window) themeCommand(name string, choice settings.Theme) widgets.Command {

@@ -12,7 +12,7 @@ import (
 )
 
 func menuPosition(title string) int {
-	return slices.Index([]string{fileMenu, "Edit", viewMenu, "Filter", "Streams", "Marks", "Analyse", helpMenu}, title)
+	return slices.Index([]string{fileMenu, "Edit", viewMenu, "Filter", "Streams", "Marks", "Analyse", captureMenu, helpMenu}, title)
 }
 
 // updateMenus makes the menus anew if the commands have changed.

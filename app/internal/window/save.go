@@ -17,6 +17,9 @@ import (
 
 // beside returns a path next to the tab's first trace, with another ending.
 func (t *tab) beside(ending string) string {
+	if t.live != nil {
+		return absolute("capture" + ending)
+	}
 	return strings.TrimSuffix(t.files[0], filepath.Ext(t.files[0])) + ending
 }
 

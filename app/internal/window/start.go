@@ -35,6 +35,7 @@ func (w *Window) startPage() fyne.CanvasObject {
 			open,
 			widget.NewButtonWithIcon("Open a folder…", theme.FolderIcon(), w.chooseTraceFolder),
 			widget.NewButtonWithIcon("Open the sample", theme.MediaPlayIcon(), w.openSample),
+			widget.NewButtonWithIcon("Record a trace…", theme.MediaRecordIcon(), w.showForm),
 		)),
 	)
 	if w.hasLastSession() {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"fyne.io/fyne/v2"
+
 	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/loader"
@@ -23,6 +25,9 @@ type tab struct {
 	files  []string
 	traces []*loader.Trace
 	viewer *widgets.Viewer
+	// content is the viewer, and above it the bar of a live capture, if the tab is one.
+	content fyne.CanvasObject
+	live    *liveCapture
 	// sessionFile is where the tab was last saved or opened from, or "".
 	sessionFile string
 	// peers holds the files to offer, which were recorded together with these.
@@ -30,6 +35,9 @@ type tab struct {
 }
 
 func (t *tab) title() string {
+	if t.live != nil {
+		return t.live.title()
+	}
 	title := model.Printable(filepath.Base(t.files[0]))
 	if len(t.files) > 1 {
 		return fmt.Sprintf("%s and %d more", title, len(t.files)-1)
@@ -67,12 +75,17 @@ func filesOf(trace *loader.Trace, paths []string) []widgets.File {
 func (w *Window) newTab(opened *opening) (*tab, []string) {
 	t := &tab{files: opened.Files, traces: []*loader.Trace{opened.trace}, sessionFile: opened.sessionFile}
 	var notes []string
-	t.viewer, notes = widgets.NewViewer(filesOf(opened.trace, opened.Files), opened.State, widgets.Options{
+	t.viewer, notes = widgets.NewViewer(filesOf(opened.trace, opened.Files), opened.State, w.viewerOptions(t))
+	t.content = t.viewer.Content()
+	return t, notes
+}
+
+func (w *Window) viewerOptions(t *tab) widgets.Options {
+	return widgets.Options{
 		Window: w.window, Budget: w.sharedBudget(), Plugins: w.config.Plugins, Post: w.post, Damage: t.damage, Rearranged: w.updateMenus,
 		History:  func() []string { return w.settings.Filters },
 		Remember: func(filter string) { w.changeSettings(func(s *settings.Settings) { s.AddFilter(filter) }) },
-	})
-	return t, notes
+	}
 }
 
 // findPeers looks for a trace's peers, and offers them if its tab is still open.
@@ -117,7 +130,7 @@ func (w *Window) appendPeers() {
 }
 
 func (w *Window) keepAsLast(t *tab) {
-	if last := t.session(); w.config.LastSession != "" && slices.ContainsFunc(t.files, func(path string) bool { return !readsOnce(path) }) {
+	if last := t.session(); w.config.LastSession != "" && t.live == nil && slices.ContainsFunc(t.files, func(path string) bool { return !readsOnce(path) }) {
 		w.write(func() error { return session.Save(w.config.LastSession, last) }, func(err error) {
 			if w.current == nil {
 				w.show(nil) // The start page can offer it now.
@@ -133,9 +146,16 @@ func (w *Window) release(t *tab) {
 	viewer, traces, saving := t.viewer, t.traces, w.saving
 	viewer.Close()
 	t.traces = nil
+	live, isUnsaved := t.live, t.isUnsaved()
+	if live != nil {
+		live.Stop()
+	}
 	w.background.Go(func() {
 		if viewer.Wait(); saving != nil {
 			<-saving // A picture reads the files as it is painted.
+		}
+		if live != nil {
+			live.release(!isUnsaved)
 		}
 		for _, trace := range traces {
 			_ = trace.Close() // Closing a file that was only read loses nothing.

@@ -45,8 +45,9 @@ type Window struct {
 	settings settings.Settings
 
 	tabs []*tab
-	// current is nil while the start page shows.
+	// current is nil while the start page or the capture's form shows.
 	current *tab
+	capturing
 	// budget is shared by the tabs. It is nil until a trace is opened.
 	budget *stream.View
 
@@ -80,6 +81,7 @@ func New(app fyne.App, config Config) *Window {
 	w.window.SetContent(prompt.WithHints(w.root))
 	w.window.SetPadded(false)
 	w.window.SetMaster()
+	w.window.SetCloseIntercept(w.askToQuit)
 	w.window.SetOnClosed(func() { w.closed.Store(true) })
 	w.window.SetOnDropped(func(_ fyne.Position, items []fyne.URI) { w.openDropped(items) })
 	w.window.Canvas().SetOnTypedRune(func(key rune) {
@@ -94,6 +96,7 @@ func New(app fyne.App, config Config) *Window {
 	})
 	w.window.Resize(fyne.NewSize(1320, 720))
 	w.show(nil)
+	w.offerJournals()
 	w.mention(err)
 	return w
 }
@@ -118,7 +121,7 @@ func (w *Window) Shutdown() {
 	if w.cancelOpen != nil {
 		w.cancelOpen()
 	}
-	if w.current != nil {
+	if w.dropForm(); w.current != nil {
 		w.keepAsLast(w.current)
 	}
 	for _, t := range w.tabs {
@@ -151,12 +154,15 @@ func (w *Window) show(t *tab) {
 	if !w.hasDialog() {
 		w.window.Canvas().Unfocus()
 	}
-	if w.current = t; t == nil {
+	if w.current = t; t == nil && w.form != nil {
+		w.window.SetTitle(formTitle + " — " + programName)
+		w.body.Objects = []fyne.CanvasObject{w.form.Content()}
+	} else if t == nil {
 		w.window.SetTitle(programName)
 		w.body.Objects = []fyne.CanvasObject{w.startPage()}
 	} else {
 		w.window.SetTitle(t.title() + " — " + programName)
-		w.body.Objects = []fyne.CanvasObject{t.viewer.Content()}
+		w.body.Objects = []fyne.CanvasObject{t.content}
 	}
 	w.showTabBar()
 	w.offerPeers()
@@ -170,16 +176,22 @@ func (w *Window) show(t *tab) {
 // showTabBar takes no room while there is nothing to choose between.
 func (w *Window) showTabBar() {
 	w.tabBar.Objects = nil
-	for _, t := range w.tabs {
-		title := &widget.Button{Text: t.title(), Importance: widget.LowImportance, OnTapped: func() { w.show(t) }}
+	add := func(text string, t *tab, closeTab func()) {
+		title := &widget.Button{Text: text, Importance: widget.LowImportance, OnTapped: func() { w.show(t) }}
 		if t == w.current {
 			title.Importance = widget.HighImportance
 		}
 		w.tabBar.Add(title)
-		w.tabBar.Add(prompt.NewButton("", theme.CancelIcon(), "Close this tab (Ctrl+W)", func() { w.closeTab(t) }))
+		w.tabBar.Add(prompt.NewButton("", theme.CancelIcon(), "Close this tab (Ctrl+W)", closeTab))
 		w.tabBar.Add(widget.NewSeparator())
 	}
-	if len(w.tabs) > 1 {
+	for _, t := range w.tabs {
+		add(t.title(), t, func() { w.askToClose(t, func() {}) })
+	}
+	if w.form != nil {
+		add(formTitle, nil, w.closeForm)
+	}
+	if len(w.tabs) > 1 || w.form != nil {
 		w.tabScroll.Show()
 	} else {
 		w.tabScroll.Hide()
