@@ -82,7 +82,7 @@ func (p *perf) round(sink capture.Sink) (capture.Status, error) {
 
 func (p *perf) snapshot(sink capture.Sink) error { return p.rings.Snapshot(sink) }
 
-func (p *perf) halt() error { return nil }
+func (p *perf) halt() error { return p.rings.Halt() }
 
 func (p *perf) finish(sink capture.Sink) (capture.Status, error) {
 	err := p.rings.Stop(sink)
