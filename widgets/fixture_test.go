@@ -41,6 +41,11 @@ func onMachine(t *testing.T, run func(*testing.T, *screen)) {
 // show also fails the test if anything is ever decoded on the UI thread.
 func show(t *testing.T, u *testuser.User, saved state.State, streams ...*stream.Stream) *screen {
 	t.Helper()
+	return showWith(t, u, saved, false, streams...)
+}
+
+func showWith(t *testing.T, u *testuser.User, saved state.State, isLive bool, streams ...*stream.Stream) *screen {
+	t.Helper()
 	for _, s := range streams {
 		testtrace.Intercept(s, func(int) error {
 			if stack := debug.Stack(); bytes.Contains(stack, []byte("testuser.Run")) {
@@ -52,7 +57,7 @@ func show(t *testing.T, u *testuser.User, saved state.State, streams ...*stream.
 	var history []string
 	window := u.App.NewWindow("")
 	v, notes := NewViewer([]File{{Path: "a.dat", Streams: streams}}, saved, Options{
-		Window: window, Post: u.Post, Budget: stream.NewView(nil, stream.Options{Memory: 64 << 20}),
+		Live: isLive, Window: window, Post: u.Post, Budget: stream.NewView(nil, stream.Options{Memory: 64 << 20}),
 		History: func() []string { return history }, Remember: func(filter string) { history = slices.Insert(history, 0, filter) },
 	})
 	t.Cleanup(func() {

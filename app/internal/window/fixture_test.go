@@ -1,6 +1,7 @@
 package window
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/internal/testuser"
+	"github.com/tracefin/tracefin/loader/live/capturetest"
 )
 
 const (
@@ -47,6 +49,7 @@ func atDesk(t *testing.T, run func(*testing.T, *desk)) {
 func (d *desk) restart() {
 	d.quit()
 	w := New(d.App, Config{Settings: settings.UserFile(), LastSession: session.LastPath(), Post: d.Post})
+	w.recorder = &capturetest.Recorder{Refusal: errors.New("no test records its own machine")}
 	d.w, d.quit = w, sync.OnceFunc(func() {
 		w.Shutdown()
 		w.window.Close()
