@@ -1,10 +1,6 @@
 package perfdata
 
-import (
-	"fmt"
-
-	"github.com/tracefin/tracefin/stream"
-)
+import "github.com/tracefin/tracefin/stream"
 
 // The sizes of perf_event_attr in its first version, and up to the last field that is read.
 const (
@@ -26,6 +22,8 @@ const (
 	sampleStreamID   = 1 << 9
 	sampleRaw        = 1 << 10
 	sampleIdentifier = 1 << 16
+	// sampleShown holds all of those. The fields of any other bit end a sample.
+	sampleShown = sampleRaw<<1 - 1 | sampleIdentifier
 )
 
 // The positions of some of perf_event_attr's one-bit fields.
@@ -111,58 +109,4 @@ func parseAttr(order byteOrder, stored []byte) *attr {
 		a.trailer = newLayout(a.sampleType, sampleTID, sampleTime, sampleID, sampleStreamID, sampleCPU, sampleIdentifier)
 	}
 	return a
-}
-
-// attrTable tells which event a record belongs to.
-type attrTable struct {
-	all  []*attr
-	byID map[uint64]*attr
-}
-
-func (t *attrTable) add(order byteOrder, stored, ids []byte) error {
-	if len(t.all) == maxAttrs || len(t.byID)+len(ids)/8 > maxIDs {
-		return fmt.Errorf("they are over the limit of %d events or %d counters", maxAttrs, maxIDs)
-	}
-	if t.byID == nil {
-		t.byID = map[uint64]*attr{}
-	}
-	a := parseAttr(order, stored)
-	for t.all = append(t.all, a); len(ids) >= 8; ids = ids[8:] {
-		t.byID[order.uint64(ids)] = a
-	}
-	return nil
-}
-
-// ofSample returns nil if the sample belongs to no event. All events keep their
-// id in the same place, since they could not be told apart otherwise.
-func (t *attrTable) ofSample(order byteOrder, body []byte) *attr {
-	if len(t.all) == 0 {
-		return nil
-	}
-	first := t.all[0]
-	if len(t.all) == 1 || first.head.id < 0 {
-		return first
-	}
-	if len(body) < first.head.id+8 {
-		return nil
-	}
-	if id := order.uint64(body[first.head.id:]); id != 0 {
-		return t.byID[id]
-	}
-	return first
-}
-
-// ofOther is ofSample for the other records. Those that perf makes up have no
-// id, and are laid out as the first event's.
-func (t *attrTable) ofOther(order byteOrder, body []byte) *attr {
-	if len(t.all) == 0 {
-		return nil
-	}
-	first := t.all[0]
-	if at := len(body) - first.trailer.size + first.trailer.id; first.trailer.id >= 0 && at >= 0 {
-		if found := t.byID[order.uint64(body[at:])]; found != nil {
-			return found
-		}
-	}
-	return first
 }

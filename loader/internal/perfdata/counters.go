@@ -11,6 +11,8 @@ const (
 	maxGroup = 64
 	// maxMembers keeps the types of a file's groups within those of a stream.
 	maxMembers = stream.MaxTypes - maxAttrs - 2
+	// The totals are held during the scan, and the baselines for as long as the file is open.
+	maxTotals, maxBaselines = 1 << 20, 1 << 22
 )
 
 // counter names one running total.
@@ -57,13 +59,12 @@ func (f *File) eachCounter(counts []byte, at stamp, visit func(c counter, total 
 func (s *scanner) followCounters(l *lane, r record, at stamp, position int64) {
 	last := len(l.pieces) - 1
 	s.eachCounter(at.attr.split(s.order, r.bytes).counts, at, func(c counter, total uint64) {
-		before, known := s.readings[c]
+		before := s.readings[c]
 		if before.lane != l || before.piece != last {
 			l.baselines = append(l.baselines, baseline{position, c, before.total})
+			s.baselines++
 		}
-		if known || len(s.readings) < maxIDs {
-			s.readings[c] = reading{total, l, last}
-		}
+		s.readings[c] = reading{total, l, last}
 		if m := (member{at.attr, s.attrs.byID[c.id]}); m.counter != nil && m.counter != m.leader {
 			l.pieces[last].weight += weightOf(len(r.bytes))
 			if _, listed := s.members[m]; !listed && len(s.members) < maxMembers {

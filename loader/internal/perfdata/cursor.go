@@ -71,9 +71,14 @@ func (c *cursor) uint64() uint64 {
 func (c *cursor) pid() model.PID { return model.PID(c.uint32()) }
 
 // text reads a string that is led by its padded length.
-func (c *cursor) text() string { return string(untilZero(c.take(uint64(c.uint32()), 1))) }
+func (c *cursor) text() string { return string(clipped(untilZero(c.take(uint64(c.uint32()), 1)))) }
 
 func untilZero(b []byte) []byte {
 	text, _, _ := bytes.Cut(b, []byte{0})
 	return text
 }
+
+// maxNameBytes bounds what is shown of a name or path, which each frame of each event may repeat.
+const maxNameBytes = 1024
+
+func clipped(name []byte) []byte { return name[:min(len(name), maxNameBytes)] }

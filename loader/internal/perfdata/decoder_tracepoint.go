@@ -19,13 +19,21 @@ type tracepointDecoder struct {
 	own int
 }
 
-func newTracepointDecoder(a *attr, code *locator, format *eventfmt.Format) *tracepointDecoder {
-	own, chain, prefix := format.Fields(), &sampleDecoder{attr: a, code: code}, ""
+// newTracepointDecoder takes its fields from an earlier one of the same format and chain, if there is one.
+func newTracepointDecoder(a *attr, code *locator, format *eventfmt.Format, like *tracepointDecoder) *tracepointDecoder {
+	d := &tracepointDecoder{attr: a, order: code.order, format: format, chain: &sampleDecoder{attr: a, code: code}}
+	if like != nil {
+		d.chain.addChain("")
+		d.fields, d.own = like.fields, like.own
+		return d
+	}
+	own, prefix := format.Fields(), ""
 	if slices.ContainsFunc(own, func(f model.Field) bool { return f.Name == "callchain" || f.Name == "stack" }) {
 		prefix = "perf_"
 	}
-	chain.addChain(prefix)
-	return &tracepointDecoder{attr: a, order: code.order, format: format, chain: chain, fields: slices.Concat(own, chain.fields), own: len(own)}
+	d.chain.addChain(prefix)
+	d.fields, d.own = slices.Concat(own, d.chain.fields), len(own)
+	return d
 }
 
 func (d *tracepointDecoder) raw(payload []byte) []byte { return d.attr.split(d.order, payload).raw }

@@ -29,6 +29,9 @@ var featureNames = map[feature]string{
 	featureCommand: "the command line", featureEventNames: "the event names", featureFolder: "the folder's version",
 }
 
+// maxWords bounds what is shown of the command line.
+const maxWords = 256
+
 // features is what those headers say of the recording.
 type features struct {
 	host, release, version, arch, command string
@@ -54,7 +57,7 @@ func (f *File) readFeature(id feature, contents []byte) {
 		f.features.cpus = c.uint32()
 	case featureCommand:
 		var words []string
-		for n := c.uint32(); n > 0 && !c.short; n-- {
+		for n := c.uint32(); n > 0 && len(words) < maxWords && !c.short; n-- {
 			words = append(words, c.text())
 		}
 		f.features.command = strings.Join(words, " ")
@@ -68,20 +71,28 @@ func (f *File) readFeature(id feature, contents []byte) {
 	}
 }
 
+// readEventNames reads a second list of the events, which makes up for what damage took from the first.
 func (f *File) readEventNames(c *cursor) {
 	count, attrSize := c.uint32(), c.uint32()
-	for i := uint32(0); i < count && !c.short; i++ {
-		c.take(uint64(attrSize), 1)
-		idCount := c.uint32()
+	alike := uint64(count) == uint64(len(f.attrs.all))
+	replaces := len(f.attrs.all) == 0 && !f.piped
+	for i := uint32(0); i < count; i++ {
+		stored, idCount := c.take(uint64(attrSize), 1), c.uint32()
 		name, ids := c.text(), c.take(uint64(idCount), 8)
+		if c.short || replaces && (attrSize < minAttrSize || f.attrs.add(f.order, stored, ids) != nil) {
+			return
+		}
 		var named *attr
 		if len(ids) > 0 {
 			named = f.attrs.byID[f.order.uint64(ids)]
-		} else if uint64(i) < uint64(len(f.attrs.all)) {
+		}
+		if named == nil && (alike || len(ids) == 0) && uint64(i) < uint64(len(f.attrs.all)) {
 			named = f.attrs.all[i]
 		}
-		if named != nil && !c.short {
+		if named != nil {
 			named.name = name
+			f.attrs.addIDs(f.order, named, ids)
+			f.tracing.findSwitch(named)
 		}
 	}
 }

@@ -54,10 +54,10 @@ type File struct {
 	switches bool
 
 	// scanned counts the bytes of records so far, over all parts.
-	scanned  int64
-	unpacked tempfile.Spool
-	closers  []io.Closer
-	notes    []string
+	scanned             int64
+	unpacked, regrouped tempfile.Spool
+	closers             []io.Closer
+	notes               []string
 
 	damage damage.Log
 }
@@ -88,7 +88,8 @@ func (f *File) read(ctx context.Context, main *io.SectionReader, others []*part)
 		f.damage.Note(errors.New("its events are in the files data.0, data.1 and so on, which must lie beside it: open their folder"))
 	}
 	f.lanes, f.members = map[int]*lane{}, map[member]int{}
-	s := scanner{File: f, readings: map[counter]reading{}}
+	s := scanner{File: f, readings: map[counter]reading{}, pieces: newPieceMaker(&f.regrouped)}
+	defer s.unpacker.close()
 	for _, p := range append([]*part{records}, others...) {
 		if err := s.scanWithPacked(ctx, p); err != nil {
 			return err
@@ -97,8 +98,7 @@ func (f *File) read(ctx context.Context, main *io.SectionReader, others []*part)
 	if len(f.attrs.all) == 0 {
 		return errors.Join(append(f.Damage(), errors.New("it describes no events: the file is cut short or damaged"))...)
 	}
-	s.finish()
-	return nil
+	return s.finish()
 }
 
 // Damage returns the faults that did not stop the file from opening.
@@ -113,9 +113,9 @@ func (f *File) note(text string) {
 	}
 }
 
-// Close removes the unpacked records, and closes the files of a folder.
+// Close removes the copies of records, and closes the files of a folder.
 func (f *File) Close() error {
-	errs := []error{f.unpacked.Close()}
+	errs := []error{f.unpacked.Close(), f.regrouped.Close()}
 	for _, file := range f.closers {
 		errs = append(errs, file.Close())
 	}

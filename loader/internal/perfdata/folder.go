@@ -3,6 +3,7 @@ package perfdata
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -62,16 +63,21 @@ func (f *File) readFolder(ctx context.Context, folder string) error {
 		return err
 	}
 	var others []*part
+	found, highest := 0, -1
 	for _, entry := range entries {
 		name := entry.Name()
 		number, err := strconv.Atoi(name[min(len(name), len(mainName+".")):])
 		if err != nil || name != mainName+"."+strconv.Itoa(number) {
 			continue
 		}
+		found, highest = found+1, max(highest, number)
 		data, err := f.openPart(filepath.Join(folder, name))
 		if f.damage.Note(err); err == nil {
 			others = append(others, &part{data: data, end: data.Size(), name: name})
 		}
+	}
+	if found <= highest {
+		f.damage.Note(fmt.Errorf("it has only %d of the files data.0 to data.%d, so some CPUs' events are missing", found, highest))
 	}
 	return f.read(ctx, main, others)
 }

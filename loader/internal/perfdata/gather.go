@@ -43,7 +43,7 @@ func (g *gatherer) fail(p *piece, cause error) {
 func (g *gatherer) gather(p *piece) {
 	l, w := g.lane, &g.walker
 	w.begin(l.order, p.part.data, p.offset, p.offset+int64(p.size))
-	first := sort.Search(len(l.baselines), func(i int) bool { return l.baselines[i].position >= p.part.base+p.offset })
+	first := sort.Search(len(l.baselines), func(i int) bool { return l.baselines[i].position >= p.position })
 	g.totals = totals{baselines: l.baselines[first:]}
 	for r, more := w.next(); more; r, more = w.next() {
 		if !r.kind.isRow() {
@@ -53,7 +53,7 @@ func (g *gatherer) gather(p *piece) {
 		if !ok || at.cpu != l.cpu || !r.isPlaced(at) {
 			continue
 		}
-		found := row{stamp: at, position: p.part.base + w.at, index: at.attr.index}
+		found := row{stamp: at, position: p.position + w.at - p.offset, index: at.attr.index}
 		if r.kind != recordSample {
 			g.keep(found, r.bytes)
 			continue

@@ -38,7 +38,7 @@ func (s section) read(data *io.SectionReader) ([]byte, error) {
 		return nil, err
 	}
 	if s.size > maxSection {
-		return nil, fmt.Errorf("%d bytes are over the limit of %d", s.size, maxSection)
+		return nil, fmt.Errorf("%d bytes at byte %d are over the limit of %d MB for a header", s.size, s.offset, maxSection>>20)
 	}
 	contents := make([]byte, s.size)
 	_, err = io.ReadFull(r, contents)
@@ -73,8 +73,9 @@ func (f *File) readHeader(data *io.SectionReader) (*part, error) {
 	if c.short || size < shortHeaderSize {
 		return nil, fmt.Errorf("the perf.data header: %w", errCutShort)
 	}
-	if err := f.readAttrs(data, attrs, attrSize); err != nil {
-		return nil, fmt.Errorf("the list of events: %w", err)
+	attrsFault := f.readAttrs(data, attrs, attrSize)
+	if attrsFault != nil {
+		f.attrs, attrsFault = attrTable{}, fmt.Errorf("the list of events: %w", attrsFault)
 	}
 
 	p := &part{data: data, start: int64(min(records.offset, uint64(data.Size()))), end: data.Size()}
@@ -86,6 +87,10 @@ func (f *File) readHeader(data *io.SectionReader) (*part, error) {
 		p.end = p.start + int64(records.size)
 		f.readFeatures(data, uint64(p.end), f.featureBits(bitmap))
 	}
+	if attrsFault != nil && len(f.attrs.all) == 0 {
+		return nil, attrsFault
+	}
+	f.damage.Note(attrsFault)
 	return p, nil
 }
 
@@ -148,6 +153,8 @@ func (f *File) readFeatures(data *io.SectionReader, offset, present uint64) {
 				continue
 			}
 			f.readFeature(id, contents)
+		} else if _, err := where.within(data); err != nil && len(f.Damage()) == 0 {
+			f.damage.Note(fmt.Errorf("a header that is not needed: %w", err))
 		}
 	}
 }

@@ -10,7 +10,7 @@ func (s *scanner) readHeaderRecord(r record, p *part) {
 	c := cursor{order: s.order, rest: r.body()}
 	switch r.kind {
 	case recordAttr:
-		s.readAttrRecord(r.body())
+		s.readAttrRecord(r.body(), p)
 	case recordTracingData:
 		start := s.walker.at + int64(len(r.bytes))
 		s.readTracingData(io.NewSectionReader(p.data, 0, p.end), section{uint64(start), uint64(s.walker.offset - start)})
@@ -22,7 +22,7 @@ func (s *scanner) readHeaderRecord(r record, p *part) {
 	case recordEventUpdate:
 		const updateName = 2
 		if what, named := c.uint64(), s.attrs.byID[c.uint64()]; what == updateName && named != nil {
-			named.name = string(untilZero(c.rest))
+			named.name = string(clipped(untilZero(c.rest)))
 		}
 	case recordAuxTrace:
 		s.note("its hardware trace (Intel PT, CoreSight or Arm SPE) is not decoded; perf inject --itrace makes samples of it")
@@ -33,7 +33,7 @@ func (s *scanner) readHeaderRecord(r record, p *part) {
 	}
 }
 
-func (s *scanner) readAttrRecord(body []byte) {
+func (s *scanner) readAttrRecord(body []byte, p *part) {
 	c := cursor{order: s.order, rest: body}
 	c.uint32()
 	size := uint64(max(c.uint32(), minAttrSize))
@@ -42,7 +42,7 @@ func (s *scanner) readAttrRecord(body []byte) {
 		err = s.attrs.add(s.order, body[:size], body[size:])
 	}
 	if err != nil {
-		s.damage.Note(fmt.Errorf("the list of events: %w", err))
+		s.damage.Note(fmt.Errorf("the list of events, at %s: %w", p.describe(s.walker.at), err))
 		return
 	}
 	s.tracing.findSwitch(s.attrs.all[len(s.attrs.all)-1])

@@ -14,6 +14,7 @@ type lane struct {
 	cpu       int
 	pieces    []piece
 	baselines []baseline
+	faults    []fault
 	blocks    []block
 	types     *typeTable
 }
@@ -40,5 +41,5 @@ func (l *lane) Decode(number int, into *stream.Block) error {
 	for i := range g.rows {
 		fill.add(&g.rows[i])
 	}
-	return g.fault
+	return cmp.Or(l.faultIn(g.block), g.fault)
 }

@@ -25,9 +25,9 @@ func (l *locator) append(dst []byte, f frame, at moment) []byte {
 	switch f.mode {
 	case modeKernel:
 		if name, offset, ok := l.symbols.Find(f.address); ok {
-			return appendHex(append(append(dst, name...), '+'), offset)
+			return appendHex(append(append(dst, clipped(name)...), '+'), offset)
 		}
-		found = l.kernel.space.find(f.address, at.time)
+		found = (&search{address: f.address}).in(l.kernel.space, at.time)
 	case modeUser:
 		found = l.tasks.findMapping(at.process, f.address, at.time)
 	}

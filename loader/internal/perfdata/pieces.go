@@ -2,9 +2,10 @@ package perfdata
 
 import (
 	"cmp"
+	"fmt"
 	"math"
-	"slices"
 
+	"github.com/tracefin/tracefin/loader/internal/tempfile"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -33,7 +34,9 @@ type piece struct {
 	part         *part
 	offset       int64
 	size, weight int32
-	first, last  key
+	// position is that of its first byte, and the others follow on.
+	position    int64
+	first, last key
 }
 
 // A record weighs one, and one more for each so many bytes, so that weight
@@ -47,104 +50,101 @@ const (
 func weightOf(size int) int32 { return int32(1 + size/bytesPerWeight) }
 
 const (
-	// firstReach is how many bytes of other records a piece may step over.
-	firstReach = 512
-	// The reach doubles for each so many pieces that it cut short. That bounds
-	// their number where the CPUs take turns record by record.
-	cutsPerDoubling = 1 << 14
-	maxDoublings    = 13
-	// maxOverlap is far more rings than are ever drained into one lane.
-	maxOverlap = 2048
+	// maxGap is how many bytes of other records a piece may step over.
+	maxGap = 4096
+	// Pieces that such gaps keep light may number freeLight, and one for each so much weight of all.
+	lightWeight, freeLight, weightPerLight = pieceWeight / 4, 1 << 14, pieceWeight / 2
+	// maxHeld bounds the copies that wait for their pieces to fill.
+	maxHeld = 16 << 20
 )
 
 // pieceMaker gathers records into pieces as they are scanned.
+//
+// Where many CPUs take turns record by record, pieces in the file would be as
+// many as the records, or else each lane would read the whole file. The records
+// of such lanes are copied together, and their pieces lie among the copies.
 type pieceMaker struct {
 	part *part
 	// floor is where the part's latest run of intact records starts.
-	floor int64
-	cuts  int
+	floor         int64
+	light, weight int64
+
+	spool  *tempfile.Spool
+	copies *part
+	// held has the records of each lane whose last piece is a copy that is not yet written.
+	held      map[*lane][]byte
+	heldBytes int
+}
+
+func newPieceMaker(spool *tempfile.Spool) pieceMaker {
+	return pieceMaker{spool: spool, copies: &part{data: spool, name: "the regrouped records"}, held: map[*lane][]byte{}}
 }
 
 func (m *pieceMaker) breakAt(p *part, offset int64) { m.part, m.floor = p, offset }
 
-func (m *pieceMaker) add(l *lane, time model.Time, offset int64, size int) {
-	k := key{time, m.part.base + offset}
-	var open *piece
-	if len(l.pieces) > 0 {
-		open = &l.pieces[len(l.pieces)-1]
+func (m *pieceMaker) add(l *lane, time model.Time, offset int64, record []byte) (key, error) {
+	open, err := m.pieceFor(l, key{time, m.part.base + offset}, offset)
+	if open.part == m.copies {
+		offset = int64(open.size)
+		m.held[l], m.heldBytes = append(m.held[l], record...), m.heldBytes+len(record)
+	} else {
+		offset -= open.offset
 	}
-	if open == nil || !m.extends(open, offset) {
-		l.pieces = append(l.pieces, piece{part: m.part, offset: offset, first: k, last: k})
-		open = &l.pieces[len(l.pieces)-1]
-	}
-	open.size = int32(offset-open.offset) + int32(size)
-	open.weight += weightOf(size)
+	k, weight := key{time, open.position + offset}, weightOf(len(record))
+	open.size, open.weight, m.weight = int32(offset)+int32(len(record)), open.weight+weight, m.weight+int64(weight)
 	if k.before(open.first) {
 		open.first = k
 	} else if open.last.before(k) {
 		open.last = k
 	}
-}
-
-func (m *pieceMaker) extends(open *piece, offset int64) bool {
-	if open.weight >= pieceWeight || open.part != m.part || open.offset < m.floor {
-		return false
+	if err == nil && m.heldBytes > maxHeld {
+		err = m.writeAll()
 	}
-	if offset-open.offset-int64(open.size) > firstReach<<min(m.cuts/cutsPerDoubling, maxDoublings) {
-		m.cuts++
-		return false
-	}
-	return true
+	return k, err
 }
 
-// block is the records of a lane from one key up to another.
-type block struct {
-	from, to key
-	// pieces holds the positions of those that may have such records.
-	pieces []int32
-}
-
-// cutBlocks cuts the lane's times into blocks. It reports false if so many
-// pieces overlap that it had to keep them as they were recorded.
-func (l *lane) cutBlocks() (sorted bool) {
-	slices.SortFunc(l.pieces, func(a, b piece) int { return a.first.compare(b.first) })
-	if l.blocks, sorted = cutByTime(l.pieces); !sorted {
-		slices.SortFunc(l.pieces, func(a, b piece) int { return cmp.Compare(a.part.base+a.offset, b.part.base+b.offset) })
-		l.blocks = cutByPosition(l.pieces)
-	}
-	return sorted
-}
-
-// cutByTime cuts where a piece starts. The pieces that reach across a cut are
-// read for both blocks, so the more there are, the larger the block is made.
-func cutByTime(pieces []piece) (blocks []block, ok bool) {
-	open, wanted := block{from: lowestKey}, blockWeight
-	for i, p := range pieces {
-		if wanted <= 0 {
-			open.to = p.first
-			blocks = append(blocks, open)
-			reaching := slices.DeleteFunc(slices.Clone(open.pieces), func(j int32) bool { return pieces[j].last.before(p.first) })
-			if len(reaching) > maxOverlap {
-				return nil, false
+// pieceFor returns the lane's last piece if it can take a record, or else starts one.
+func (m *pieceMaker) pieceFor(l *lane, k key, offset int64) (_ *piece, err error) {
+	next := piece{part: m.part, offset: offset, position: k.position, first: k, last: k}
+	if len(l.pieces) > 0 {
+		switch open := &l.pieces[len(l.pieces)-1]; {
+		case open.part == m.copies:
+			if m.held[l] != nil && open.weight < pieceWeight {
+				return open, nil
 			}
-			open, wanted = block{from: p.first, pieces: reaching}, max(blockWeight, len(reaching)*pieceWeight/2)
+			if err = m.write(l); k.position-open.position > int64(open.weight)*maxGap/4 {
+				next.part = m.copies
+			}
+		case open.weight < pieceWeight && open.part == m.part && open.offset >= m.floor && offset-open.offset-int64(open.size) <= maxGap:
+			return open, nil
+		case open.weight < lightWeight:
+			if m.light++; m.light > freeLight+m.weight/weightPerLight {
+				next.part = m.copies
+			}
 		}
-		open.pieces = append(open.pieces, int32(i))
-		wanted -= int(p.weight)
 	}
-	open.to = highestKey
-	return append(blocks, open), true
+	l.pieces = append(l.pieces, next)
+	return &l.pieces[len(l.pieces)-1], err
 }
 
-func cutByPosition(pieces []piece) (blocks []block) {
-	wanted := 0
-	for i, p := range pieces {
-		if wanted <= 0 {
-			blocks, wanted = append(blocks, block{from: lowestKey, to: highestKey}), blockWeight
-		}
-		open := &blocks[len(blocks)-1]
-		open.pieces = append(open.pieces, int32(i))
-		wanted -= int(p.weight)
+func (m *pieceMaker) write(l *lane) error {
+	records := m.held[l]
+	if records == nil {
+		return nil
 	}
-	return blocks
+	delete(m.held, l)
+	l.pieces[len(l.pieces)-1].offset, m.heldBytes = m.spool.Size(), m.heldBytes-len(records)
+	if _, err := m.spool.Write(records); err != nil {
+		return fmt.Errorf("regrouping its records by CPU: %w", err)
+	}
+	return nil
+}
+
+func (m *pieceMaker) writeAll() error {
+	for l := range m.held {
+		if err := m.write(l); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -22,15 +22,16 @@ const (
 	recordCPUSwitch   recordKind = 15
 	recordKsymbol     recordKind = 17
 
-	recordAttr        recordKind = 64
-	recordTracingData recordKind = 66
-	recordBuildID     recordKind = 67
-	recordAuxTrace    recordKind = 71
-	recordStat        recordKind = 76
-	recordEventUpdate recordKind = 78
-	recordFeature     recordKind = 80
-	recordCompressed  recordKind = 81
-	recordCompressed2 recordKind = 83
+	recordAttr          recordKind = 64
+	recordTracingData   recordKind = 66
+	recordBuildID       recordKind = 67
+	recordFinishedRound recordKind = 68
+	recordAuxTrace      recordKind = 71
+	recordStat          recordKind = 76
+	recordEventUpdate   recordKind = 78
+	recordFeature       recordKind = 80
+	recordCompressed    recordKind = 81
+	recordCompressed2   recordKind = 83
 
 	// lastRecordKind leaves room for kinds to come, which are skipped.
 	lastRecordKind recordKind = 127

@@ -2,10 +2,7 @@ package perfdata
 
 import (
 	"context"
-	"errors"
 	"fmt"
-
-	"github.com/dustin/go-humanize/english"
 )
 
 // scanner is the one pass over all records.
@@ -13,13 +10,17 @@ type scanner struct {
 	*File
 	walker   walker
 	pieces   pieceMaker
+	faults   faultMarker
+	unpacker unpacker
 	readings map[counter]reading
+	// baselines counts those of all lanes.
+	baselines int
+	// overLimit is set once no more records can be taken in.
+	overLimit bool
 	// packed is set if the part being scanned has compressed records.
 	packed bool
 	// timeless is set if some samples have no time.
 	timeless bool
-	// unreadable counts the records that fit no event.
-	unreadable int
 	// placedLosses are shown as rows. Of the others, the kernel tells of some
 	// with no time, and perf adds up all at the end.
 	placedLosses, timelessLosses, totalLosses uint64
@@ -43,7 +44,7 @@ func (s *scanner) scan(ctx context.Context, p *part) error {
 	w := &s.walker
 	w.begin(s.order, p.data, p.start, p.end)
 	s.pieces.breakAt(p, p.start)
-	for count := 0; w.offset < w.end; count++ {
+	for count := 0; w.offset < w.end && !s.overLimit; count++ {
 		if count%4096 == 0 && ctx.Err() != nil {
 			break
 		}
@@ -51,8 +52,12 @@ func (s *scanner) scan(ctx context.Context, p *part) error {
 		switch {
 		case !ok:
 			s.skipDamage(ctx, p)
+		case (!w.leadsOn() || s.mayHideOthers(r)) && w.resumeWithin(r):
+			s.noteHole(p, w.at)
 		case r.kind.isRow():
-			s.addRow(r, p)
+			if err := s.addRow(r, p); err != nil {
+				return err
+			}
 		case r.kind < recordAttr:
 			s.readSideband(r)
 		default:
@@ -62,24 +67,17 @@ func (s *scanner) scan(ctx context.Context, p *part) error {
 	return ctx.Err()
 }
 
-func (s *scanner) skipDamage(ctx context.Context, p *part) {
-	w := &s.walker
-	from, cause := w.offset, w.err
-	if !errors.Is(cause, errNoRecord) {
-		w.skip(w.end - from)
-		s.damage.Note(fmt.Errorf("the records from %s on: %w", p.describe(from), cause))
-		return
-	}
-	w.resume(func() bool { return ctx.Err() != nil })
-	s.pieces.breakAt(p, w.offset)
-	s.damage.Note(fmt.Errorf("%d bytes at %s hold no whole record: %w", w.offset-from, p.describe(from), errCutShort))
-}
-
-func (s *scanner) addRow(r record, p *part) {
+func (s *scanner) addRow(r record, p *part) error {
 	at, ok := s.stampOf(r)
 	if !ok {
-		s.unreadable++
-		return
+		s.leaveOut(at, p)
+		return nil
+	}
+	if s.baselines > maxBaselines || len(s.readings) > maxTotals {
+		s.overLimit = true
+		s.noteFault(fmt.Errorf("the records from %s on are left out: its groups are over the limit of %d running totals or %d readings held",
+			p.describe(s.walker.at), maxTotals, maxBaselines))
+		return nil
 	}
 	switch {
 	case r.kind == recordSample:
@@ -93,17 +91,19 @@ func (s *scanner) addRow(r record, p *part) {
 		s.placedLosses += s.order.lostCount(r)
 	default:
 		s.addUnplacedLoss(r)
-		return
+		return nil
 	}
 	l := s.lanes[at.cpu]
 	if l == nil {
 		l = &lane{File: s.File, cpu: at.cpu}
 		s.lanes[at.cpu] = l
 	}
-	s.pieces.add(l, at.time, s.walker.at, len(r.bytes))
+	k, err := s.pieces.add(l, at.time, s.walker.at, r.bytes)
+	s.faults.pass(l, k)
 	if r.kind == recordSample && at.attr.readsCounters() {
-		s.followCounters(l, r, at, p.base+s.walker.at)
+		s.followCounters(l, r, at, k.position)
 	}
+	return err
 }
 
 func (s *scanner) addUnplacedLoss(r record) {
@@ -114,10 +114,12 @@ func (s *scanner) addUnplacedLoss(r record) {
 	}
 }
 
-func (s *scanner) finish() {
-	if s.unreadable > 0 {
-		s.damage.Note(fmt.Errorf("%s left out: too short, or of an event or CPU that there is not",
-			english.Plural(s.unreadable, "record is", "records are")))
+func (s *scanner) finish() error {
+	if err := s.pieces.writeAll(); err != nil {
+		return err
+	}
+	if s.faults.count > maxMarked || s.faults.count > 0 && len(s.Damage()) == 0 {
+		s.damage.Note(s.faults.summary())
 	}
 	if more := max(s.timelessLosses, s.totalLosses-min(s.totalLosses, s.placedLosses)); more > 0 {
 		s.note(fmt.Sprintf("%d events were lost at times that the file does not tell, besides any losses shown", more))
@@ -126,7 +128,7 @@ func (s *scanner) finish() {
 		s.note("some events were recorded without times and are shown at time 0; perf record -T records them")
 	}
 	if s.tasks.overflowed {
-		s.note(fmt.Sprintf("it has over %d records of task names or mappings, and the later ones are left out", maxTaskRecords))
+		s.note(fmt.Sprintf("its task names and mappings are over the limit of %d records or %d MB, and the later ones are left out", maxTaskRecords, maxTextBytes>>20))
 	}
 	if s.tasks.inNamespace() {
 		s.note("it was recorded in a pid namespace: the pids in event fields are the host's, and tasks outside have pid 0")
@@ -138,4 +140,5 @@ func (s *scanner) finish() {
 			s.note("its times are too disordered to sort, so events are shown nearly as they were recorded")
 		}
 	}
+	return nil
 }

@@ -62,6 +62,7 @@ func (t *taskTable) admit() bool {
 }
 
 func (t *taskTable) intern(text []byte) (string, bool) {
+	text = clipped(text)
 	if known, ok := t.texts[string(text)]; ok {
 		return known, true
 	}

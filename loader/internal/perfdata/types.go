@@ -22,6 +22,12 @@ func (t *typeTable) add(system, name string, decoder model.Decoder) stream.TypeI
 	return stream.TypeIndex(len(t.all) - 1)
 }
 
+// tracepointKind is what a tracepoint's fields depend on.
+type tracepointKind struct {
+	format   *eventfmt.Format
+	hasChain bool
+}
+
 func (f *File) newTypeTable() *typeTable {
 	kallsyms := sync.OnceValue(f.kallsyms)
 	formats, faults := f.tracing.parse(eventfmt.KernelConfig{
@@ -31,6 +37,7 @@ func (f *File) newTypeTable() *typeTable {
 		f.damage.Note(err)
 	}
 	t, code := &typeTable{}, &locator{File: f, symbols: symbols.NewTable(kallsyms)}
+	made := map[tracepointKind]*tracepointDecoder{}
 	for _, a := range f.attrs.all {
 		system, name := a.systemAndName()
 		format := formats[a.config]
@@ -41,7 +48,9 @@ func (f *File) newTypeTable() *typeTable {
 			system, name = format.System, format.Name
 		}
 		if format != nil && a.has(sampleRaw) {
-			a.index = t.add(system, name, newTracepointDecoder(a, code, format))
+			kind := tracepointKind{format, a.has(sampleCallchain)}
+			made[kind] = newTracepointDecoder(a, code, format, made[kind])
+			a.index = t.add(system, name, made[kind])
 		} else {
 			a.index = t.add(system, name, newSampleDecoder(a, code))
 		}

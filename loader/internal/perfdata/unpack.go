@@ -18,38 +18,60 @@ const (
 	anyRatioBytes = 8 << 20
 )
 
+// unpacker is shared by the parts of a folder, so that many parts cost no more than one of their size.
+type unpacker struct {
+	packed  packedReader
+	decoder *zstd.Decoder
+}
+
+func (u *unpacker) begin(ctx context.Context, order byteOrder, p *part) (err error) {
+	u.packed.ctx, u.packed.rest = ctx, nil
+	u.packed.walker.begin(order, p.data, p.start, p.end)
+	if u.decoder != nil {
+		return u.decoder.Reset(&u.packed)
+	}
+	u.decoder, err = zstd.NewReader(&u.packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(false))
+	return err
+}
+
+func (u *unpacker) close() {
+	if u.decoder != nil {
+		u.decoder.Close()
+	}
+}
+
 // unpack copies what a part's compressed records hold to the spool. They are
 // pieces of one zstd stream, so none can be read without all those before it.
-func (f *File) unpack(ctx context.Context, p *part) (*part, error) {
-	packed := &packedReader{ctx: ctx}
-	packed.walker.begin(f.order, p.data, p.start, p.end)
-	decoder, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(false))
+func (s *scanner) unpack(ctx context.Context, p *part) (*part, error) {
+	err := s.unpacker.begin(ctx, s.order, p)
 	if err != nil {
 		return nil, err
 	}
-	defer decoder.Close()
-
+	packed, decoder := &s.unpacker.packed, s.unpacker.decoder
 	name := "the unpacked records"
 	if p.name != "" {
 		name += " of " + p.name
 	}
-	start, chunk := f.unpacked.Size(), make([]byte, 256<<10)
+	start, chunk := s.unpacked.Size(), make([]byte, 256<<10)
 	for err == nil {
 		var n int
 		n, err = decoder.Read(chunk)
-		if _, err := f.unpacked.Write(chunk[:n]); err != nil {
+		if _, err := s.unpacked.Write(chunk[:n]); err != nil {
 			return nil, fmt.Errorf("unpacking its compressed records: %w", err)
 		}
-		if f.unpacked.Size()-start > anyRatioBytes+maxRatio*packed.walker.offset {
-			err = fmt.Errorf("they unpack to over %d times their size", maxRatio)
+		if s.unpacked.Size() > anyRatioBytes+maxRatio*packed.given {
+			err = fmt.Errorf("they unpack to over the limit of %d times their size", maxRatio)
 		}
+	}
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		err = fmt.Errorf("they are damaged, or their zstd window is over the limit of %d MB", maxWindow>>20)
 	}
 	// perf flushes the stream and never ends it.
 	if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		f.damage.Note(fmt.Errorf("the compressed records from %s on: %w", p.describe(packed.walker.at), err))
+		s.damage.Note(fmt.Errorf("the compressed records from %s on: %w", p.describe(packed.walker.at), err))
 	}
-	size := f.unpacked.Size() - start
-	return &part{data: io.NewSectionReader(&f.unpacked, start, size), end: size, name: name}, ctx.Err()
+	size := s.unpacked.Size() - start
+	return &part{data: io.NewSectionReader(&s.unpacked, start, size), end: size, name: name}, ctx.Err()
 }
 
 // packedReader joins the contents of the compressed records. It passes over
@@ -58,6 +80,8 @@ type packedReader struct {
 	ctx    context.Context
 	walker walker
 	rest   []byte
+	// given counts the bytes of all parts.
+	given int64
 }
 
 func (p *packedReader) Read(into []byte) (int, error) {
@@ -76,6 +100,6 @@ func (p *packedReader) Read(into []byte) (int, error) {
 		}
 	}
 	n := copy(into, p.rest)
-	p.rest = p.rest[n:]
+	p.rest, p.given = p.rest[n:], p.given+int64(n)
 	return n, nil
 }

@@ -23,10 +23,7 @@ func (p *part) describe(offset int64) string {
 	return fmt.Sprintf("byte %d of %s", offset, p.name)
 }
 
-// A run of so many records is taken as the place to go on from after damage.
-const convincingRun = 4
-
-// walkerSize holds such a run.
+// walkerSize leaves room to read ahead of a run of the largest records.
 const walkerSize = convincingRun * (maxRecordSize + 1)
 
 var errNoRecord = errors.New("it holds no record")
@@ -39,6 +36,8 @@ type walker struct {
 	at, offset, end int64
 	// window is the part of buffer that has been read and starts at offset.
 	buffer, window []byte
+	// latest is the window as it was at the latest record.
+	latest []byte
 	// err says why the records stopped before the end.
 	err error
 }
@@ -88,7 +87,10 @@ func (w *walker) next() (record, bool) {
 	if len(w.window) >= recordHeaderSize || w.fill(recordHeaderSize) {
 		size = w.order.sizeOf(w.window)
 	}
-	if size == 0 || len(w.window) < size && !w.fill(size) {
+	if len(w.window) < size+recordHeaderSize {
+		w.fill(size)
+	}
+	if w.latest = w.window; size == 0 || len(w.window) < size {
 		return w.stop()
 	}
 	r := w.order.record(w.window[:size:size])
@@ -120,37 +122,4 @@ func (o byteOrder) appendedSize(r record) uint64 {
 		return c.uint64()
 	}
 	return 0
-}
-
-// resume moves from a place that holds no record to the next that seems to, or to the end.
-func (w *walker) resume(stopped func() bool) {
-	w.err = nil
-	for w.skip(1); w.offset < w.end && w.err == nil; w.skip(1) {
-		if len(w.window) < recordHeaderSize && (stopped() || !w.fill(recordHeaderSize)) {
-			break
-		}
-		if w.order.sizeOf(w.window) > 0 && w.startsRun() {
-			return
-		}
-	}
-	w.skip(w.end - w.offset)
-}
-
-func (w *walker) startsRun() bool {
-	at := 0
-	for range convincingRun {
-		if int64(at) == w.end-w.offset {
-			return true
-		}
-		if len(w.window) < at+recordHeaderSize && !w.fill(at+recordHeaderSize) {
-			return false
-		}
-		size := w.order.sizeOf(w.window[at:])
-		// A record of the kernel's is padded to 8 bytes, and is more than a header.
-		if size == 0 || recordKind(w.order.uint32(w.window[at:])) < recordAttr && (size%8 != 0 || size == recordHeaderSize) {
-			return false
-		}
-		at += size
-	}
-	return int64(at) <= w.end-w.offset
 }

@@ -9,44 +9,6 @@ import (
 	"github.com/tracefin/tracefin/model"
 )
 
-// mapping is code that was put at some addresses at some time. The file does
-// not tell when it was taken away, so it holds until another covers it.
-type mapping struct {
-	start, end uint64
-	// base is the address that the object's first byte would have.
-	base uint64
-	time model.Time
-	// object is empty for memory that no file is behind.
-	object string
-	// reach is the highest end of this and the mappings that start before it.
-	reach uint64
-}
-
-// addressSpace is mappings, in the order of their starts once it is sealed.
-type addressSpace []mapping
-
-func (s *addressSpace) add(m mapping) { *s = append(*s, m) }
-
-func (s *addressSpace) seal() {
-	slices.SortStableFunc(*s, func(a, b mapping) int { return cmp.Compare(a.start, b.start) })
-	reach := uint64(0)
-	for i := range *s {
-		reach = max(reach, (*s)[i].end)
-		(*s)[i].reach = reach
-	}
-}
-
-// find returns the latest mapping that held an address by some time, or nil.
-func (s *addressSpace) find(address uint64, t model.Time) (found *mapping) {
-	all := *s
-	for i := sort.Search(len(all), func(i int) bool { return all[i].start > address }) - 1; i >= 0 && all[i].reach > address; i-- {
-		if m := &all[i]; address < m.end && m.time <= t && (found == nil || m.time > found.time) {
-			found = m
-		}
-	}
-	return found
-}
-
 // process is one life of a process id. It starts with what its parent had mapped.
 type process struct {
 	born   model.Time
@@ -105,12 +67,13 @@ func (t *taskTable) processAt(id model.PID, time model.Time) *process {
 
 // findMapping returns what a process had at an address at some time, or nil.
 func (t *taskTable) findMapping(id model.PID, address uint64, time model.Time) *mapping {
+	s := search{address: address}
 	for range maxAncestors {
 		life := t.processAt(id, time)
 		if life == nil {
 			break
 		}
-		if m := life.space.find(address, time); m != nil {
+		if m := s.in(life.space, time); m != nil {
 			return m
 		}
 		id, time = life.parent, life.born

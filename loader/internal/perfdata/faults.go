@@ -1,0 +1,110 @@
+package perfdata
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+)
+
+// maxMarked bounds the faults that are told one by one.
+const maxMarked = 100
+
+// fault is damage that lies next to one of a lane's records.
+type fault struct {
+	near  key
+	cause error
+}
+
+// faultMarker gives damage among the records a place on the timeline. Nothing tells
+// whose events it cost, but a CPU's records come in runs, so it goes to the lanes
+// of the records on either side.
+type faultMarker struct {
+	// last is the lane of the latest record, and lastKey its key.
+	last    *lane
+	lastKey key
+	// waiting is the first fault since that record.
+	waiting error
+	count   int
+}
+
+// note reports false if the fault has no record before it.
+func (m *faultMarker) note(cause error) (placed bool) {
+	if m.count++; m.count > maxMarked {
+		return true
+	}
+	if m.waiting == nil {
+		m.waiting = cause
+	}
+	if m.last != nil {
+		m.last.faults = append(m.last.faults, fault{m.lastKey, cause})
+	}
+	return m.last != nil
+}
+
+// pass takes each record that is shown.
+func (m *faultMarker) pass(l *lane, k key) {
+	if m.waiting != nil && l != m.last {
+		l.faults = append(l.faults, fault{k, m.waiting})
+	}
+	m.last, m.lastKey, m.waiting = l, k, nil
+}
+
+// summary is for the file, since the lanes that are marked may never be read.
+func (m *faultMarker) summary() error {
+	return fmt.Errorf("its records are damaged in %s, where events of any CPU may be missing", english.Plural(m.count, "place", "places"))
+}
+
+// faultIn returns the damage next to the records of a block, or nil.
+func (l *lane) faultIn(b *block) (first error) {
+	more := 0
+	for _, f := range l.faults {
+		switch {
+		case !b.holds(f.near):
+		case first == nil:
+			first = f.cause
+		default:
+			more++
+		}
+	}
+	if more > 0 {
+		return fmt.Errorf("%w, and at %s soon after", first, english.Plural(more, "more place", "more places"))
+	}
+	return first
+}
+
+func (s *scanner) skipDamage(ctx context.Context, p *part) {
+	w := &s.walker
+	from, cause := w.offset, w.err
+	if !errors.Is(cause, errNoRecord) {
+		w.skip(w.end - from)
+		s.noteFault(fmt.Errorf("the records from %s on: %w", p.describe(from), cause))
+		return
+	}
+	w.resume(func() bool { return ctx.Err() != nil })
+	s.noteHole(p, from)
+}
+
+// noteHole takes the bytes from an offset up to the walker's as damage.
+func (s *scanner) noteHole(p *part, from int64) {
+	s.pieces.breakAt(p, s.walker.offset)
+	s.noteFault(fmt.Errorf("%d bytes at %s hold no whole record: %w", s.walker.offset-from, p.describe(from), errCutShort))
+}
+
+func (s *scanner) noteFault(cause error) {
+	if !s.faults.note(cause) {
+		s.damage.Note(cause)
+	}
+}
+
+// leaveOut tells why the latest record cannot be shown.
+func (s *scanner) leaveOut(at stamp, p *part) {
+	why := "it is too short"
+	if at.attr == nil {
+		why = "it is of no event that the file describes"
+	} else if at.cpu != noCPU {
+		why = fmt.Sprintf("its CPU, %d, is beyond the limit of %d CPUs", uint32(at.cpu), maxCPUs)
+	}
+	s.noteFault(fmt.Errorf("the record at %s is left out: %s", p.describe(s.walker.at), why))
+}
