@@ -37,6 +37,7 @@ record late latency --kernel rt
 record text text --append log_buf_len=4M --append loglevel=0
 record kvm features --cpu EPYC --module kvm_amd
 record perf perf --mem 1024 --bin perf
+record perf-killed perf --mem 1024 --bin perf
 ./perf-foreign.sh s390x "$build/perf-s390x"
 record perf perf --mem 1024 --kernel s390x --file "$build/perf-s390x:/opt/perf"
 for kernel in s390x armhf ppc64el arm64; do record foreign foreign --kernel $kernel --mem 1024; done

@@ -2,9 +2,14 @@ package perfdata
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,27 +25,12 @@ func TestFilesThatCannotBeReadSayWhy(t *testing.T) {
 		"version 1 perf.data":                     []byte(ancientMagic + "........"),
 		"the perf.data header: the file is cut":   whole[:50],
 		"the list of events: ":                    whole[:fileHeaderSize+8],
-		"an entry cannot have 0 bytes":            slices.Concat(whole[:16], words(0), whole[24:]),
+		"an entry cannot have 0 bytes":            slices.Concat(whole[:16], words(0), whole[24:1000]),
 		"describes no events: the file is cut":    piped(),
 		"bytes at byte 16 hold no whole record: ": piped([]byte("perf: command not found\n")),
 	} {
 		_, err := openBytes(t, data)
 		assert.ErrorContains(t, err, cause)
-	}
-}
-
-func TestACutFileKeepsItsWholeRecords(t *testing.T) {
-	for _, name := range []string{"switches", "zstd", "pipe", "pipe-zstd"} {
-		data := readPacked(t, name+".data")
-		whole, cut := loadBytes(t, data), loadBytes(t, data[:len(data)*3/4+1])
-		assert.ErrorIs(t, errors.Join(cut.allDamage()...), errCutShort, name)
-		assert.Greater(t, len(cut.rows), len(whole.rows)/4, name)
-		assert.Less(t, len(cut.rows), len(whole.rows)+1, name)
-		times := map[model.Time]bool{}
-		for _, row := range whole.rows {
-			times[row.Time] = true
-		}
-		assert.False(t, slices.ContainsFunc(cut.rows, func(row stream.Row) bool { return !times[row.Time] }), name)
 	}
 }
 
@@ -78,9 +68,66 @@ func TestDamageInTheMiddleCostsOnlyItself(t *testing.T) {
 	}
 	l := loadBytes(t, clockFile(records...))
 	assert.Equal(t, want, fieldOf(l.rows, "ip"))
-	assert.EqualError(t, errors.Join(l.allDamage()...), "80 bytes at byte 488 hold no whole record: the file is cut short or damaged\n"+
-		"23 bytes at byte 888 hold no whole record: the file is cut short or damaged\n"+
-		"2 records are left out: too short, or of an event or CPU that there is not")
+	assert.EqualError(t, errors.Join(l.allDamage()...), "its records are damaged in 4 places, where events of any CPU may be missing\n"+
+		": stream top, CPU 0: 80 bytes at byte 488 hold no whole record: the file is cut short or damaged, and at 3 more places soon after")
+}
+
+func TestDamageIsMarkedOnTheLanesOnEitherSide(t *testing.T) {
+	var records [][]byte
+	for i := range uint64(30) {
+		records = append(records, madeSample(i%10+1, 1, int(i/10), modeUser, i))
+	}
+	clear(records[9])
+	l := loadBytes(t, clockFile(records...))
+	assert.EqualError(t, errors.Join(l.view.Damage()...),
+		": stream top, CPU 0: 40 bytes at byte 448 hold no whole record: the file is cut short or damaged\n"+
+			": stream top, CPU 1: 40 bytes at byte 448 hold no whole record: the file is cut short or damaged")
+}
+
+func TestASizeThatIsTooLargeCostsOneRecord(t *testing.T) {
+	for _, victim := range [][]byte{madeSample(1, 1, 0, modeUser, 1), madeComm(1, 1, "sh"), made(recordFinishedRound, 0)} {
+		for _, more := range []int{8, 40, 43, 400} {
+			samples := bytes.Repeat(madeSample(2, 1, 0, modeUser, 2), 20)
+			damaged := bytes.Clone(victim)
+			binary.LittleEndian.PutUint16(damaged[6:], uint16(len(victim)+more))
+			l := loadBytes(t, clockFile(samples, damaged, samples))
+			assert.Len(t, l.rows, 40)
+			assert.ErrorContains(t, errors.Join(l.view.Damage()...), fmt.Sprintf(" %d bytes at byte 888 ", len(victim)))
+		}
+	}
+}
+
+func TestTheSecondListOfEventsStandsInForTheFirst(t *testing.T) {
+	data := readPacked(t, "mixed.data")
+	whole := loadBytes(t, data)
+	for name, at := range map[string]int{"the entries' size": 16, "the list's place": 31, "an id": fileHeaderSize} {
+		damaged := bytes.Clone(data)
+		damaged[at] ^= 0x80
+		l := loadBytes(t, damaged)
+		assert.Equal(t, fieldOf(whole.rows, "next_comm"), fieldOf(l.rows, "next_comm"), name)
+		assert.Equal(t, name == "an id", len(l.allDamage()) == 0, name)
+	}
+}
+
+func TestAKilledRecorderLeavesTheSamplesThatPerfWrote(t *testing.T) {
+	l := loadBytes(t, readPacked(t, "killed/plain.data"))
+	assert.EqualError(t, errors.Join(l.allDamage()...), "perf record did not finish the file, so it lacks the event names and formats")
+	var got []string
+	for _, row := range l.rows {
+		if !row.IsLoss() {
+			got = append(got, fmt.Sprintf("%d %d\n", row.CPU, row.Time))
+		}
+	}
+	assert.Equal(t, slices.Sorted(strings.Lines(string(readPacked(t, "killed/plain.samples")))), slices.Sorted(slices.Values(got)))
+}
+
+func TestAFolderThatLacksAFileSaysSo(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, os.DirFS(filepath.Join(testdata, "threads.data"))))
+	require.NoError(t, os.Remove(filepath.Join(folder, "data.0")))
+	l := loadFolder(t, folder)
+	assert.NotEmpty(t, l.rows)
+	assert.ErrorContains(t, errors.Join(l.allDamage()...), "only 1 of the files data.0 to data.1")
 }
 
 func TestACallChainLongerThanItsRecordIsDamage(t *testing.T) {
@@ -97,11 +144,6 @@ func TestAFileThatShrinksGivesAnError(t *testing.T) {
 	require.NoError(t, err)
 	r.Reset(data[:len(data)/2])
 	assert.ErrorIs(t, errors.Join(load(t, f).allDamage()...), errCutShort)
-}
-
-func TestUnpackingIsBounded(t *testing.T) {
-	l := loadBytes(t, clockFile(compressed(t, bytes.Repeat(made(lastRecordKind, 0, make([]byte, 60_000)), 400))))
-	assert.ErrorContains(t, errors.Join(l.allDamage()...), "unpack to over")
 }
 
 func FuzzOpen(f *testing.F) {

@@ -1,9 +1,11 @@
 package perfdata
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 )
@@ -13,8 +15,9 @@ const maxMarked = 100
 
 // fault is damage that lies next to one of a lane's records.
 type fault struct {
-	near  key
-	cause error
+	near    key
+	follows bool
+	cause   error
 }
 
 // faultMarker gives damage among the records a place on the timeline. Nothing tells
@@ -38,7 +41,7 @@ func (m *faultMarker) note(cause error) (placed bool) {
 		m.waiting = cause
 	}
 	if m.last != nil {
-		m.last.faults = append(m.last.faults, fault{m.lastKey, cause})
+		m.last.faults = append(m.last.faults, fault{m.lastKey, true, cause})
 	}
 	return m.last != nil
 }
@@ -46,7 +49,7 @@ func (m *faultMarker) note(cause error) (placed bool) {
 // pass takes each record that is shown.
 func (m *faultMarker) pass(l *lane, k key) {
 	if m.waiting != nil && l != m.last {
-		l.faults = append(l.faults, fault{k, m.waiting})
+		l.faults = append(l.faults, fault{k, false, m.waiting})
 	}
 	m.last, m.lastKey, m.waiting = l, k, nil
 }
@@ -56,22 +59,21 @@ func (m *faultMarker) summary() error {
 	return fmt.Errorf("its records are damaged in %s, where events of any CPU may be missing", english.Plural(m.count, "place", "places"))
 }
 
-// faultIn returns the damage next to the records of a block, or nil.
-func (l *lane) faultIn(b *block) (first error) {
-	more := 0
+// faultsAmong returns the damage next to some sorted rows, and how many rows come before each place.
+func (l *lane) faultsAmong(rows []row) (holes []int, first error) {
 	for _, f := range l.faults {
-		switch {
-		case !b.holds(f.near):
-		case first == nil:
-			first = f.cause
-		default:
-			more++
+		at, found := slices.BinarySearchFunc(rows, f.near, func(r row, k key) int { return r.key().compare(k) })
+		for f.follows && at < len(rows) && rows[at].key() == f.near {
+			at++
+		}
+		if found {
+			holes, first = append(holes, at), cmp.Or(first, f.cause)
 		}
 	}
-	if more > 0 {
-		return fmt.Errorf("%w, and at %s soon after", first, english.Plural(more, "more place", "more places"))
+	if slices.Sort(holes); len(holes) > 1 {
+		first = fmt.Errorf("%w, and at %s soon after", first, english.Plural(len(holes)-1, "more place", "more places"))
 	}
-	return first
+	return slices.Compact(holes), first
 }
 
 func (s *scanner) skipDamage(ctx context.Context, p *part) {

@@ -38,8 +38,15 @@ func (l *lane) Decode(number int, into *stream.Block) error {
 		}
 	}
 	fill := filler{File: l.File, types: l.types, into: into}
-	for i := range g.rows {
-		fill.add(&g.rows[i])
+	holes, fault := l.faultsAmong(g.rows)
+	for i := range len(g.rows) + 1 {
+		if len(holes) > 0 && holes[0] == i {
+			into.AddHole()
+			holes = holes[1:]
+		}
+		if i < len(g.rows) {
+			fill.add(&g.rows[i])
+		}
 	}
-	return cmp.Or(l.faultIn(g.block), g.fault)
+	return cmp.Or(fault, g.fault)
 }

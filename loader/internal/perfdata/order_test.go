@@ -74,20 +74,40 @@ func TestSamplesComeOutOnceAndInOrder(t *testing.T) {
 	}
 }
 
-func TestTheIndexStaysSmallWhenCPUsTakeTurns(t *testing.T) {
-	const cpus, records, size = 256, 2_000_000, 100
-	lanes, maker := make([]lane, cpus), pieceMaker{part: &part{}}
-	for i := range int64(records) {
-		maker.add(&lanes[i%cpus], model.Time(i), i*size, size)
+func TestCPUsThatTakeTurnsCostNeitherMemoryNorReading(t *testing.T) {
+	const cpus, samples = 200, 120_000
+	records := make([][]byte, samples)
+	for i := range records {
+		records[i] = madeSample(uint64(i/7+1), 1, i%cpus, modeUser, uint64(i))
 	}
-	assert.Less(t, cpus*len(lanes[0].pieces), records/16)
+	data := clockFile(records...)
+	l := loadBytes(t, data)
+	require.Len(t, l.rows, samples)
+	next := map[int]uint64{}
+	for i := range l.rows {
+		row := &l.rows[i]
+		if row.Field("ip").Uint() != next[row.CPU]*cpus+uint64(row.CPU) {
+			require.Fail(t, "out of order", "row %d", i)
+		}
+		next[row.CPU]++
+	}
+	pieces, read := 0, 0
+	for _, lane := range l.lanes {
+		pieces += len(lane.pieces)
+		for _, p := range lane.pieces {
+			read += int(p.size)
+		}
+	}
+	assert.Less(t, pieces, freeLight+samples/32)
+	assert.Less(t, read, len(data))
+	assert.Empty(t, l.allDamage())
 }
 
 func TestTimesTooDisorderedToSortKeepTheirBlocksSmall(t *testing.T) {
 	var l lane
-	maker := pieceMaker{part: &part{}}
+	maker, record := pieceMaker{part: &part{}, copies: &part{}}, make([]byte, 8)
 	for i := range int64(4 * maxOverlap * pieceWeight) {
-		maker.add(&l, model.Time(i%2*1e9+i), i*8, 8)
+		_, _ = maker.add(&l, model.Time(i%2*1e9+i), i*8, record) // Only copying can fail.
 	}
 	require.False(t, l.cutBlocks())
 	var listed []int32

@@ -14,6 +14,7 @@ const (
 	recordMmap        recordKind = 1
 	recordLost        recordKind = 2
 	recordComm        recordKind = 3
+	recordExit        recordKind = 4
 	recordFork        recordKind = 7
 	recordSample      recordKind = 9
 	recordMmap2       recordKind = 10

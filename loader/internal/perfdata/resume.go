@@ -29,9 +29,10 @@ func (o byteOrder) startsRun(start []byte, left int64) bool {
 		if len(start) < at+recordHeaderSize {
 			return at > 0 && int64(at) <= left
 		}
-		size := o.sizeOf(start[at:])
+		kind, size := recordKind(o.uint32(start[at:])), o.sizeOf(start[at:])
 		// A record of the kernel's is padded to 8 bytes, and is more than a header.
-		if size == 0 || recordKind(o.uint32(start[at:])) < recordAttr && (size%8 != 0 || size == recordHeaderSize) {
+		// Two equal halves are rather the pid and tid of a big-endian record.
+		if size == 0 || kind < recordAttr && (size%8 != 0 || size == recordHeaderSize) || uint32(kind) == o.uint32(start[at+4:]) {
 			return false
 		}
 		at += size
@@ -44,13 +45,12 @@ func (w *walker) leadsOn() bool {
 	return len(w.window) < recordHeaderSize || w.order.sizeOf(w.window) > 0
 }
 
-// resumeWithin goes back into the latest record if others start there, as they
-// do when damage has made its size too large.
-func (w *walker) resumeWithin(r record) bool {
+// resumeWithin goes back into the latest record if others start there, at or after a place.
+func (w *walker) resumeWithin(r record, from int) bool {
 	if w.offset != w.at+int64(len(r.bytes)) {
 		return false
 	}
-	for at := recordHeaderSize; at < len(r.bytes); at += 8 {
+	for at := from; at < len(r.bytes); at += 8 {
 		if offset := w.at + int64(at); w.order.startsRun(w.latest[at:], w.end-offset) {
 			w.offset, w.window = offset, w.latest[at:]
 			return true
@@ -59,11 +59,51 @@ func (w *walker) resumeWithin(r record) bool {
 	return false
 }
 
-// mayHideOthers reports whether a record's size can be too large without the next showing it.
-func (f *File) mayHideOthers(r record) bool {
-	if r.kind != recordSample {
-		return r.kind < recordAttr || r.kind == recordFinishedRound
+// uncover finds the records hidden by one whose size damage has made too large.
+// It looks only where something is surely wrong, since any bytes can pass for records.
+func (s *scanner) uncover(r record) bool {
+	fields, trailer, known := s.sizeByContents(r)
+	if known && len(r.bytes) <= fields+trailer || !known && s.walker.leadsOn() {
+		return false
 	}
-	a := f.attrs.ofSample(f.order, r.body())
-	return a == nil || a.sampleType&^sampleShown == 0 && len(a.split(f.order, r.bytes).rest) > 0
+	return s.walker.resumeWithin(r, fields)
+}
+
+// sizeByContents returns the size of a record's own fields, header included, and of the trailer after them.
+func (f *File) sizeByContents(r record) (fields, trailer int, known bool) {
+	withName := func(at int) int { return at + len(untilZero(r.bytes[min(at, len(r.bytes)):]))&^7 + 8 }
+	switch r.kind {
+	case recordSample:
+		a := f.attrs.ofSample(f.order, r.body())
+		if a == nil {
+			return recordHeaderSize, 0, false
+		}
+		s := a.split(f.order, r.bytes)
+		if s.short {
+			return recordHeaderSize, 0, false
+		}
+		return (len(r.bytes) - len(s.rest) + 7) &^ 7, 0, a.sampleType&^sampleShown == 0
+	case recordFinishedRound:
+		return recordHeaderSize, 0, true
+	case recordSwitch:
+		fields = recordHeaderSize
+	case recordCPUSwitch, recordLostSamples:
+		fields = 16
+	case recordLost:
+		fields = 24
+	case recordFork, recordExit:
+		fields = 32
+	case recordComm:
+		fields = withName(16)
+	case recordMmap:
+		fields = withName(40)
+	case recordMmap2:
+		fields = withName(72)
+	default:
+		return recordHeaderSize, 0, false
+	}
+	if a := f.attrs.ofOther(f.order, r.body()); a != nil {
+		trailer = a.trailer.size
+	}
+	return fields, trailer, true
 }

@@ -52,7 +52,7 @@ func (s *scanner) scan(ctx context.Context, p *part) error {
 		switch {
 		case !ok:
 			s.skipDamage(ctx, p)
-		case (!w.leadsOn() || s.mayHideOthers(r)) && w.resumeWithin(r):
+		case s.uncover(r):
 			s.noteHole(p, w.at)
 		case r.kind.isRow():
 			if err := s.addRow(r, p); err != nil {
