@@ -66,7 +66,7 @@ func (s *scanner) followCounters(l *lane, r record, at stamp, position int64) {
 		}
 		s.readings[c] = reading{total, l, last}
 		if m := (member{at.attr, s.attrs.byID[c.id]}); m.counter != nil && m.counter != m.leader {
-			l.pieces[last].weight += weightOf(len(r.bytes))
+			l.pieces[last].weight += weightOf(r, at.attr)
 			if _, listed := s.members[m]; !listed && len(s.members) < maxMembers {
 				s.members[m] = len(s.members)
 			}

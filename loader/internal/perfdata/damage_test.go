@@ -130,6 +130,15 @@ func TestAFolderThatLacksAFileSaysSo(t *testing.T) {
 	assert.ErrorContains(t, errors.Join(l.allDamage()...), "only 1 of the files data.0 to data.1")
 }
 
+func TestAFoldersFileThatShrinksIsNamed(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, os.DirFS(filepath.Join(testdata, "threads.data"))))
+	l := loadFolder(t, folder)
+	require.Empty(t, l.Notes())
+	require.NoError(t, os.Truncate(filepath.Join(folder, "data.1"), 100))
+	assert.Contains(t, fmt.Sprint(l.Damage(), l.Notes()), "data.1: ")
+}
+
 func TestACallChainLongerThanItsRecordIsDamage(t *testing.T) {
 	l := loadBytes(t, piped(madeAttr(kindSoftware, 0, usualSample|sampleCallchain, 0),
 		made(recordSample, modeUser, words(7), trailer(1, 1, 0), words(1<<61+1, 7))))
@@ -147,7 +156,7 @@ func TestAFileThatShrinksGivesAnError(t *testing.T) {
 }
 
 func FuzzOpen(f *testing.F) {
-	for _, name := range []string{"group", "task", "s390x-pipe", "pipe-zstd"} {
+	for _, name := range []string{"group", "task", "s390x", "s390x-pipe", "pipe-zstd", "killed/plain"} {
 		data := readPacked(f, name+".data")
 		f.Add(data[:min(len(data), 40<<10)])
 	}

@@ -86,9 +86,17 @@ func (d *sampleDecoder) momentOf(s *sample) moment {
 	return at
 }
 
+// A stack is shown with names up to so many bytes a frame, and in all. Further frames are bare addresses.
+const maxFrameBytes, maxStackBytes = 256, 32 << 10
+
 func (d *sampleDecoder) appendFrames(dst []byte, s *sample, mode uint16, lead string) []byte {
-	at := d.momentOf(s)
-	d.code.order.eachFrame(s.chain, mode, func(f frame) { dst = d.code.append(append(dst, lead...), f, at) })
+	at, end := d.momentOf(s), len(dst)+min(len(s.chain)/8*maxFrameBytes, maxStackBytes)
+	d.code.order.eachFrame(s.chain, mode, func(f frame) {
+		if len(dst) > end {
+			f.mode = 0
+		}
+		dst = d.code.append(append(dst, lead...), f, at)
+	})
 	return dst
 }
 

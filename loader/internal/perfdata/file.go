@@ -11,6 +11,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -28,7 +29,8 @@ const (
 
 // Limits on what a file states, all far above any real file's.
 const (
-	maxCPUs = 1 << 16
+	// maxCPUs is the most that Linux can be built for.
+	maxCPUs = 1 << 13
 	// maxSection bounds one header that is read whole.
 	maxSection = 256 << 20
 	maxAttrs   = 60_000
@@ -56,6 +58,7 @@ type File struct {
 	// scanned counts the bytes of records so far, over all parts.
 	scanned             int64
 	unpacked, regrouped tempfile.Spool
+	watches             []namedWatch
 	closers             []io.Closer
 	notes               []string
 
@@ -102,10 +105,26 @@ func (f *File) read(ctx context.Context, main *io.SectionReader, others []*part)
 }
 
 // Damage returns the faults that did not stop the file from opening.
-func (f *File) Damage() []error { return f.damage.All() }
+func (f *File) Damage() []error {
+	all := f.damage.All()
+	for _, w := range f.watches {
+		if err := w.Damage(); err != nil {
+			all = append(all, fmt.Errorf("%s: %w", w.name, err))
+		}
+	}
+	return all
+}
 
 // Notes returns what the user should know of a file that has no fault.
-func (f *File) Notes() []string { return slices.Clone(f.notes) }
+func (f *File) Notes() []string {
+	all := slices.Clone(f.notes)
+	for _, w := range f.watches {
+		if note := w.Note(); note != "" {
+			all = append(all, w.name+": "+note)
+		}
+	}
+	return all
+}
 
 func (f *File) note(text string) {
 	if !slices.Contains(f.notes, text) {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+
+	"github.com/tracefin/tracefin/loader/internal/watch"
 )
 
 // The contents of the folder that `perf record --threads` or `--kcore` makes.
@@ -16,6 +18,12 @@ const (
 	mainName   = "data"
 	kernelName = "kcore_dir"
 )
+
+// namedWatch is on one of a folder's files. The loader watches a lone file itself.
+type namedWatch struct {
+	*watch.Watch
+	name string
+}
 
 // FolderOf returns the folder of a recording that is one, given that folder or
 // the file in it that has the header.
@@ -90,10 +98,10 @@ func (f *File) openPart(path string) (*io.SectionReader, error) {
 	if !info.Mode().IsRegular() {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: errors.New("it is not an ordinary file")}
 	}
-	file, err := os.Open(path)
+	file, w, err := watch.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	f.closers = append(f.closers, file)
-	return io.NewSectionReader(file, 0, info.Size()), nil
+	f.closers, f.watches = append(f.closers, file), append(f.watches, namedWatch{w, filepath.Base(path)})
+	return w.Contents(file), nil
 }

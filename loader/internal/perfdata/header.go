@@ -38,7 +38,7 @@ func (s section) read(data *io.SectionReader) ([]byte, error) {
 		return nil, err
 	}
 	if s.size > maxSection {
-		return nil, fmt.Errorf("%d bytes at byte %d are over the limit of %d MB for a header", s.size, s.offset, maxSection>>20)
+		return nil, fmt.Errorf("%d bytes at byte %d are over the limit of %d MiB for a header", s.size, s.offset, maxSection>>20)
 	}
 	contents := make([]byte, s.size)
 	_, err = io.ReadFull(r, contents)

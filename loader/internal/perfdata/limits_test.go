@@ -19,8 +19,8 @@ func TestALimitIsNamed(t *testing.T) {
 	hugeWindow := made(recordCompressed, 0, []byte{0x28, 0xb5, 0x2f, 0xfd, 0, 20 << 3, 0, 0})
 	for limit, records := range map[string][]byte{
 		"unpack to over the limit of 2048 times their size": bomb,
-		"zstd window is over the limit of 128 MB":           hugeWindow,
-		"its CPU, 65536, is beyond the limit of 65536 CPUs": madeSample(1, 1, maxCPUs, modeUser, 1),
+		"zstd window is over the limit of 128 MiB":          hugeWindow,
+		"its CPU, 8192, is beyond the limit of 8192 CPUs":   madeSample(1, 1, maxCPUs, modeUser, 1),
 		"over the limit of 60000 events":                    bytes.Repeat(madeAttr(kindSoftware, 0, usualSample, 0), maxAttrs),
 	} {
 		f, err := openBytes(t, clockFile(records))
@@ -47,6 +47,16 @@ func TestALongPathIsClipped(t *testing.T) {
 	path := strings.Repeat("x", 60_000)
 	l := loadBytes(t, clockFile(madeMapping(1, 1, modeUser, 16, 16, 0, path), madeSample(2, 1, 0, modeUser, 17)))
 	assert.Equal(t, []string{path[:maxNameBytes] + "+0x1"}, fieldOf(l.rows, "location"))
+}
+
+func TestTheEndOfAHugeStackIsBareAddresses(t *testing.T) {
+	const frames = 8000
+	l := loadBytes(t, piped(madeAttr(kindSoftware, 0, usualSample|sampleCallchain, 0),
+		madeMapping(1, 1, modeUser, 16, 16, 0, strings.Repeat("x", maxNameBytes)),
+		made(recordSample, modeUser, words(17), trailer(2, 1, 0), words(frames), bytes.Repeat(words(17), frames))))
+	stack := fieldOf(l.rows, "stack")[0]
+	assert.Equal(t, 32, strings.Count(stack, "x+0x1\n"))
+	assert.Equal(t, frames-32, strings.Count(stack, "\n0x11"))
 }
 
 func TestFindingAMappingTakesFewSteps(t *testing.T) {

@@ -107,7 +107,7 @@ func TestTimesTooDisorderedToSortKeepTheirBlocksSmall(t *testing.T) {
 	var l lane
 	maker, record := pieceMaker{part: &part{}, copies: &part{}}, make([]byte, 8)
 	for i := range int64(4 * maxOverlap * pieceWeight) {
-		_, _ = maker.add(&l, model.Time(i%2*1e9+i), i*8, record) // Only copying can fail.
+		_, _ = maker.add(&l, model.Time(i%2*1e9+i), i*8, record, 1) // Only copying can fail.
 	}
 	require.False(t, l.cutBlocks())
 	var listed []int32

@@ -47,7 +47,15 @@ const (
 	blockWeight    = 2048
 )
 
-func weightOf(size int) int32 { return int32(1 + size/bytesPerWeight) }
+// weightOf is higher with a call chain, whose text is many times its size.
+func weightOf(r record, a *attr) int32 {
+	const chainBytesPerWeight, usualChainBytes = 128, 1024
+	weight := 1 + len(r.bytes)/bytesPerWeight
+	if a.has(sampleCallchain) {
+		weight += min(len(r.bytes), usualChainBytes) / chainBytesPerWeight
+	}
+	return int32(weight)
+}
 
 const (
 	// maxGap is how many bytes of other records a piece may step over.
@@ -82,7 +90,7 @@ func newPieceMaker(spool *tempfile.Spool) pieceMaker {
 
 func (m *pieceMaker) breakAt(p *part, offset int64) { m.part, m.floor = p, offset }
 
-func (m *pieceMaker) add(l *lane, time model.Time, offset int64, record []byte) (key, error) {
+func (m *pieceMaker) add(l *lane, time model.Time, offset int64, record []byte, weight int32) (key, error) {
 	open, err := m.pieceFor(l, key{time, m.part.base + offset}, offset)
 	if open.part == m.copies {
 		offset = int64(open.size)
@@ -90,7 +98,7 @@ func (m *pieceMaker) add(l *lane, time model.Time, offset int64, record []byte) 
 	} else {
 		offset -= open.offset
 	}
-	k, weight := key{time, open.position + offset}, weightOf(len(record))
+	k := key{time, open.position + offset}
 	open.size, open.weight, m.weight = int32(offset)+int32(len(record)), open.weight+weight, m.weight+int64(weight)
 	if k.before(open.first) {
 		open.first = k

@@ -75,7 +75,7 @@ func (s *scanner) addRow(r record, p *part) error {
 	}
 	if s.baselines > maxBaselines || len(s.readings) > maxTotals {
 		s.overLimit = true
-		s.noteFault(fmt.Errorf("the records from %s on are left out: its groups are over the limit of %d running totals or %d readings held",
+		s.damage.Note(fmt.Errorf("the records from %s on are left out: its groups are over the limit of %d running totals or %d readings held",
 			p.describe(s.walker.at), maxTotals, maxBaselines))
 		return nil
 	}
@@ -98,7 +98,7 @@ func (s *scanner) addRow(r record, p *part) error {
 		l = &lane{File: s.File, cpu: at.cpu}
 		s.lanes[at.cpu] = l
 	}
-	k, err := s.pieces.add(l, at.time, s.walker.at, r.bytes)
+	k, err := s.pieces.add(l, at.time, s.walker.at, r.bytes, weightOf(r, at.attr))
 	s.faults.pass(l, k)
 	if r.kind == recordSample && at.attr.readsCounters() {
 		s.followCounters(l, r, at, k.position)
@@ -128,7 +128,8 @@ func (s *scanner) finish() error {
 		s.note("some events were recorded without times and are shown at time 0; perf record -T records them")
 	}
 	if s.tasks.overflowed {
-		s.note(fmt.Sprintf("its task names and mappings are over the limit of %d records or %d MB, and the later ones are left out", maxTaskRecords, maxTextBytes>>20))
+		s.note(fmt.Sprintf("it is over the limit of %d forks and renames, %d records with the mappings, or %d MiB of names: later ones are left out",
+			maxTasks, maxTaskRecords, maxTextBytes>>20))
 	}
 	if s.tasks.inNamespace() {
 		s.note("it was recorded in a pid namespace: the pids in event fields are the host's, and tasks outside have pid 0")

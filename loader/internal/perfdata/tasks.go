@@ -11,7 +11,9 @@ import (
 // Names and mappings are held in memory, so there are limits to them.
 const (
 	maxTaskRecords = 1 << 21
-	maxTextBytes   = 64 << 20
+	// maxTasks bounds the forks and renames among those, which cost the most.
+	maxTasks     = 1 << 19
+	maxTextBytes = 64 << 20
 )
 
 // taskTable is what the file says of its tasks.
@@ -66,7 +68,7 @@ func (t *taskTable) intern(text []byte) (string, bool) {
 	if known, ok := t.texts[string(text)]; ok {
 		return known, true
 	}
-	if t.textBytes > maxTextBytes || len(t.texts) == maxTaskRecords {
+	if t.textBytes > maxTextBytes || len(t.texts) == maxTasks {
 		t.overflowed = true
 		return "", false
 	}
@@ -79,7 +81,9 @@ func (t *taskTable) intern(text []byte) (string, bool) {
 }
 
 func (t *taskTable) addChange(change taskChange) {
-	if change.pid > model.Idle && t.admit() {
+	if len(t.changes) == maxTasks {
+		t.overflowed = true
+	} else if change.pid > model.Idle && t.admit() {
 		t.changes = append(t.changes, change)
 	}
 }
@@ -128,7 +132,7 @@ func (t *taskTable) lastNames() map[model.PID]string {
 func (t *taskTable) noteNamespace(order byteOrder, r record, at stamp) {
 	raw := at.attr.split(order, r.bytes).raw
 	host := model.PID(at.attr.schedSwitch.prevPID.Int(raw))
-	if at.pid <= model.Idle || host <= model.Idle || host == at.pid || len(t.aliases) == maxTaskRecords {
+	if at.pid <= model.Idle || host <= model.Idle || host == at.pid || len(t.aliases) == maxTasks {
 		return
 	}
 	if t.aliases == nil {

@@ -64,7 +64,7 @@ func (s *scanner) unpack(ctx context.Context, p *part) (*part, error) {
 		}
 	}
 	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
-		err = fmt.Errorf("they are damaged, or their zstd window is over the limit of %d MB", maxWindow>>20)
+		err = fmt.Errorf("they are damaged, or their zstd window is over the limit of %d MiB", maxWindow>>20)
 	}
 	// perf flushes the stream and never ends it.
 	if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
