@@ -12,7 +12,7 @@ const (
 	// maxMembers keeps the types of a file's groups within those of a stream.
 	maxMembers = stream.MaxTypes - maxAttrs - 2
 	// The totals are held during the scan, and the baselines for as long as the file is open.
-	maxTotals, maxBaselines = 1 << 20, 1 << 22
+	maxTotals, maxBaselines = 1 << 19, 1 << 22
 )
 
 // counter names one running total.
