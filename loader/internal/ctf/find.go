@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tracefin/tracefin/internal/ordinary"
 	"github.com/tracefin/tracefin/loader/internal/ctf/record"
 	"github.com/tracefin/tracefin/loader/internal/ctf/shmring"
 )
@@ -22,11 +23,7 @@ const (
 
 // head returns the start of an ordinary file, and otherwise nothing.
 func head(path string) []byte {
-	// Looking before opening keeps a named pipe from blocking for ever.
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(path)
+	file, _, err := ordinary.Open(path)
 	if err != nil {
 		return nil
 	}
@@ -51,7 +48,7 @@ func isData(start []byte) bool { return orderOf(start, record.PacketMagic) != ni
 
 // isTrace goes by the data too, so that damaged metadata gets an error of its own.
 func isTrace(folder string, entries []os.DirEntry) bool {
-	info, err := os.Stat(filepath.Join(folder, metadataName))
+	info, err := ordinary.Stat(filepath.Join(folder, metadataName))
 	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}

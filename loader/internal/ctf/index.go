@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tracefin/tracefin/internal/ordinary"
 )
 
 // LTTng keeps a list of each data file's packets. It is not needed to read them,
@@ -36,21 +38,20 @@ func promisedSizes(folder string) map[string]int64 {
 
 // promisedSize returns the end of an index's last packet, or 0 if it is in doubt.
 func promisedSize(path string) int64 {
-	file, err := os.Open(path)
+	file, size, err := ordinary.Open(path)
 	if err != nil {
 		return 0
 	}
 	defer func() { _ = file.Close() }() // It was only read.
 	order, header, last := binary.BigEndian, make([]byte, indexHeader), make([]byte, indexEntry)
-	info, err := file.Stat()
-	if _, readErr := file.ReadAt(header, 0); err != nil || readErr != nil || order.Uint32(header) != indexMagic {
+	if _, err := file.ReadAt(header, 0); err != nil || order.Uint32(header) != indexMagic {
 		return 0
 	}
 	entrySize := int64(order.Uint32(header[indexHeader-4:]))
-	if entrySize < indexEntry || info.Size() < indexHeader+entrySize || (info.Size()-indexHeader)%entrySize != 0 {
+	if entrySize < indexEntry || size < indexHeader+entrySize || (size-indexHeader)%entrySize != 0 {
 		return 0
 	}
-	if _, err := file.ReadAt(last, info.Size()-entrySize); err != nil {
+	if _, err := file.ReadAt(last, size-entrySize); err != nil {
 		return 0
 	}
 	return int64(order.Uint64(last) + order.Uint64(last[8:])/8)

@@ -3,6 +3,7 @@ package ctf
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracefin/tracefin/internal/ordinary"
 	"github.com/tracefin/tracefin/loader/internal/ctf/record"
 	"github.com/tracefin/tracefin/loader/internal/watch"
 )
@@ -49,7 +51,9 @@ func (f *Folder) surveyFolder(ctx context.Context, t *trace, folder string) {
 
 func (f *Folder) surveyFile(ctx context.Context, t *trace, file *dataFile) error {
 	path := filepath.Join(f.root, file.name)
-	switch info, err := os.Stat(path); {
+	switch info, err := ordinary.Stat(path); {
+	case errors.Is(err, ordinary.ErrSpecial), errors.Is(err, ordinary.ErrKernels):
+		return nil
 	case err != nil || !info.Mode().IsRegular():
 		return err
 	case info.Size() == 0:
