@@ -1,0 +1,19 @@
+#!/bin/bash
+# Run launchers-guest.sh in a guest that has Debian's sudo, pkexec and sshd. Nothing is installed on the host.
+# usage: launchers.sh [TRACEFIN]     a static build, by default of this tree
+set -euo pipefail
+tmp=$(mktemp -d); trap 'rm -rf "$tmp"' EXIT
+tracefin=$(realpath "${1:-$tmp/tracefin}")
+cd "$(dirname "$(realpath "$0")")"
+[[ ${1-} ]] || CGO_ENABLED=0 go build -tags nogui -o "$tracefin" ../..
+
+root=$tmp/root
+(cd "$tmp" && apt-get -qq -oAPT::Sandbox::User="$(id -un)" download sudo openssh-server openssh-client libwrap0 libpam-modules \
+	pkexec polkitd libpolkit-agent-1-0 libpolkit-gobject-1-0 libduktape207 dbus-daemon dbus-system-bus-common)
+for deb in "$tmp"/*.deb; do dpkg -x "$deb" "$root"; done
+rm -rf "$root"/usr/share/{doc,locale,man} "$root"/etc/pam.d
+find "$root" -xtype l -delete
+for program in "$root"/usr/{bin/{sudo,ssh,pkexec,dbus-daemon},sbin/sshd,lib/polkit-1/polkitd,libexec/sudo/sudoers.so} "$root"/lib/*/security/pam_unix.so; do
+	LD_LIBRARY_PATH=$root/usr/lib/x86_64-linux-gnu:$root/usr/libexec/sudo ldd "$program"
+done | grep -o '/[^ ]*' | grep -v "^$root" | sort -u | xargs cp -L --parents -t "$root"
+./guest --mem 768 --timeout 150 --file "$root:/" --file "$tracefin:/usr/bin/tracefin" --bin script launchers-guest.sh "$tmp/out"
