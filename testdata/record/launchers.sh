@@ -9,11 +9,11 @@ cd "$(dirname "$(realpath "$0")")"
 
 root=$tmp/root
 (cd "$tmp" && apt-get -qq -oAPT::Sandbox::User="$(id -un)" download sudo openssh-server openssh-client libwrap0 libpam-modules \
-	pkexec polkitd libpolkit-agent-1-0 libpolkit-gobject-1-0 libduktape207 dbus-daemon dbus-system-bus-common)
+	pkexec polkitd libpolkit-agent-1-0 libpolkit-gobject-1-0 libduktape207 libdbus-1-3 dbus-daemon dbus-system-bus-common)
 for deb in "$tmp"/*.deb; do dpkg -x "$deb" "$root"; done
 rm -rf "$root"/usr/share/{doc,locale,man} "$root"/etc/pam.d
 find "$root" -xtype l -delete
 for program in "$root"/usr/{bin/{sudo,ssh,pkexec,dbus-daemon},sbin/sshd,lib/polkit-1/polkitd,libexec/sudo/sudoers.so} "$root"/lib/*/security/pam_unix.so; do
-	LD_LIBRARY_PATH=$root/usr/lib/x86_64-linux-gnu:$root/usr/libexec/sudo ldd "$program"
+	LD_LIBRARY_PATH=$root/lib/x86_64-linux-gnu:$root/usr/lib/x86_64-linux-gnu:$root/usr/libexec/sudo ldd "$program"
 done | grep -o '/[^ ]*' | grep -v "^$root" | sort -u | xargs cp -L --parents -t "$root"
 ./guest --mem 768 --timeout 150 --file "$root:/" --file "$tracefin:/usr/bin/tracefin" --bin script launchers-guest.sh "$tmp/out"
