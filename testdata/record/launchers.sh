@@ -11,7 +11,7 @@ root=$tmp/root
 (cd "$tmp" && apt-get -qq -oAPT::Sandbox::User="$(id -un)" download sudo openssh-server openssh-client libwrap0 libpam-modules \
 	pkexec polkitd libpolkit-agent-1-0 libpolkit-gobject-1-0 libduktape207 libdbus-1-3 dbus-daemon dbus-system-bus-common)
 for deb in "$tmp"/*.deb; do dpkg -x "$deb" "$root"; done
-rm -rf "$root"/usr/share/{doc,locale,man} "$root"/etc/pam.d
+rm -rf "$root"/usr/share/{doc,locale,man} "$root"/{etc,usr/lib}/pam.d
 find "$root" -xtype l -delete
 for program in "$root"/usr/{bin/{sudo,ssh,pkexec,dbus-daemon},sbin/sshd,lib/polkit-1/polkitd,libexec/sudo/sudoers.so} "$root"/lib/*/security/pam_unix.so; do
 	LD_LIBRARY_PATH=$root/lib/x86_64-linux-gnu:$root/usr/lib/x86_64-linux-gnu:$root/usr/libexec/sudo ldd "$program"

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -183,6 +184,11 @@ func FuzzOpen(f *testing.F) {
 	require.NoError(f, errors.Join(w.Text(1, []byte("a-1 [000] 1.0: b: c\n")), w.Table(capture.Cmdlines, []byte("1 a\n"))))
 	quiet(f, w, 7)
 	f.Add(contents(f, w))
+	packed, err := os.ReadFile("../../../testdata/journal/v1.journal.zst")
+	require.NoError(f, err)
+	recorded, err := zstd.DecodeTo(nil, packed)
+	require.NoError(f, err)
+	f.Add(recorded)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		opened, err := Open(t.Context(), bytes.NewReader(data), int64(len(data)))
 		if err != nil {
