@@ -16,7 +16,8 @@ type Compression int
 const (
 	Zstd Compression = iota
 	Uncompressed
-	// ZstdFastest is for a recording, whose machine has other work.
+	// ZstdFastest is for a recording, whose machine has other work. It leaves literals
+	// uncoded, which saves an eighth of the time for a file that is 7% larger.
 	ZstdFastest
 )
 

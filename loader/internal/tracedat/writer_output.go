@@ -33,7 +33,8 @@ func newOutput(w io.WriterAt, bigEndian bool, compression Compression) (o *outpu
 		level = zstd.SpeedFastest
 	}
 	if compression != Uncompressed {
-		o.packer, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+		o.packer, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithNoEntropyCompression(compression == ZstdFastest),
+			zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
 	}
 	return o, err
 }
