@@ -120,7 +120,7 @@ func (t Target) Validate() error {
 		return fmt.Errorf("%q is not a host such as board or root@board", t.Host)
 	case isRemote && strings.ContainsAny(t.Program, `\!`):
 		// No one quoting of these holds in sh, csh and fish.
-		return fmt.Errorf("the remote program's path %q must hold no \\ or !", t.Program)
+		return fmt.Errorf("the remote program's path %q must hold no backslash or exclamation mark", t.Program)
 	}
 	return oneLine("program", t.Program)
 }

@@ -44,7 +44,7 @@ func (c *calls) Begin(m capture.Machine, b []capture.Buffer) error {
 func (c *calls) Page(buffer, cpu int, page []byte) error {
 	require.Contains(c.t, c.buffers[buffer].CPUs, cpu)
 	require.LessOrEqual(c.t, len(page), c.buffers[buffer].PageSize)
-	return c.note(fmt.Sprint("page", buffer, cpu, bytes.TrimRight(page, "\x00")))
+	return c.note(fmt.Sprintf("page %d %d %q", buffer, cpu, bytes.TrimRight(page, "\x00")))
 }
 
 func (c *calls) Text(buffer int, lines []byte) error {

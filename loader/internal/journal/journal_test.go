@@ -92,7 +92,7 @@ func quiet(t testing.TB, w *Writer, rounds int) (want []string, rowsAt map[int64
 			}
 			payload := binary.LittleEndian.AppendUint64(nil, random.Uint64())
 			require.True(t, builder.Add(now, payload))
-			want = append(want, fmt.Sprint(now, payload))
+			want = append(want, fmt.Sprintf("%d %x", now, payload))
 		}
 		require.NoError(t, w.Page(0, 2, builder.Flush(nil)))
 		rowsAt[w.encoder.Offset()] = len(want)
@@ -114,7 +114,7 @@ func rows(t *testing.T, file *tracedat.File) []string {
 			if row.IsLoss() {
 				all = append(all, fmt.Sprint("lost ", row.Field("count").Uint()))
 			} else {
-				all = append(all, fmt.Sprint(int64(row.Time), row.Payload))
+				all = append(all, fmt.Sprintf("%d %x", int64(row.Time), row.Payload))
 			}
 		}
 	}, nil))

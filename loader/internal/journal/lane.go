@@ -63,7 +63,7 @@ func (l *lane) add(offset int64, size int) {
 		runs[last].size += size
 		runs[last].end++
 	} else {
-		l.found.runs = append(runs, run{offset, size, l.pages + 1})
+		l.found.runs = append(l.found.runs, run{offset, size, l.pages + 1})
 	}
 	if l.pages++; l.unsealedPages() == int64(tracedat.BlockPages(l.pageSize)) {
 		l.found.blockEnds = append(l.found.blockEnds, l.pages)
