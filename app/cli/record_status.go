@@ -36,7 +36,7 @@ func (l *statusLine) follow(c *live.Capture, snapshots <-chan struct{}) {
 		select {
 		case <-ticker.C:
 			now := c.Status()
-			l.update(c.Notes(), now.Progress(before, c.Bytes())+"; Ctrl+C stops")
+			l.update(c.Notes(), progressText(before, now, c.Bytes()))
 			before = now
 		case <-snapshots:
 			c.Snapshot()
@@ -81,4 +81,11 @@ func (l *statusLine) Write(output []byte) (int, error) {
 		l.midLine = output[len(output)-1] != '\n'
 	}
 	return l.session.Stdout.Write(output)
+}
+
+func progressText(before, now capture.Status, bytes int64) string {
+	if now == (capture.Status{}) {
+		return "starting"
+	}
+	return now.Progress(before, bytes) + "; Ctrl+C stops"
 }

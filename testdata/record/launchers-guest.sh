@@ -3,7 +3,7 @@ T=/sys/kernel/tracing
 failed=0
 check() { # WHAT COMMAND...
 	local what=$1; shift
-	if "$@"; then echo "ok    $what"; else echo "WRONG $what"; cat /tmp/log; failed=1; fi
+	if "$@"; then echo "ok    $what ($(cut -d. -f1 /proc/uptime) s)"; else echo "WRONG $what"; cat /tmp/log; failed=1; fi
 }
 said() { grep -q -- "$1" /tmp/log; }
 saved() { [ ! -e "/home/ann/$1.journal" ] && [ "$(stat -c %U "/home/ann/$1")" = "${2:-ann}" ] && trace-cmd report "/home/ann/$1" | grep -q sched_switch; }

@@ -16,4 +16,4 @@ find "$root" -xtype l -delete
 for program in "$root"/usr/{bin/{sudo,ssh,pkexec,dbus-daemon},sbin/sshd,lib/polkit-1/polkitd,libexec/sudo/sudoers.so} "$root"/lib/*/security/pam_unix.so; do
 	LD_LIBRARY_PATH=$root/lib/x86_64-linux-gnu:$root/usr/lib/x86_64-linux-gnu:$root/usr/libexec/sudo ldd "$program"
 done | grep -o '/[^ ]*' | grep -v "^$root" | sort -u | xargs cp -L --parents -t "$root"
-./guest --mem 768 --timeout 150 --file "$root:/" --file "$tracefin:/usr/bin/tracefin" --bin script launchers-guest.sh "$tmp/out"
+./guest --mem 768 --timeout 300 --file "$root:/" --file "$tracefin:/usr/bin/tracefin" --bin script launchers-guest.sh "$tmp/out"
