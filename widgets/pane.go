@@ -145,7 +145,9 @@ func (p *pane) Hit() func(*stream.Row) bool { return p.viewer.workspace.Hit() }
 
 func (p *pane) Empty() string {
 	switch {
-	case p.model.List.Progress() < 1 || p.viewer.workspace.Live && p.model.Whole.Totals().Events == 0:
+	case p.viewer.workspace.Live && p.model.Whole.Totals().Events == 0:
+		return "No event has come yet."
+	case p.model.List.Progress() < 1:
 		return "No rows yet."
 	case p.model.Whole.Totals().Events > 0:
 		return "No event passes the filters."

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"fyne.io/fyne/v2/container"
 
@@ -57,17 +58,27 @@ func (w *Window) addLiveTab(l *liveCapture) {
 	w.tabs = append(w.tabs, t)
 	w.show(t)
 	l.bar.show(l, t.viewer.Following())
-	w.background.Go(func() {
-		for hasEnded := false; !hasEnded; {
-			select {
-			case <-l.Changed():
-			case <-l.Done():
-				hasEnded = true
+	w.background.Go(func() { w.passRounds(t) })
+}
+
+// passRounds has one round at most waiting for the UI thread, so that a slow
+// window skips some and does not fall ever further behind.
+func (w *Window) passRounds(t *tab) {
+	var isWaiting atomic.Bool
+	for {
+		select {
+		case <-t.live.Changed():
+			if !isWaiting.Swap(true) {
+				w.post(func() {
+					isWaiting.Store(false)
+					w.showRound(t, false)
+				})
 			}
-			isLast := hasEnded
-			w.post(func() { w.showRound(t, isLast) })
+		case <-t.live.Done():
+			w.post(func() { w.showRound(t, true) })
+			return
 		}
-	})
+	}
 }
 
 func (w *Window) showRound(t *tab, isLast bool) {

@@ -87,6 +87,8 @@ func stateOf(l *liveCapture) string {
 		return "Stopped, not saved"
 	case l.isStopping:
 		return "Stopping…"
+	case l.Status().Elapsed == 0:
+		return "Starting…"
 	default:
 		return "Recording"
 	}

@@ -202,9 +202,7 @@ func (w *Workspace) Scene(pane *Pane) painter.Scene {
 	switch {
 	case len(pane.Groups) == 0:
 		scene.Empty = "Every stream is hidden. Show one in the Streams panel."
-	case pane.Whole.Extent().Empty() && w.Live:
-		scene.Empty = "Recording. No event has come yet."
-	case pane.Whole.Extent().Empty() && pane.Whole.Progress() == 1:
+	case pane.Whole.Extent().Empty() && !w.Live && pane.Whole.Progress() == 1:
 		scene.Empty = "This trace holds no events."
 	}
 	return scene
