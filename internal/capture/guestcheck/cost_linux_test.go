@@ -1,0 +1,45 @@
+package guestcheck
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// cost is that of some recordings. The time is of all of the program's processes, saving included.
+type cost struct {
+	lost int
+	cpu  time.Duration
+}
+
+func TestCostBesideTraceCmd(t *testing.T) {
+	inGuest(t)
+	const each, rounds = 150_000, 2
+	args := slices.Concat(seeks, []string{"-b", "1408"})
+	measure := func(total *cost, r *run) {
+		flood(t, seek, 0, each)
+		r.finish()
+		// What is not in the file is lost, whatever either program says.
+		count := output(t, "tracefin", "report", "--count", "--event", "sys_enter_lseek", r.file)
+		kept := number(count[:len(count)-1])
+		require.Positive(t, kept)
+		total.lost += each*runtime.NumCPU() - kept
+		total.cpu += r.ProcessState.UserTime() + r.ProcessState.SystemTime()
+		require.NoError(t, os.Remove(r.file))
+	}
+	var ours, theirs cost
+	for range rounds {
+		measure(&ours, start(t, slices.Concat(piped, args)...))
+		measure(&theirs, newRun(t, "trace-cmd", slices.Concat([]string{"--file-version", "7", "--compression", "zstd"}, args)...).begin())
+	}
+	ratio := ours.cpu.Seconds() / theirs.cpu.Seconds()
+	t.Logf("of %d events, tracefin lost %d in %v of CPU time, and trace-cmd %d in %v: %.2f times",
+		rounds*each*runtime.NumCPU(), ours.lost, ours.cpu, theirs.lost, theirs.cpu, ratio)
+	assert.LessOrEqual(t, ours.lost, theirs.lost)
+	assert.LessOrEqual(t, ratio, 1.5)
+}

@@ -1,0 +1,18 @@
+# Kernels as testdata/record/guest names them, and a pattern of the checks to run.
+CAPTURE_KERNELS ?= amd64 6.12 rt arm64
+CAPTURE_RUN ?= .
+CAPTURE_GUEST ?= --timeout 1200
+
+.PHONY: check-capture
+
+# Live capture on real kernels, under QEMU. docs/capture-checks.md has the method.
+check-capture:
+	scripts/need.sh guest
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && echo '$(CAPTURE_RUN)' >$$dir/run && status=0 && \
+	for kernel in $(CAPTURE_KERNELS); do \
+		export CGO_ENABLED=0 GOARCH=amd64; [ $$kernel != arm64 ] || GOARCH=arm64; \
+		go build -tags nogui -o $$dir/tracefin . && \
+		go test -c -o $$dir/guestcheck.test ./internal/capture/guestcheck && \
+		testdata/record/guest --kernel $$kernel --mem 768 $(CAPTURE_GUEST) --bin $$dir/tracefin --bin $$dir/guestcheck.test \
+			--file $$dir/run internal/capture/guestcheck/guest.sh $$dir/out || status=1; \
+	done; exit $$status
