@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs those of the named groups of Debian packages that are missing.
-# usage: need.sh build|test|bench|deb...
+# usage: need.sh build|test|bench|deb|guest...
 set -eu
 
 wanted=
@@ -10,6 +10,7 @@ for group; do
 	test) wanted="$wanted xvfb openbox xdotool xclip appstream desktop-file-utils groff-base libglib2.0-bin shared-mime-info trace-cmd" ;;
 	bench) wanted="$wanted xvfb trace-cmd kernelshark libkshark-dev libtracecmd-dev libjson-c-dev linux-perf babeltrace2" ;;
 	deb) wanted="$wanted dpkg-dev" ;;
+	guest) wanted="$wanted qemu-system-x86 qemu-system-arm cpio xz-utils" ;;
 	*) echo "need.sh: there is no group $group" >&2; exit 2 ;;
 	esac
 done
