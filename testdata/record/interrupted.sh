@@ -7,12 +7,13 @@ busy() { for i in $(seq "$1"); do ls / | wc -l >/dev/null; done; }
 
 mkdir killed
 step killed
-setsid trace-cmd record -o killed/trace.dat $SCHED -B irqs -e irq >/tmp/log 2>&1 &
-recorder=$!
-until grep -q Ctrl /tmp/log || [ -s killed/trace.dat.cpu0 ]; do sleep 0.2; done
-busy 25
-until [ -s killed/trace.dat.irqs.cpu0 ] && [ -s killed/trace.dat.irqs.cpu1 ]; do busy 5; done
-kill -KILL -$recorder
+# The buffers are small, since the recorder reads only those that are half full.
+trace-cmd record -o killed/trace.dat -b 16 $SCHED -B irqs -b 16 -e irq -e sched_waking >/tmp/log 2>&1 &
+for try in $(seq 40); do
+	[ -s killed/trace.dat.irqs.cpu0 ] && [ -s killed/trace.dat.irqs.cpu1 ] && break
+	sleep 0.3; busy 3
+done
+kill -KILL $(pidof trace-cmd)
 stop
 try trace-cmd restore -c -o killed/trace-partial.dat
 try trace-cmd restore -i killed/trace-partial.dat -o restored.dat killed/trace.dat.cpu0 killed/trace.dat.cpu1
@@ -27,7 +28,7 @@ full() { # NAME KILOBYTES OPTION...
 	mkdir /tmp/$name
 	mount -t tmpfs -o size=4m small /tmp/$name
 	cat >/tmp/fill <<-W
-		for i in \$(seq 25); do ls / | wc -l >/dev/null; done
+		for i in \$(seq 15); do ls / | wc -l >/dev/null; done
 		echo 0 >$T/tracing_on; sleep 1
 		mount -o remount,size=\$((\$(du -sk /tmp/$name | cut -f1) + $room))k /tmp/$name
 	W
