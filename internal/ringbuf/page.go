@@ -59,7 +59,10 @@ type Record struct {
 
 // Decode reads a page into p, reusing its records. After an error, p holds the
 // records that come before the fault.
-func (l Layout) Decode(page []byte, p *Page) error {
+func (l Layout) Decode(page []byte, p *Page) error { return l.DecodeStart(page, len(page), p) }
+
+// DecodeStart is [Layout.Decode] for as much as is there of a page of some size.
+func (l Layout) DecodeStart(page []byte, size int, p *Page) error {
 	*p = Page{Records: p.Records[:0]}
 	if len(page) < max(l.DataOffset, commitOffset+l.LongSize) {
 		return fmt.Errorf("the page has only %d bytes", len(page))
@@ -67,12 +70,16 @@ func (l Layout) Decode(page []byte, p *Page) error {
 	p.Time = l.number(page, 8)
 	commit := l.number(page[commitOffset:], l.LongSize)
 	end := l.DataOffset + int(commit&commitLength)
-	if end > len(page) {
-		return fmt.Errorf("the page claims %d bytes of events but has room for %d", end-l.DataOffset, len(page)-l.DataOffset)
+	if end > size {
+		return fmt.Errorf("the page claims %d bytes of events but has room for %d", end-l.DataOffset, size-l.DataOffset)
 	}
 	p.Lost = commit&commitLost != 0
 	if p.Lost && commit&commitLostStored != 0 && end+l.LongSize <= len(page) {
 		p.LostCount = l.number(page[end:], l.LongSize)
+	}
+	if end > len(page) {
+		_ = l.decodeEntries(page, p) // An entry that is cut in two is no further fault.
+		return fmt.Errorf("the page ends %d bytes before its events do", end-len(page))
 	}
 	return l.decodeEntries(page[:end], p)
 }

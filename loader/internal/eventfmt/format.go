@@ -9,12 +9,16 @@ import (
 	"sync"
 
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/field"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/printfmt"
 	"github.com/tracefin/tracefin/model"
 )
 
-// maxFields is many times what the largest event declares.
-const maxFields = 1 << 10
+// The limits on a format, each many times what the largest event has.
+const (
+	maxFields     = 1 << 10
+	maxFormatSize = 1 << 20
+)
 
 // Layout says where a field lies in a payload. Its Int and Text methods are
 // fast and allocate nothing.
@@ -48,12 +52,15 @@ type Format struct {
 func (k *Kernel) Parse(system string, text []byte) (*Format, error) {
 	name, rest, ok := cutHeader(text, "name:")
 	if !ok || len(name) == 0 {
-		return nil, errors.New("an event format has no name")
+		return nil, errors.New("it has no name")
 	}
 	digits, rest, ok := cutHeader(rest, "ID:")
 	id, err := strconv.ParseUint(string(digits), 10, 31)
 	if !ok || err != nil {
-		return nil, fmt.Errorf("the format of event %.64q has no ID", name)
+		return nil, fmt.Errorf("event %.64q has no ID", name)
+	}
+	if len(text) > maxFormatSize {
+		return nil, limit.Over(fmt.Sprintf("the format of event %.64q", name), maxFormatSize, "bytes")
 	}
 	return &Format{System: system, Name: string(name), ID: int(id), kernel: k, body: rest}, nil
 }
@@ -69,8 +76,16 @@ func (f *Format) parseFields() {
 	f.body, f.printFormat = nil, printFormat
 	for line := range strings.Lines(string(declarations)) {
 		declared, ok := field.Parse(line, f.kernel.target.Machine)
-		if !ok || len(f.all) == maxFields {
+		if !ok {
+			// Every declaration has both words, so damage to one leaves the other.
+			if strings.Contains(line, "field:") || strings.Contains(line, "offset:") {
+				f.report(fmt.Errorf("a field cannot be read from %.80q", strings.TrimSpace(line)))
+			}
 			continue
+		}
+		if len(f.all) == maxFields {
+			f.report(limit.Over("it", maxFields, "fields"))
+			break
 		}
 		f.correct(&declared)
 		f.all = append(f.all, declared)
@@ -80,6 +95,12 @@ func (f *Format) parseFields() {
 		}
 	}
 	f.flags = f.newFlagLayout()
+}
+
+func (f *Format) report(fault error) {
+	if f.kernel.fault != nil {
+		f.kernel.fault(fmt.Errorf("the format of event %.64q: %w", f.Name, fault))
+	}
 }
 
 // find returns the layout of a field, or nil. The fields must have been parsed.
@@ -141,9 +162,14 @@ func (f *Format) compileText() {
 			return
 		}
 	}
-	if program, err := printfmt.Compile(string(f.printFormat), f.all, &f.kernel.target); err == nil {
+	program, err := printfmt.Compile(string(f.printFormat), f.all, &f.kernel.target)
+	if err == nil {
 		f.text = program.Append
 		return
+	}
+	// Intact formats fail in other ways, since they may need the running kernel.
+	if errors.Is(err, limit.ErrOver) {
+		f.report(err)
 	}
 	f.text = func(dst, payload []byte) []byte { return model.AppendRawFields(dst, f, payload) }
 }

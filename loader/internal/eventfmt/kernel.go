@@ -29,6 +29,9 @@ type KernelConfig struct {
 	Kallsyms func() []byte
 	// Printk returns the table of printk formats and strings, likewise.
 	Printk func() []byte
+	// Fault is told, from any goroutine, of a format that proves to be damaged or
+	// over a limit when it is first used. It may be nil.
+	Fault func(error)
 }
 
 // Kernel is what the formats of one traced machine share.
@@ -36,6 +39,7 @@ type Kernel struct {
 	target  printfmt.Kernel
 	printk  *printfmt.Printk
 	version version
+	fault   func(error)
 }
 
 // NewKernel returns the kernel that cfg describes. It reads no table yet.
@@ -47,6 +51,7 @@ func NewKernel(cfg KernelConfig) *Kernel {
 	k := &Kernel{
 		target:  printfmt.Kernel{Machine: machine, Symbols: symbols.NewTable(cfg.Kallsyms), Strings: symbols.NewStrings(cfg.Printk)},
 		version: parseVersion(cfg.Release),
+		fault:   cfg.Fault,
 	}
 	k.printk = printfmt.NewPrintk(&k.target, k.version.known() && !k.version.before(4, 16))
 	return k

@@ -17,9 +17,10 @@ const textStart = "_stext"
 // would be most of a small file. Any word of a payload is taken for an address,
 // since other readers' plugins print more of them than the formats do.
 type symbolsUsed struct {
-	text     []byte
-	table    *symbols.Table
-	formats  []FormatText
+	text  []byte
+	table *symbols.Table
+	// formats holds the texts by their system and first line.
+	formats  map[[2]string][]byte
 	order    binary.ByteOrder
 	longSize int
 	// lowest and highest bound the addresses that the table can name.
@@ -47,9 +48,13 @@ type printFormat struct {
 func newSymbolsUsed(f *File, kallsyms []byte) *symbolsUsed {
 	layout, _ := f.PageLayout()
 	s := &symbolsUsed{
-		text: kallsyms, table: symbols.NewTable(func() []byte { return kallsyms }), formats: f.Formats,
+		text: kallsyms, table: symbols.NewTable(func() []byte { return kallsyms }), formats: map[[2]string][]byte{},
 		order: f.order, longSize: layout.LongSize, lowest: math.MaxUint64,
 		found: map[symbolKey]bool{}, words: map[string]bool{}, printed: map[*model.EventType]*printFormat{},
+	}
+	for _, format := range f.Formats {
+		heading, _, _ := bytes.Cut(format.Text, []byte("\n"))
+		s.formats[[2]string{format.System, string(heading)}] = format.Text
 	}
 	for line := range symbols.Lines(kallsyms) {
 		if address := line.Address; address < s.lowest || address > s.highest {
@@ -91,16 +96,11 @@ func (s *symbolsUsed) printFormatOf(t *model.EventType) *printFormat {
 	if s.printed[t] != nil {
 		return s.printed[t]
 	}
-	found, heading := &printFormat{}, []byte("name: "+t.Name+"\n")
-	for _, format := range s.formats {
-		if format.System != t.System || !bytes.HasPrefix(format.Text, heading) {
-			continue
-		}
-		_, printed, _ := bytes.Cut(format.Text, []byte("\nprint fmt:"))
-		for _, word := range identifier.FindAll(printed, -1) {
-			if s.words[string(word)] = true; string(word) == textStart {
-				found.base = s.table.Address(textStart)
-			}
+	found := &printFormat{}
+	_, printed, _ := bytes.Cut(s.formats[[2]string{t.System, "name: " + t.Name}], []byte("\nprint fmt:"))
+	for _, word := range identifier.FindAll(printed, -1) {
+		if s.words[string(word)] = true; string(word) == textStart {
+			found.base = s.table.Address(textStart)
 		}
 	}
 	s.printed[t] = found

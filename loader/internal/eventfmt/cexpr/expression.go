@@ -1,9 +1,10 @@
 package cexpr
 
 import (
-	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 )
 
 // maxDepth bounds the nesting of the source, and with it the depth of a tree.
@@ -83,7 +84,7 @@ func (p *parser) expect(text string) {
 func (p *parser) descend() int {
 	p.depth++
 	if p.depth > maxDepth {
-		p.fail(errors.New("the expression is nested too deeply"))
+		p.fail(limit.Over("the nesting", maxDepth, "levels"))
 	}
 	return p.depth - 1
 }

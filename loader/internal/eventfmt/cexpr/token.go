@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 )
 
 type tokenKind uint8
@@ -33,7 +35,7 @@ func tokenize(source string) ([]token, error) {
 			return tokens, nil
 		}
 		if len(tokens) == maxTokens {
-			return nil, errors.New("the expression is too long")
+			return nil, limit.Over("the expression", maxTokens, "tokens")
 		}
 		next, size := scan(source)
 		if size == 0 {

@@ -4,7 +4,11 @@ import (
 	"strings"
 
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/ctype"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 )
+
+// maxTypeName bounds a name that each variable of a declaration gets a copy of.
+const maxTypeName = 256
 
 func isQualifier(t token) bool {
 	return t.is("const") || t.is("volatile") || t.is("static") || t.is("extern") || t.is("register")
@@ -88,7 +92,9 @@ func (p *parser) baseType() *Node {
 		case isBasicType(t), t.kind == nameToken && len(words) == 0:
 			words = append(words, p.next().text)
 		default:
-			node.Text = strings.Join(words, " ")
+			if node.Text = strings.Join(words, " "); len(node.Text) > maxTypeName {
+				return p.fail(limit.Over("a type's name", maxTypeName, "bytes"))
+			}
 			return node
 		}
 	}

@@ -64,7 +64,7 @@ func TestAppendNumber(t *testing.T) {
 	for _, test := range tests {
 		assert.Equal(t, ">"+test.want, string(parseOne(t, test.format).AppendNumber([]byte(">"), uint64(test.n))), test.format)
 	}
-	assert.Len(t, parseOne(t, "%99999999999999999999d").AppendNumber(nil, 1), 1+maxPadding)
+	assert.Len(t, parseOne(t, "%65536d").AppendNumber(nil, 1), 1+maxPadding)
 }
 
 func TestAppendUnsignedAgreesWithStrconv(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/ctype"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 )
 
 const (
@@ -60,7 +61,7 @@ func Parse(format string, machine ctype.Machine) (pieces []Piece, tail string, e
 			format = rest[1:]
 			continue
 		case len(pieces) == maxConversions:
-			return nil, "", errors.New("the format has too many conversions")
+			return nil, "", limit.Over("the format", maxConversions, "conversions")
 		}
 		piece := Piece{Literal: literal.String()}
 		literal.Reset()
@@ -83,6 +84,9 @@ func (s *Spec) parse(text string, machine ctype.Machine) (string, error) {
 		s.Precision, s.StarPrecision, text = parseCount(rest)
 	}
 
+	if max(s.Width, s.Precision) > maxWidth {
+		return "", limit.Over("a width or precision", maxWidth, "characters")
+	}
 	s.plain = flags == "" && s.Width == 0 && !s.StarWidth && s.Precision < 0
 
 	length, text := span(text, "hlLqjzZt")
@@ -130,7 +134,7 @@ func parseCount(text string) (count int, star bool, rest string) {
 	}
 	digits, rest := span(text, "0123456789")
 	for _, digit := range digits {
-		count = min(count*10+int(digit-'0'), maxWidth)
+		count = min(count*10+int(digit-'0'), maxWidth+1)
 	}
 	return count, false, rest
 }

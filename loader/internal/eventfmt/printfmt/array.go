@@ -125,8 +125,8 @@ func (d *dump) appendRow(dst, row []byte) []byte {
 func (k *Kernel) AppendStack(dst, frames []byte, inKernel bool) []byte {
 	// The kernel stores this in place of an address within ftrace's own generated code.
 	const trampoline = math.MaxInt32
-	word := k.Word()
-	for at := 0; at+word.Size <= len(frames); at += word.Size {
+	word, end := k.Word(), len(dst)+maxText
+	for at := 0; at+word.Size <= len(frames) && len(dst) < end; at += word.Size {
 		address := k.Load(frames[at:], word)
 		if address == 0 || address == word.Wrap(math.MaxUint64) {
 			break

@@ -9,14 +9,15 @@ import (
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/cexpr"
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/ctype"
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/field"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 )
 
 const (
 	// maxCost bounds both the work of compiling a format and that of running it.
 	// Variables can double either with each statement.
 	maxCost = 1 << 18
-	// symbolCost is the charge for a search of all symbols by name.
-	symbolCost = 1 << 10
+	// A short format gets less, so that many of them cost no more than a long one.
+	baseCost, costPerByte = 1 << 10, 16
 )
 
 // unknownNames says what becomes of a name whose value is not in the format.
@@ -40,6 +41,7 @@ type compiler struct {
 	scope
 	unknownNames unknownNames
 	spent        int
+	budget       int
 	err          error
 }
 
@@ -52,8 +54,8 @@ func (c *compiler) fail(format string, details ...any) *operand {
 
 // spend charges for work, and reports whether compiling goes on.
 func (c *compiler) spend(cost int) bool {
-	if c.spent = min(c.spent+cost, maxCost); c.spent == maxCost {
-		c.fail("the print format is too complex")
+	if c.spent = min(c.spent+cost, c.budget); c.spent == c.budget {
+		c.fail("%w", limit.Over("the work of evaluating it", c.budget, "steps"))
 	}
 	return c.err == nil
 }
@@ -141,7 +143,7 @@ func (c *compiler) name(name string) *operand {
 	if c.unknownNames == unknownIsZero {
 		return constant(ctype.Int(), 0)
 	}
-	if c.unknownNames == unknownIsError || !c.spend(symbolCost) {
+	if c.unknownNames == unknownIsError {
 		return c.fail("the value of %s is not known", name)
 	}
 	// The address is right for _stext and for functions. A variable or an

@@ -9,10 +9,12 @@ package printfmt
 import (
 	"errors"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/cexpr"
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/ctype"
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/field"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/printf"
 	"github.com/tracefin/tracefin/loader/internal/eventfmt/symbols"
 )
@@ -22,6 +24,9 @@ type Kernel struct {
 	ctype.Machine
 	Symbols *symbols.Table
 	Strings *symbols.Strings
+
+	// tabulated is what its formats have spent on tables of texts.
+	tabulated atomic.Int64
 }
 
 // Program makes the text of one event type.
@@ -39,7 +44,7 @@ func Compile(source string, fields []field.Field, kernel *Kernel) (*Program, err
 	if err != nil {
 		return nil, err
 	}
-	c := compiler{kernel: kernel, fields: fields, arguments: arguments}
+	c := compiler{kernel: kernel, fields: fields, arguments: arguments, budget: min(baseCost+costPerByte*len(source), maxCost)}
 	program := &Program{}
 	for _, piece := range pieces {
 		program.add(piece.Literal, c.step(piece.Spec))
@@ -67,6 +72,9 @@ func split(source string) (string, []*cexpr.Node, error) {
 	nodes, err := cexpr.ParseList(source)
 	if err == nil && len(nodes) > 0 && nodes[0].Kind == cexpr.String {
 		return nodes[0].Text, nodes[1:], nil
+	}
+	if errors.Is(err, limit.ErrOver) {
+		return "", nil, err
 	}
 	// The kernel does not escape the quotes within most format strings.
 	if rest, ok := strings.CutPrefix(strings.TrimSpace(source), `"`); ok {

@@ -160,7 +160,7 @@ func TestCompileRejects(t *testing.T) {
 		`"%d", REC->comm`:                "where a number belongs",
 		`"%pE", REC->comm`:               "%pE",
 		`"%s", __print_symbolic(1, all)`: "not spelled out",
-		`"%d", ({ int n = REC->two; ` + strings.Repeat("n = n * n; ", 64) + `n; })`: "too complex",
+		`"%d", ({ int n = REC->two; ` + strings.Repeat("n = n * n; ", 64) + `n; })`: "over the limit",
 		`"%d", ({ int n; switch (1) { case 1: if (REC->two) break; n = 1; } n; })`:  "break under a condition",
 	} {
 		_, err := compileSample(t, source, ctype.Machine{LongSize: 8})

@@ -11,6 +11,8 @@ const (
 	tableSize      = 256
 	maxTableCost   = 1 << 10
 	maxTableOffset = 1 << 12
+	// maxTabulated bounds the cost of all a kernel's tables, of which each counts its size too.
+	maxTabulated = 1 << 20
 )
 
 // step compiles a conversion, with a shortcut if there is one.
@@ -33,7 +35,9 @@ func (c *compiler) step(spec printf.Spec) step {
 	case plain && (spec.Verb == 'd' || spec.Verb == 'u') && spec.Type.Size >= 4:
 		s.action = smallDecimal
 	case spec.Verb != 'p' && c.spent-before < maxTableCost && input.Offset < maxTableOffset:
-		s.action, s.table = tabulated, c.tabulate(text, input)
+		if c.kernel.tabulated.Add(int64(tableSize+c.spent-before)) < maxTabulated {
+			s.action, s.table = tabulated, c.tabulate(text, input)
+		}
 	}
 	return s
 }

@@ -5,6 +5,9 @@ import (
 	"iter"
 )
 
+// maxName is twice the kernel's own limit on a symbol's name.
+const maxName = 1 << 10
+
 // Line is a line of kallsyms, such as "ffffffffc0a01000 t name\t[module]".
 type Line struct {
 	Address uint64
@@ -35,7 +38,7 @@ func Lines(text []byte) iter.Seq[Line] {
 				end++
 			}
 			inModule := bytes.IndexByte(line[end:], '[') >= 0
-			if end > start && !yield(Line{address, line[digits+1], line[start:end], inModule, line, at + start}) {
+			if end > start && !yield(Line{address, line[digits+1], line[start:min(end, start+maxName)], inModule, line, at + start}) {
 				return
 			}
 		}

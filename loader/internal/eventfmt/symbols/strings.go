@@ -8,6 +8,9 @@ import (
 	"sync"
 )
 
+// maxString is many times the longest that the kernel prints at once.
+const maxString = 16 << 10
+
 // Strings is the constant strings that events point to: the formats of
 // trace_printk, and the texts of tracepoints such as RCU's.
 type Strings struct {
@@ -36,7 +39,7 @@ func (s *Strings) load() {
 			continue
 		}
 		text := strings.TrimSuffix(strings.TrimPrefix(string(bytes.TrimSpace(quoted)), `"`), `"`)
-		s.byAddress[address] = strings.TrimSuffix(unescape.Replace(text), "\n")
+		s.byAddress[address] = strings.TrimSuffix(unescape.Replace(text[:min(len(text), maxString)]), "\n")
 	}
 }
 

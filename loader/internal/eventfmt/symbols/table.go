@@ -4,6 +4,7 @@
 package symbols
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -34,11 +35,20 @@ type Table struct {
 	// recent holds twice a symbol's index, plus one if the search that found it
 	// was for the symbol's own address. A hit is checked, so stale ones do no harm.
 	recent []atomic.Uint32
+
+	// byName holds the symbols' indexes in the order of their names. Few traces look
+	// up enough names to repay the sorting.
+	byName      func() []uint32
+	nameLookups atomic.Int64
 }
 
 // NewTable returns the table that source gives in the form of /proc/kallsyms.
 // Source is called at most once, and may be nil.
-func NewTable(source func() []byte) *Table { return &Table{source: source} }
+func NewTable(source func() []byte) *Table {
+	t := &Table{source: source}
+	t.byName = sync.OnceValue(t.sortByName)
+	return t
+}
 
 func (t *Table) load() {
 	if t.source != nil {
@@ -46,8 +56,8 @@ func (t *Table) load() {
 	}
 	t.text = t.text[:min(len(t.text), math.MaxInt32)]
 	t.recent = make([]atomic.Uint32, 1<<cacheBits)
-	const typicalLine = 40
-	t.symbols = make([]symbol, 0, len(t.text)/typicalLine)
+	const shortestLine = len("0 t a\n")
+	t.symbols = make([]symbol, 0, min(bytes.Count(t.text, []byte("\n")), len(t.text)/shortestLine)+1)
 	for line := range Lines(t.text) {
 		t.add(line)
 	}
@@ -105,7 +115,7 @@ func (t *Table) Find(address uint64) (name []byte, offset uint64, ok bool) {
 	if found.address <= t.floor {
 		return nil, 0, false
 	}
-	return t.text[found.start:found.end], address - found.address, true
+	return t.name(i), address - found.address, true
 }
 
 // covers reports whether symbol i holds the address. A symbol ends where the
@@ -135,13 +145,33 @@ func (t *Table) search(address uint64) (int, bool) {
 	return 0, false
 }
 
-// Address returns the address of the named symbol, or 0.
+func (t *Table) name(i int) []byte { return t.text[t.symbols[i].start:t.symbols[i].end] }
+
+// Address returns the lowest address of the named symbol, or 0.
 func (t *Table) Address(name string) uint64 {
 	t.once.Do(t.load)
-	for _, s := range t.symbols {
-		if string(t.text[s.start:s.end]) == name {
-			return s.address
+	const unsortedLookups = 64
+	if t.nameLookups.Add(1) <= unsortedLookups {
+		for i, s := range t.symbols {
+			if string(t.name(i)) == name {
+				return s.address
+			}
 		}
+		return 0
 	}
-	return 0
+	sorted := t.byName()
+	at, found := slices.BinarySearchFunc(sorted, []byte(name), func(i uint32, name []byte) int { return bytes.Compare(t.name(int(i)), name) })
+	if !found {
+		return 0
+	}
+	return t.symbols[sorted[at]].address
+}
+
+func (t *Table) sortByName() []uint32 {
+	sorted := make([]uint32, len(t.symbols))
+	for i := range sorted {
+		sorted[i] = uint32(i)
+	}
+	slices.SortFunc(sorted, func(a, b uint32) int { return cmp.Or(bytes.Compare(t.name(int(a)), t.name(int(b))), cmp.Compare(a, b)) })
+	return sorted
 }
