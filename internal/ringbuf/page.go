@@ -67,7 +67,7 @@ func (l Layout) DecodeStart(page []byte, size int, p *Page) error {
 	if len(page) < max(l.DataOffset, commitOffset+l.LongSize) {
 		return fmt.Errorf("the page has only %d bytes", len(page))
 	}
-	p.Time = l.number(page, 8)
+	p.Time = l.Time(page)
 	commit := l.number(page[commitOffset:], l.LongSize)
 	end := l.DataOffset + int(commit&commitLength)
 	if end > size {
@@ -82,6 +82,14 @@ func (l Layout) DecodeStart(page []byte, size int, p *Page) error {
 		return fmt.Errorf("the page ends %d bytes before its events do", end-len(page))
 	}
 	return l.decodeEntries(page[:end], p)
+}
+
+// Time returns the time at which a page starts, or 0 if there is too little of it.
+func (l Layout) Time(page []byte) uint64 {
+	if len(page) < commitOffset {
+		return 0
+	}
+	return l.number(page, commitOffset)
 }
 
 func (l Layout) decodeEntries(page []byte, p *Page) error {

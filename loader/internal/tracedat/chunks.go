@@ -1,120 +1,132 @@
 package tracedat
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
 )
 
-// chunkHeaderSize covers a chunk's two sizes: packed, then unpacked.
-const chunkHeaderSize = 8
-
 // chunkReader reads compressed data: a count, then that many chunks. There is
 // no table of them, so they are found by hopping from one to the next, only as
 // far as has been asked for.
 type chunkReader struct {
-	file     *File
-	count    int
-	perBlock int
+	file            *File
+	count, perBlock int
+	// chunkSize is what every chunk but the last unpacks to.
+	chunkSize, pageSize int
 
-	mu sync.Mutex
+	mu   sync.Mutex
+	walk chunkWalk
 	// starts holds the offset of each block found, and then where the next lies.
 	starts []int64
-	// broken says why no more blocks can be found.
-	broken error
+	// breaks holds, by block, the offsets within it at which reading starts afresh.
+	breaks map[int][]int64
+	// short is the block in which the chunks ran out before their count did, or -1.
+	short int
 }
 
 // newChunkReader groups chunks into blocks of about blockSize, made of whole pages.
-func (f *File) newChunkReader(offset int64, blockSize, pageSize int) (*chunkReader, error) {
-	var head [4 + chunkHeaderSize]byte
-	n, err := f.data.ReadAt(head[:], offset)
-	if n < 4 {
-		return nil, fmt.Errorf("the chunks at byte %d: %w", uint64(offset), shortRead(err))
+// It returns a reader of what is intact beside any error.
+func (f *File) newChunkReader(data cpuData, blockSize, pageSize int) (c *chunkReader, fault error) {
+	walk := f.walkChunks(data)
+	c = &chunkReader{file: f, pageSize: pageSize, walk: walk, starts: []int64{walk.at}, perBlock: 1, short: -1}
+	var word [chunkCountSize]byte
+	if n, err := f.data.ReadAt(word[:], data.offset); n < len(word) {
+		return c, fmt.Errorf("the chunks at byte %d: %w", uint64(data.offset), shortRead(err))
 	}
-	// A count that the rest of the file cannot hold is cut, to fail where it ends.
-	count := min(int64(f.order.Uint32(head[:])), (f.data.Size()-offset)/chunkHeaderSize+1)
-	chunkSize := max(int(min(f.order.Uint32(head[8:]), maxChunk)), 1)
-	perBlock := max(blockSize/max(chunkSize, minPageSize), 1)
-	for count > 1 && perBlock*chunkSize%pageSize != 0 && perBlock*chunkSize < maxPageSize {
-		perBlock++
+	// Damage to the first chunk must not set the size of every block.
+	c.chunkSize = int(walk.head.unpacked)
+	count := int64(f.order.Uint32(word[:]))
+	if second := walk; count > 1 && (!walk.isSound || c.chunkSize%min(f.PageSize, pageSize) != 0) {
+		second.step()
+		c.chunkSize = int(second.head.unpacked)
 	}
-	return &chunkReader{file: f, count: int(count), perBlock: perBlock, starts: []int64{offset + 4}}, nil
+	if c.chunkSize <= 0 || c.chunkSize > maxChunk {
+		c.chunkSize = ChunkPages * pageSize
+	}
+
+	// A count that does not suit the size is not believed, and the chunks are counted.
+	const leastUsual = 64
+	if data.size > walk.end-data.offset || count > data.size/leastUsual || count < (data.size-chunkCountSize)/packedBound(int64(c.chunkSize)) || count == 0 {
+		stated := count
+		for count = 0; walk.hasMore(); count++ {
+			walk.step()
+		}
+		if count != stated {
+			fault = walk.endFault(fmt.Errorf("there are %d and not the stated %d", count, stated))
+		}
+	}
+	c.count, c.perBlock = int(count), max(blockSize/max(c.chunkSize, minPageSize), 1)
+	for count > 1 && c.perBlock*c.chunkSize%pageSize != 0 && c.perBlock*c.chunkSize < maxChunk/2 {
+		c.perBlock++
+	}
+	return c, fault
 }
 
 func (c *chunkReader) blocks() int { return (c.count + c.perBlock - 1) / c.perBlock }
 
-// locate returns where a block lies. It is empty if an earlier one is broken.
-func (c *chunkReader) locate(block int) (found extent, err error) {
-	for done := false; !done; {
-		// Letting go between hops lets a nearer block be read during a long search.
-		c.mu.Lock()
-		for hops := 0; hops < 16 && len(c.starts) < block+2 && c.broken == nil; hops++ {
-			c.hop()
+// locate returns where a block's chunks lie: in one piece, unless some are damaged.
+func (c *chunkReader) locate(block int, room []extent) (pieces []extent, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for hops := 1; len(c.starts) < block+2; hops++ {
+		if c.hop(); hops%16 == 0 {
+			// Letting go between hops lets a nearer block be read during a long search.
+			c.mu.Unlock()
+			c.mu.Lock() //nolint:staticcheck // The pause is the purpose.
 		}
-		if done = len(c.starts) >= block+2 || c.broken != nil; len(c.starts) >= block+2 {
-			found = extent{c.starts[block], c.starts[block+1] - c.starts[block]}
-		}
-		if len(c.starts) <= block+2 {
-			err = c.broken
-		}
-		c.mu.Unlock()
 	}
-	return found, err
+	at := c.starts[block]
+	for _, next := range c.breaks[block] {
+		room, at = append(room, extent{at, next - at}), next
+	}
+	if block == c.short {
+		err = c.walk.endFault(fmt.Errorf("there are fewer than the stated %d", c.count))
+	}
+	return append(room, extent{at, c.starts[block+1] - at}), err
 }
 
-// hop finds the end of one more block.
+// hop finds the end of one more block. The last takes any chunks beyond the count.
 func (c *chunkReader) hop() {
 	block := len(c.starts) - 1
-	at := c.starts[block]
-	for chunk := block * c.perBlock; chunk < min((block+1)*c.perBlock, c.count); chunk++ {
-		var head [chunkHeaderSize]byte
-		n, err := c.file.data.ReadAt(head[:], at)
-		packed := int64(c.file.order.Uint32(head[:]))
-		next := at + chunkHeaderSize + packed
-		if n == len(head) && (packed == 0 || packed > maxChunk) {
-			c.broken = fmt.Errorf("the chunk at byte %d claims %d bytes, and those after it cannot be found", at, packed)
+	for chunk := block * c.perBlock; chunk < min((block+1)*c.perBlock, c.count) || chunk >= c.count && block == c.blocks()-1 && c.walk.isSound; chunk++ {
+		if c.walk.at >= c.walk.end {
+			// A hole can stand for many chunks, and has been reported.
+			if c.short < 0 && c.breaks == nil {
+				c.short = block
+			}
 			break
 		}
-		if n < len(head) || next > c.file.data.Size() {
-			c.broken = fmt.Errorf("the chunk at byte %d: %w", at, shortRead(err))
-			break
+		if at := c.walk.at; !c.walk.step() {
+			if c.breaks == nil {
+				c.breaks = map[int][]int64{}
+			}
+			c.breaks[block] = append(c.breaks[block], at, c.walk.at)
 		}
-		at = next
 	}
-	c.starts = append(c.starts, at)
+	c.starts = append(c.starts, c.walk.at)
 }
 
 // read appends a block's chunks to dst, unpacked. One bad chunk costs only itself.
 func (c *chunkReader) read(block int, dst []byte, packed *[]byte) ([]byte, error) {
-	where, fault := c.locate(block)
-	*packed = slices.Grow((*packed)[:0], int(min(where.size, maxChunk)))[:min(where.size, maxChunk)]
-	n, err := c.file.data.ReadAt(*packed, where.offset)
-	if n < len(*packed) {
-		fault = fmt.Errorf("the chunks at byte %d: %w", where.offset, shortRead(err))
+	var room [1]extent
+	pieces, short := c.locate(block, room[:0])
+	u := unpacker{chunkReader: c, dst: dst, start: len(dst), room: int64(c.pageSize)}
+	for _, piece := range pieces {
+		if size := int(min(piece.size, maxChunk)); size > 0 {
+			*packed = slices.Grow((*packed)[:0], size)[:size]
+			n, err := c.file.data.ReadAt(*packed, piece.offset)
+			if n < size {
+				u.fail(piece.offset+int64(n), shortRead(err))
+			}
+			u.unpackAll((*packed)[:n], piece)
+		}
 	}
-	start := len(dst)
-	for rest := (*packed)[:n]; len(rest) >= chunkHeaderSize; {
-		size, unpacked := uint64(c.file.order.Uint32(rest)), uint64(c.file.order.Uint32(rest[4:]))
-		if size > uint64(len(rest)-chunkHeaderSize) {
-			break
-		}
-		if unpacked > uint64(maxChunk-(len(dst)-start)) {
-			err = fmt.Errorf("its %d bytes are over the limit of %d", unpacked, maxChunk)
-		} else {
-			dst, err = c.file.codec.unpack(dst, rest[chunkHeaderSize:][:size], int(unpacked))
-		}
-		if err != nil && fault == nil {
-			fault = fmt.Errorf("the chunk at byte %d: %w", where.offset+int64(n-len(rest)), err)
-		}
-		rest = rest[chunkHeaderSize+size:]
-	}
-	return dst, fault
+	return u.dst, cmp.Or(u.fault, short)
 }
 
 func (c *chunkReader) describe(block, offset int) string {
-	where, _ := c.locate(block)
-	return fmt.Sprintf("%d bytes into the chunks at byte %d", offset, where.offset)
+	pieces, _ := c.locate(block, nil)
+	return fmt.Sprintf("%d bytes into the chunks at byte %d", offset, pieces[0].offset)
 }
-
-var errCutShort = errors.New("the file is cut short")

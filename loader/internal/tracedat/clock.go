@@ -31,7 +31,11 @@ const timeShiftInterpolate = 1
 func (c *corrections) readTimeShift(d *decoder) {
 	d.int64() // The host's trace id.
 	flags := d.uint32()
-	shifts := make([][]shiftSample, d.count(4))
+	cpus := d.cpuCount()
+	if !d.has(4 * int64(cpus)) {
+		return
+	}
+	shifts := make([][]shiftSample, cpus)
 	for cpu := range shifts {
 		samples := make([]shiftSample, d.count(24))
 		for i := range samples {

@@ -16,6 +16,16 @@ import (
 type codec interface {
 	// unpack appends exactly size bytes to dst, or returns dst and an error.
 	unpack(dst, packed []byte, size int) ([]byte, error)
+	// starts reports whether packed data can start with these signatureSize bytes.
+	starts(signature []byte) bool
+}
+
+const signatureSize = 4
+
+// partlyUnpacked is an error with what had been unpacked before it.
+type partlyUnpacked struct {
+	error
+	start []byte
 }
 
 // A stated size may be damaged, so beyond trustedSize a codec makes room only as
@@ -37,13 +47,15 @@ func newCodec(name string) (codec, error) {
 		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderLowmem(false))
 		return zstdCodec{decoder}, err
 	default:
-		return nil, fmt.Errorf("compression %q is not supported, only zstd and zlib", name)
+		return nil, fmt.Errorf("compression %.20q is not supported, only zstd and zlib", name)
 	}
 }
 
 type zstdCodec struct {
 	decoder *zstd.Decoder
 }
+
+func (zstdCodec) starts(signature []byte) bool { return string(signature) == "\x28\xb5\x2f\xfd" }
 
 func (c zstdCodec) unpack(dst, packed []byte, size int) ([]byte, error) {
 	// The decoder copies in wider steps if it has room to overshoot a whole zstd
@@ -64,10 +76,10 @@ func (c zstdCodec) unpack(dst, packed []byte, size int) ([]byte, error) {
 		}
 	}
 	if err != nil {
-		return dst, fmt.Errorf("zstd: %w", err)
+		return dst, &partlyUnpacked{fmt.Errorf("zstd: %w", err), out}
 	}
 	if len(out) != size {
-		return dst, fmt.Errorf("it unpacks to %d bytes, not the stated %d", len(out), size)
+		return dst, &partlyUnpacked{fmt.Errorf("it unpacks to %d bytes, not the stated %d", len(out), size), out}
 	}
 	if size > 0 && &out[0] != &dst[:end+1][end] {
 		return append(dst, out...), nil
@@ -82,6 +94,11 @@ type zlibCodec struct {
 type zlibReader interface {
 	io.Reader
 	zlib.Resetter
+}
+
+// starts checks the method, the window and the check bits of RFC 1950.
+func (*zlibCodec) starts(signature []byte) bool {
+	return signature[0]&0x8f == 8 && (int(signature[0])<<8|int(signature[1]))%31 == 0
 }
 
 func (c *zlibCodec) unpack(dst, packed []byte, size int) ([]byte, error) {
@@ -99,10 +116,10 @@ func (c *zlibCodec) unpack(dst, packed []byte, size int) ([]byte, error) {
 		out = out[:len(out)+n]
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		return dst, err
+		return dst, &partlyUnpacked{err, out[len(dst):]}
 	}
 	if len(out)-len(dst) != size {
-		return dst, fmt.Errorf("it does not unpack to the stated %d bytes", size)
+		return dst, &partlyUnpacked{fmt.Errorf("it does not unpack to the stated %d bytes", size), out[len(dst):]}
 	}
 	return out, nil
 }

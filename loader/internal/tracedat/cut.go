@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tracefin/tracefin/internal/ringbuf"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -23,6 +24,7 @@ type Cut struct {
 type cutter struct {
 	Cut
 	file    *File
+	layout  ringbuf.Layout
 	machine Metadata
 	names   *namesBorne
 	symbols *symbolsUsed
@@ -39,11 +41,8 @@ type cutter struct {
 // WriteCut writes a cut as version 7 with zstd. Its notes tell where the file
 // holds more than was asked for.
 func (f *File) WriteCut(ctx context.Context, w io.WriterAt, cut Cut) (notes []string, err error) {
-	options, err := f.carriedOptions()
-	if err != nil {
-		return nil, err
-	}
 	c := &cutter{Cut: cut, file: f, machine: f.Metadata}
+	c.layout, _ = f.PageLayout()
 	// A table that cannot be read is damage, and costs only itself.
 	kallsyms, printk := f.optionalTable(f.Kallsyms)(), f.optionalTable(f.Printk)()
 	c.machine.Kallsyms = func() ([]byte, error) { return kallsyms, nil }
@@ -52,7 +51,7 @@ func (f *File) WriteCut(ctx context.Context, w io.WriterAt, cut Cut) (notes []st
 	if err != nil {
 		return nil, err
 	}
-	more := extras{options: options}
+	more := extras{options: f.carriedOptions()}
 	if !c.verbatim {
 		c.names, c.symbols = newNamesBorne(f.Cmdlines), newSymbolsUsed(f, kallsyms)
 		more.afterBuffers = func() { c.machine.Cmdlines, kallsyms = c.names.cmdlines(), c.symbols.kallsyms() }
@@ -91,17 +90,6 @@ func (c *cutter) buffers(ctx context.Context) (all []Buffer, err error) {
 	return all, nil
 }
 
-// buffersByStream returns the buffers in the order of [File.Streams].
-func (f *File) buffersByStream() []buffer {
-	isTop := func(b buffer) bool { return b.name == "" }
-	instances := slices.DeleteFunc(slices.Clone(f.buffers), isTop)
-	tops := slices.DeleteFunc(slices.Clone(f.buffers), func(b buffer) bool { return !isTop(b) })
-	if len(tops) == 0 {
-		tops = []buffer{{}}
-	}
-	return append(tops, instances...)
-}
-
 func (c *cutter) buffer(ctx context.Context, s *stream.Stream, b buffer) Buffer {
 	f := c.file
 	made := Buffer{Name: b.name, Clock: b.clock, PageSize: f.subBufferSize(b)}
@@ -113,7 +101,8 @@ func (c *cutter) buffer(ctx context.Context, s *stream.Stream, b buffer) Buffer 
 	}
 	if b.text != nil {
 		made.text = func(w io.Writer) error {
-			_, err := w.Write(f.latencyText(ctx, b, s.Name))
+			text, _ := f.latencyText(ctx, b, &textTally{}) // Making the streams has noted any damage.
+			_, err := w.Write(text)
 			return err
 		}
 	}

@@ -61,13 +61,13 @@ func (l *laneCut) report(share float64) {
 	}
 }
 
-func (l *laneCut) reader() (blockReader, error) {
-	return l.file.newBlockReader(l.cpu.extent, l.buffer.chunked, usualBlockSize, l.pageSize)
+func (l *laneCut) reader() blockReader {
+	return l.file.newBlockReader(l.cpu, l.buffer.chunked, usualBlockSize, l.pageSize)
 }
 
 // copy writes the pages as they are.
-func (l *laneCut) copy() error {
-	reader, err := l.reader()
+func (l *laneCut) copy() (err error) {
+	reader := l.reader()
 	var pages, packed []byte
 	for block := 0; err == nil && block < reader.blocks(); block++ {
 		if pages, err = reader.read(block, pages[:0], &packed); err == nil {
@@ -84,10 +84,9 @@ func (l *laneCut) copy() error {
 func (l *laneCut) repack(ctx context.Context) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	layout, _ := l.file.PageLayout()
+	layout := l.layout
 	l.builder = ringbuf.NewBuilder(layout, l.pageSize)
-	reader, _ := l.reader() // Opening the file has noted any damage.
-	times := &rawTimes{reader: reader, layout: layout, pageSize: l.pageSize, clock: l.file.clocks.clockOf(l.buffer.clock, l.cpu.number)}
+	times := &rawTimes{reader: l.reader(), layout: layout, pageSize: l.pageSize, clock: l.file.clocks.clockOf(l.buffer.clock, l.cpu.number)}
 
 	lane := l.Kept.Only(l.stream).Select(model.Selection{CPUs: []int{l.cpu.number}})
 	_ = lane.Visit(ctx, func(_ *stream.Stream, t *model.EventType) stream.Visitor {

@@ -48,7 +48,7 @@ func TestRawTimesAreFoundWhereTheClockSteppedBack(t *testing.T) {
 		pages = builder.Flush(pages)
 	}
 	f := &File{data: io.NewSectionReader(bytes.NewReader(pages), 0, int64(len(pages)))}
-	reader, err := f.newPlainReader(extent{0, int64(len(pages))}, pageSize)
+	reader, err := f.newPlainReader(cpuData{extent: extent{0, int64(len(pages))}}, pageSize)
 	require.NoError(t, err)
 	for first := range recorded {
 		times := &rawTimes{reader: reader, layout: layout, pageSize: pageSize, clock: clock{multiplier: 1, shift: 2, offset: 5}}

@@ -58,7 +58,7 @@ func (r *rawTimes) read(block int) []uint64 {
 	r.pages, _ = r.reader.read(block, r.pages[:0], &r.packed)
 	r.times = r.times[:0]
 	for page := range slices.Chunk(r.pages, r.pageSize) {
-		if _ = r.layout.Decode(page, &r.page); r.page.Lost && len(r.page.Records) == 0 {
+		if _ = r.layout.DecodeStart(page, r.pageSize, &r.page); r.page.Lost && len(r.page.Records) == 0 {
 			r.times = append(r.times, r.page.Time)
 		}
 		for _, record := range r.page.Records {

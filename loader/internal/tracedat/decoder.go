@@ -3,9 +3,12 @@ package tracedat
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
+
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 )
 
 // decoder reads numbers and strings in order. Its first error sticks, and
@@ -17,7 +20,9 @@ type decoder struct {
 	offset int64
 	// part names what is being read, for errors.
 	part string
-	err  error
+	// origin is where in the file a copy in memory came from, or 0 for the file itself.
+	origin int64
+	err    error
 }
 
 func newDecoder(source *io.SectionReader, order binary.ByteOrder, offset int64, part string) *decoder {
@@ -34,17 +39,36 @@ func (f *File) decoderOf(data []byte, part string) *decoder {
 	return newDecoder(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), f.order, 0, part)
 }
 
+func (d *decoder) from(origin int64) *decoder {
+	d.origin = origin
+	return d
+}
+
+func (d *decoder) fail(err error) {
+	if d.err == nil && err != nil {
+		d.err = fmt.Errorf("%s, at byte %d: %w", d.part, uint64(cmp.Or(d.origin, d.offset)), err)
+	}
+}
+
 func (d *decoder) failf(format string, args ...any) {
 	if d.err == nil {
-		d.err = fmt.Errorf("%s: %w", d.part, fmt.Errorf(format, args...))
+		d.fail(fmt.Errorf(format, args...))
 	}
+}
+
+// restart forgets the error, and goes to an offset.
+func (d *decoder) restart(offset int64) {
+	d.err = nil
+	d.seek(offset)
 }
 
 func (d *decoder) remaining() int64 { return d.source.Size() - d.offset }
 
 func (d *decoder) seek(offset int64) {
 	if offset < 0 || offset > d.source.Size() {
-		d.failf("it lies at byte %d, past the end at %d: the file is cut short or damaged", uint64(offset), d.source.Size())
+		d.offset = offset
+		d.failf("it lies past the end at %d: the file is cut short or damaged", d.source.Size())
+		d.offset = d.source.Size()
 		return
 	}
 	d.offset = offset
@@ -64,14 +88,16 @@ func (d *decoder) fill(b []byte) {
 		return
 	}
 	if _, err := io.ReadFull(d.buffer, b); err != nil {
-		d.failf("%w", err)
+		d.fail(err)
 	}
 	d.offset += int64(len(b))
 }
 
-func (d *decoder) bytes(n int64) []byte {
-	if d.has(n) && n > maxSection {
-		d.failf("its %d bytes are over the limit of %d", n, maxSection)
+func (d *decoder) bytes(n int64) []byte { return d.bytesUpTo(n, maxSection) }
+
+func (d *decoder) bytesUpTo(n int64, most int) []byte {
+	if d.has(n) && n > int64(most) {
+		d.fail(limit.Over("its size", most, "bytes"))
 	}
 	if d.err != nil {
 		return nil
@@ -82,7 +108,7 @@ func (d *decoder) bytes(n int64) []byte {
 }
 
 // later skips n bytes, and returns a function that reads them.
-func (d *decoder) later(n int64) func() ([]byte, error) {
+func (d *decoder) later(n int64, most int) func() ([]byte, error) {
 	if !d.has(n) {
 		return nil
 	}
@@ -90,7 +116,7 @@ func (d *decoder) later(n int64) func() ([]byte, error) {
 	d.seek(offset + n)
 	return func() ([]byte, error) {
 		again := newDecoder(d.source, d.order, offset, part)
-		data := again.bytes(n)
+		data := again.bytesUpTo(n, most)
 		return data, again.err
 	}
 }
@@ -130,7 +156,7 @@ func (d *decoder) count(itemSize int64) int {
 func (d *decoder) cpuCount() int {
 	n := d.uint32()
 	if n > maxCPUs {
-		d.failf("%d CPUs are over the limit of %d", n, maxCPUs)
+		d.fail(limit.Over(fmt.Sprintf("a count of %d", n), maxCPUs, "CPUs"))
 		return 0
 	}
 	return int(n)
@@ -139,7 +165,7 @@ func (d *decoder) cpuCount() int {
 func (d *decoder) pageSize() int {
 	size := d.uint32()
 	if size < minPageSize || size > maxPageSize {
-		d.failf("a page size of %d is not from %d to %d", size, minPageSize, maxPageSize)
+		d.failf("a page size of %d is not within the limits of %d and %d bytes", size, minPageSize, maxPageSize)
 		return 0
 	}
 	return int(size)

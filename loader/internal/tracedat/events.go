@@ -21,6 +21,9 @@ type eventTable struct {
 	typeField *number
 	pidField  *number
 	hasPID    bool
+	// idleCPU is the field of cpu_idle, which is of idleType, that tells whose event it is.
+	idleType stream.TypeIndex
+	idleCPU  *number
 }
 
 // role is what the events of one type tell of tasks.
@@ -52,30 +55,63 @@ func (f *File) newEventTable(longSize int) *eventTable {
 	}
 	kernel := eventfmt.NewKernel(eventfmt.KernelConfig{
 		BigEndian: f.BigEndian, LongSize: longSize, Release: release,
-		Kallsyms: f.optionalTable(f.Kallsyms), Printk: f.optionalTable(f.Printk),
+		Kallsyms: f.optionalTable(f.Kallsyms), Printk: f.optionalTable(f.Printk), Fault: f.damage.Note,
 	})
-	t := &eventTable{}
+	t, common := &eventTable{}, commonVote{}
 	unknown := &unknownDecoder{bigEndian: f.BigEndian}
 	t.types, t.roles = []*model.EventType{{Name: "unknown_event", Decoder: unknown}}, []*role{nil}
 	for _, text := range f.Formats {
 		format, err := kernel.Parse(text.System, text.Text)
 		if err != nil {
-			f.damage.Note(fmt.Errorf("an event format of %q: %w", text.System, err))
+			f.damage.Note(fmt.Errorf("an event format of %.64q: %w", text.System, err))
 			continue
 		}
-		if format.ID < 0 || format.ID >= len(t.byID) || t.byID[format.ID] != 0 || len(t.types) == stream.MaxTypes {
+		if format.ID >= len(t.byID) || len(t.types) == stream.MaxTypes {
 			continue
+		}
+		if other := t.types[t.byID[format.ID]]; other != t.types[0] {
+			if other.Name != format.Name && format.ID != 0 {
+				f.damage.Note(fmt.Errorf("the formats of events %.64q and %.64q have the same ID", other.Name, format.Name))
+			}
+			continue
+		}
+		if format.System == "power" && format.Name == "cpu_idle" {
+			t.idleType, t.idleCPU = stream.TypeIndex(len(t.types)), f.numberOf(format, "cpu_id")
 		}
 		t.byID[format.ID] = stream.TypeIndex(len(t.types))
 		t.types = append(t.types, &model.EventType{System: format.System, Name: format.Name, Decoder: format})
 		t.roles = append(t.roles, f.roleOf(format))
-		// Every format of a kernel starts with the same common fields.
-		if !t.hasPID {
-			t.typeField, t.pidField = f.numberOf(format, "common_type"), f.numberOf(format, "common_pid")
-			t.hasPID = t.typeField != nil && t.pidField != nil
+		if !common.isSettled() {
+			common.add(f.numberOf(format, "common_type"), f.numberOf(format, "common_pid"))
 		}
 	}
+	if t.hasPID = len(common) > 0; t.hasPID {
+		t.typeField, t.pidField = common.winner()
+	}
 	return t
+}
+
+// commonVote finds the common fields, which every format of a kernel starts with.
+// Two formats must agree, so that damage to one does not garble every event.
+type commonVote [][2]number
+
+func (v *commonVote) add(eventType, pid *number) {
+	if eventType != nil && pid != nil {
+		*v = append(*v, [2]number{*eventType, *pid})
+	}
+}
+
+func (v *commonVote) isSettled() bool {
+	n := len(*v)
+	return n >= 2 && (*v)[n-1] == (*v)[n-2]
+}
+
+func (v *commonVote) winner() (eventType, pid *number) {
+	chosen := &(*v)[0]
+	if v.isSettled() {
+		chosen = &(*v)[len(*v)-1]
+	}
+	return &chosen[0], &chosen[1]
 }
 
 // optionalTable adapts a table that events can be shown without: addresses

@@ -2,34 +2,22 @@
 // version 7. Start with [Open] and [File.Streams].
 //
 // Opening reads the headers alone. A stream's pages are read, and its chunks
-// found and decompressed, when a view asks for a block.
+// found and decompressed, when a view asks for a block. Data that a damaged file
+// no longer describes is found by scanning, when the streams are made.
 package tracedat
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
 
 	"github.com/tracefin/tracefin/loader/internal/damage"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 )
 
 // Magic is what every trace.dat starts with.
 const Magic = "\x17\x08\x44tracing"
-
-// Limits on the sizes that a file states, all far above any real file's.
-const (
-	maxCPUs     = 1 << 16
-	maxPageSize = 16 << 20
-	// maxSection bounds one header, such as the symbol table, unpacked.
-	maxSection = 512 << 20
-	// maxChunk bounds one compressed chunk, unpacked.
-	maxChunk = 256 << 20
-	// maxLatencyText bounds a latency buffer, which is held in memory.
-	maxLatencyText = 1 << 30
-	maxName        = 4096
-	minPageSize    = 64
-)
 
 // File is an open trace.dat.
 type File struct {
@@ -45,34 +33,18 @@ type File struct {
 	clocks  corrections
 	session session
 	buffers []buffer
+	// lanes counts the buffers' CPUs.
+	lanes int
+	// landmarks holds the offsets of the headers that lie among the data, at which any data ends.
+	landmarks []int64
+
+	// optionBytes counts all the options. carried holds those that a cut takes over,
+	// and stats the text of those with the recorder's statistics.
+	optionBytes int64
+	carried     []option
+	stats       []byte
 
 	damage damage.Log
-}
-
-// Metadata describes the traced machine: all that a file holds but its events.
-type Metadata struct {
-	BigEndian bool
-	// LongSize is that of user space. The kernel's follows from HeaderPage.
-	LongSize int
-	PageSize int
-	// HeaderPage and HeaderEvent are the tracefs files of those names.
-	HeaderPage, HeaderEvent []byte
-	Formats                 []FormatText
-	// Kallsyms and Printk read the symbol table and the printk formats, which
-	// are large and seldom needed. Either may be nil.
-	Kallsyms, Printk func() ([]byte, error)
-	// Cmdlines is the tracefs file saved_cmdlines.
-	Cmdlines []byte
-	// CPUs is the number of CPUs that the machine has.
-	CPUs int
-	// Uname names the kernel, and Recorder the version of the program that recorded.
-	Uname, Recorder string
-}
-
-// FormatText is one event's format file.
-type FormatText struct {
-	System string
-	Text   []byte
 }
 
 // buffer is where one instance's events lie in the file.
@@ -84,34 +56,45 @@ type buffer struct {
 	// chunked is set where the data is compressed.
 	chunked bool
 	cpus    []cpuData
-	// text is set for a latency buffer, which has no CPUs.
+	// text is set for a latency buffer, which has no CPUs. A size of 0 is not known.
 	text *extent
+
+	// start is where the data may begin, or 0 if that is not known.
+	start int64
+	// isLost is set if the file does not describe the buffer, and isAssumed if it
+	// points to no header. isCut is set if the data is known to stop early.
+	isLost, isAssumed, isCut bool
+	// guessed lists the CPUs that scanning found, and could not tell the numbers of.
+	guessed []int
 }
+
+func (b *buffer) label() string { return cmp.Or(b.name, topName) }
 
 type extent struct {
 	offset, size int64
 }
 
+func (e extent) end() int64 { return e.offset + e.size }
+
 type cpuData struct {
 	number int
 	extent
+	// bound is where the next thing in the file starts, or 0 for its end.
+	bound int64
+	// isCut is set if the pages stop early, though all of the extent is there.
+	isCut bool
+	// isDisplaced is set if the extent is outside the file, or in another's place.
+	isDisplaced bool
+	// apart is set for pages in a file of their own.
+	apart *Leftover
 }
 
 // Open reads the headers of a trace.dat. The File goes on using r.
 func Open(r io.ReaderAt, size int64) (*File, error) {
-	f := &File{data: io.NewSectionReader(r, 0, size), order: binary.LittleEndian}
-	d := f.decoderAt(0, "the file header")
-	if !bytes.Equal(d.bytes(int64(len(Magic))), []byte(Magic)) {
-		return nil, fmt.Errorf("not a trace.dat: it does not start with %q", Magic)
+	f, d := readStart(io.NewSectionReader(r, 0, size))
+	if f.version != "" && f.version != "6" && f.version != "7" || d.err == nil && f.version == "" {
+		return nil, fmt.Errorf("trace.dat version %.20q is not supported, only 6 and 7", f.version)
 	}
-	f.version = d.cString()
-	if d.err == nil && f.version != "6" && f.version != "7" {
-		return nil, fmt.Errorf("trace.dat version %q is not supported, only 6 and 7", f.version)
-	}
-	if f.BigEndian = d.uint8() != 0; f.BigEndian {
-		f.order, d.order = binary.BigEndian, binary.BigEndian
-	}
-	f.LongSize, f.PageSize = int(d.uint8()), d.pageSize()
 	if d.err != nil {
 		return nil, d.err
 	}
@@ -123,6 +106,35 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 		return nil, err
 	}
 	return f, nil
+}
+
+// readStart reads what every version starts with.
+func readStart(data *io.SectionReader) (*File, *decoder) {
+	f := &File{data: data, order: binary.LittleEndian}
+	d := f.decoderAt(0, "the file header")
+	d.expect(Magic)
+	f.version = d.cString()
+	if f.BigEndian = d.uint8() != 0; f.BigEndian {
+		f.order, d.order = binary.BigEndian, binary.BigEndian
+	}
+	f.LongSize, f.PageSize = int(d.uint8()), d.pageSize()
+	return f, d
+}
+
+var (
+	errTooManyBuffers = limit.Over("the file", maxBuffers, "buffers")
+	errTooManyLanes   = limit.Over("the sum of the buffers' CPUs", maxLanes, "with data")
+)
+
+func (f *File) addBuffer(b buffer) error {
+	if f.lanes += len(b.cpus); f.lanes > maxLanes {
+		return errTooManyLanes
+	}
+	if len(f.buffers) == maxBuffers {
+		return errTooManyBuffers
+	}
+	f.buffers = append(f.buffers, b)
+	return nil
 }
 
 // Damage returns the faults found in the headers that did not stop the file

@@ -3,67 +3,12 @@ package tracedat
 import (
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"sync"
 
 	"github.com/tracefin/tracefin/internal/ringbuf"
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 	"github.com/tracefin/tracefin/stream"
 )
-
-// blockReader yields one CPU's pages, a block of them at a time.
-type blockReader interface {
-	blocks() int
-	// read appends what is intact of a block to dst. packed is scratch space.
-	read(block int, dst []byte, packed *[]byte) ([]byte, error)
-	// describe says where in the file an offset into a block lies.
-	describe(block, offset int) string
-}
-
-// plainReader reads pages that are not compressed.
-type plainReader struct {
-	data      *io.SectionReader
-	pages     extent
-	blockSize int64
-}
-
-// newPlainReader reads as much of an extent as the file holds, and reports if
-// that is not all.
-func (f *File) newPlainReader(pages extent, blockSize int) (*plainReader, error) {
-	r := &plainReader{data: f.data, blockSize: int64(blockSize)}
-	if pages.offset >= 0 && pages.offset < f.data.Size() {
-		r.pages = extent{pages.offset, int64(min(uint64(pages.size), uint64(f.data.Size()-pages.offset)))}
-	}
-	if r.pages != pages {
-		return r, fmt.Errorf("only %d of its %d bytes are there: %w", r.pages.size, uint64(pages.size), errCutShort)
-	}
-	return r, nil
-}
-
-func (r *plainReader) blocks() int { return int((r.pages.size + r.blockSize - 1) / r.blockSize) }
-
-func (r *plainReader) read(block int, dst []byte, _ *[]byte) ([]byte, error) {
-	skipped := int64(block) * r.blockSize
-	size := int(min(r.blockSize, r.pages.size-skipped))
-	dst = slices.Grow(dst, size)
-	n, err := r.data.ReadAt(dst[len(dst):len(dst)+size], r.pages.offset+skipped)
-	if n < size {
-		return dst[:len(dst)+n], fmt.Errorf("the data %s: %w", r.describe(block, n), shortRead(err))
-	}
-	return dst[:len(dst)+n], nil
-}
-
-func (r *plainReader) describe(block, offset int) string {
-	return fmt.Sprintf("at byte %d", r.pages.offset+int64(block)*r.blockSize+int64(offset))
-}
-
-// shortRead returns the cause of a read that gave too little.
-func shortRead(err error) error {
-	if err == nil || errors.Is(err, io.EOF) {
-		return errCutShort
-	}
-	return err
-}
 
 // pageSource is the [stream.Source] of one CPU's ring-buffer pages.
 type pageSource struct {
@@ -81,28 +26,90 @@ type pageScratch struct {
 
 var pageScratchPool = sync.Pool{New: func() any { return new(pageScratch) }}
 
+var (
+	errBlankPage     = errors.New("it is blank")
+	errTimeAstray    = errors.New("its time is far beyond that of the pages around it")
+	errTooManyEvents = limit.Over("its chunk", maxEventRatio, "events for each compressed byte")
+)
+
 func (s *pageSource) Blocks() int { return s.reader.blocks() }
 
 func (s *pageSource) Decode(block int, into *stream.Block) error {
 	scratch, _ := pageScratchPool.Get().(*pageScratch)
 	defer pageScratchPool.Put(scratch)
 	var fault error
+	scratch.packed = scratch.packed[:0]
 	into.Data, fault = s.reader.read(block, into.Data, &scratch.packed)
-	page, fill := &scratch.page, filler{eventTable: s.events, into: into, clock: &s.clock}
-	for start := 0; start < len(into.Data); start += s.pageSize {
-		err := s.layout.Decode(into.Data[start:min(start+s.pageSize, len(into.Data))], page)
+	fail := func(start int, err error) {
 		if err != nil && fault == nil {
 			fault = fmt.Errorf("the page %s: %w", s.reader.describe(block, start), err)
 		}
-		if page.Lost {
-			before := page.Time
-			if len(page.Records) > 0 {
-				before = page.Records[0].Time
+	}
+	page, fill := &scratch.page, filler{eventTable: s.events, into: into, clock: &s.clock}
+	for start, events := 0, 0; start < len(into.Data); start += s.pageSize {
+		end := min(start+s.pageSize, len(into.Data))
+		fail(start, s.layout.DecodeStart(into.Data[start:end], s.pageSize, page))
+		if events += len(page.Records); len(scratch.packed) > 0 && events > eventGrace+maxEventRatio*len(scratch.packed) {
+			fail(start, errTooManyEvents)
+			break
+		}
+		before := page.Time
+		switch {
+		case len(page.Records) > 0:
+			if before = page.Records[0].Time; s.isAstray(block, into.Data, start, page.Records[len(page.Records)-1].Time) {
+				fail(start, errTimeAstray)
+				continue
 			}
+		case page.Time == 0 && !page.Lost && (end < len(into.Data) || block < s.Blocks()-1):
+			// A crash leaves zeros where a file had grown and was not yet written.
+			fail(start, errBlankPage)
+		}
+		if page.Lost {
 			into.AddLoss(s.clock.time(before), page.LostCount)
 		}
 		fill.addPage(start, page.Records)
 	}
 	fill.nameLatestStarted()
 	return fault
+}
+
+// isAstray reports whether a page ends long after the next begins, while its
+// neighbours agree. A lane's rows never go back in time, so one such page would drag
+// all the rest along with it.
+func (s *pageSource) isAstray(block int, data []byte, start int, last uint64) bool {
+	const farAhead = 1 << 34 // 17 s
+	isFarPast := func(other uint64) bool { return other != 0 && last > other && last-other > farAhead }
+	// Only a page that stands out within its block is worth reading another for.
+	near := start + s.pageSize
+	if near >= len(data) {
+		near = max(start-s.pageSize, 0)
+	}
+	if !isFarPast(s.layout.Time(data[near:])) {
+		return false
+	}
+	next := s.timeAt(block, data, start+s.pageSize)
+	if !isFarPast(next) {
+		return false
+	}
+	if previous := s.timeAt(block, data, start-s.pageSize); previous != 0 {
+		return previous <= next
+	}
+	return isFarPast(s.timeAt(block, data, start+2*s.pageSize))
+}
+
+// timeAt returns the time of a page that may lie just outside a block's data, or 0.
+func (s *pageSource) timeAt(block int, data []byte, start int) uint64 {
+	var packed []byte
+	switch {
+	case start < 0 && block > 0:
+		data, _ = s.reader.read(block-1, nil, &packed)
+		start += len(data)
+	case start >= len(data) && block+1 < s.Blocks():
+		start -= len(data)
+		data, _ = s.reader.read(block+1, nil, &packed)
+	}
+	if start < 0 || start >= len(data) {
+		return 0
+	}
+	return s.layout.Time(data[start:])
 }

@@ -4,23 +4,29 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+
+	"github.com/tracefin/tracefin/loader/internal/eventfmt/limit"
 )
 
-const (
-	sectionHeaderSize = 16
-	sectionCompressed = 1
-)
+var errUnfinished = errors.New("the recording was not finished")
 
-// version7Options is what the options of a version 7 file say of its layout.
-type version7Options struct {
-	sections map[optionID]int64
+// version7 reads the options of a version 7 file, and what they point to.
+type version7 struct {
+	*File
+	// pointers holds where the options say that each header section lies.
+	pointers map[optionID]int64
 	clock    string
+	// visited holds the offsets of the options and buffer sections that have been read.
+	visited map[int64]bool
+	// walked is the sections that can be found without the options.
+	walked []section
 }
 
 func (f *File) readVersion7(d *decoder) error {
 	compression := d.cString()
 	d.cString() // The compression library's version.
-	next := d.int64()
+	first := d.int64()
 	if d.err != nil {
 		return d.err
 	}
@@ -31,144 +37,171 @@ func (f *File) readVersion7(d *decoder) error {
 	if f.codec != nil {
 		f.compression = compression
 	}
-	if next == 0 {
-		return errors.New("the file has no options section: its recording was not finished")
+	v := &version7{File: f, pointers: map[optionID]int64{}, visited: map[int64]bool{}}
+	broken := v.followOptions(first)
+	if errors.Is(broken, limit.ErrOver) {
+		return broken
 	}
-
-	options := version7Options{sections: map[optionID]int64{}}
-	for seen := map[int64]bool{}; next != 0; {
-		if seen[next] {
-			f.damage.Note(fmt.Errorf("the options sections form a loop at byte %d", next))
-			break
-		}
-		seen[next] = true
-		if next, err = f.readOptions7(next, &options); err != nil {
-			if len(f.buffers) == 0 {
-				return err
-			}
-			f.damage.Note(err)
-		}
+	v.walked = f.walkSections(d.offset, broken != nil)
+	f.damage.Note(broken)
+	if err := v.findLost(broken != nil); err != nil {
+		return err
+	}
+	if broken != nil && len(f.buffers) == 0 {
+		return broken
 	}
 	for i := range f.buffers {
-		f.buffers[i].clock = cmp.Or(f.buffers[i].clock, options.clock)
+		f.buffers[i].clock = cmp.Or(f.buffers[i].clock, v.clock)
 	}
-	f.readSections(options.sections)
+	v.readHeaders()
 	return nil
 }
 
-// readOptions7 reads one options section, and returns the offset of the next.
-func (f *File) readOptions7(offset int64, options *version7Options) (next int64, err error) {
-	d := f.section(offset, optionDone, "the options section")
-	for d.err == nil && d.remaining() > 0 {
+// followOptions reads the chain of options sections.
+func (v *version7) followOptions(next int64) error {
+	if next == 0 {
+		return fmt.Errorf("the file has no options section: %w", errUnfinished)
+	}
+	for seen := map[int64]bool{}; next != 0; {
+		if seen[next] {
+			return fmt.Errorf("the options sections form a loop at byte %d", next)
+		}
+		if seen[next] = true; len(seen) > maxSections {
+			return limit.Over("the chain of options", maxSections, "sections")
+		}
+		s, err := v.expectSection(next, optionDone, "the options section")
+		if err == nil {
+			next, err = v.readOptions(s)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readOptions reads one options section, and returns the offset of the next.
+func (v *version7) readOptions(s section) (next int64, err error) {
+	v.visited[s.offset], v.landmarks = true, append(v.landmarks, s.offset)
+	d, err := v.contents(s, "the options section")
+	if s.flags&sectionCompressed != 0 {
+		v.optionBytes += d.remaining()
+	}
+	for err == nil && d.err == nil {
 		id := optionID(d.uint16())
-		data := d.bytes(int64(d.uint32()))
-		option := f.decoderOf(data, "a buffer description")
+		data := v.optionData(d)
+		option := v.decoderOf(data, "an option").from(s.offset)
 		switch {
 		case d.err != nil:
 		case id == optionDone && len(data) == 8:
 			return option.int64(), nil
 		case id == optionBuffer || id == optionBufferText:
-			f.damage.Note(f.readBuffer7(option, id))
+			err = v.readBuffer(option, id)
 		case id >= optionHeaderInfo && id <= optionCmdlines && len(data) == 8:
-			options.sections[id] = option.int64()
+			v.pointers[id] = option.int64()
 		case id == optionTraceClock:
-			options.clock = chosenClock(string(data))
+			v.clock = chosenClock(string(data))
 		case id == optionCPUCount && len(data) == 4:
-			f.CPUs = max(f.CPUs, option.cpuCount())
+			v.CPUs = max(v.CPUs, option.cpuCount())
+			v.damage.Note(option.err)
 		default:
-			f.readCommonOption(id, data)
+			v.readCommonOption(id, data)
 		}
 	}
-	return 0, d.err
+	return 0, cmp.Or(err, d.err)
 }
 
-func (f *File) readBuffer7(option *decoder, id optionID) error {
+// readBuffer reads a buffer's description. One that is damaged is left for scanning to replace.
+func (v *version7) readBuffer(option *decoder, id optionID) error {
+	option.part = "a buffer description"
 	offset := option.int64()
 	found := buffer{name: option.cString(), clock: option.cString()}
 	if id == optionBuffer {
 		found.pageSize = option.pageSize()
 		for range option.count(20) {
-			data := cpuData{option.cpuCount(), extent{option.int64(), option.int64()}}
+			data := cpuData{number: option.cpuCount(), extent: extent{option.int64(), option.int64()}}
 			if data.size != 0 {
 				found.cpus = append(found.cpus, data)
 			}
 		}
 	}
 	if option.err != nil {
-		return option.err
+		v.damage.Note(option.err)
+		return nil
 	}
-	if id == optionBufferText || len(found.cpus) > 0 {
-		d := f.decoderAt(offset, fmt.Sprintf("buffer %q", cmp.Or(found.name, topName)))
-		size, compressed := readSectionHeader(d, id)
-		if d.err != nil {
-			return d.err
-		}
-		if found.chunked = compressed && f.codec != nil; id == optionBufferText {
-			found.text = &extent{d.offset, size}
+	s, err := v.expectSection(offset, id, fmt.Sprintf("buffer %q", cmp.Or(found.name, topName)))
+	if err == nil {
+		v.visited[offset] = true
+		v.place(&found, s)
+	} else if id == optionBufferText || len(found.cpus) > 0 {
+		v.damage.Note(err)
+		found.chunked = v.codec != nil
+		if id == optionBufferText {
+			found.text, found.isAssumed = &extent{s.body(), 0}, true
 		}
 	}
-	f.buffers = append(f.buffers, found)
-	return nil
+	return v.addBuffer(found)
 }
 
-func (f *File) readSections(offsets map[optionID]int64) {
+// place puts a buffer in its section.
+func (v *version7) place(b *buffer, s section) {
+	v.landmarks, b.start = append(v.landmarks, s.offset), s.body()
+	if b.chunked = s.flags&sectionCompressed != 0 && v.codec != nil; !b.chunked && len(b.cpus) > 0 {
+		// The data tells, in case the flag is damaged.
+		_, b.chunked = v.chunkAt(b.cpus[0].offset + chunkCountSize)
+	}
+	if s.id == optionBufferText {
+		b.text = &extent{s.body(), s.size}
+	}
+}
+
+// header returns the contents of a header section, and false if the file has none.
+func (v *version7) header(id optionID, part string) (func() (*decoder, error), bool) {
+	offset, pointed := v.pointers[id]
+	s, fault := v.expectSection(offset, id, part)
+	if i := slices.IndexFunc(v.walked, func(s section) bool { return s.id == id }); i >= 0 && (fault != nil || !pointed) {
+		s = v.walked[i]
+	} else if !pointed {
+		return nil, false
+	}
+	if pointed {
+		v.damage.Note(fault)
+	}
+	f := v.File
+	return func() (*decoder, error) { return f.contents(s, part) }, fault == nil || s.size > 0
+}
+
+func (v *version7) readHeaders() {
 	for _, part := range []struct {
-		id   optionID
-		read func(*decoder)
+		id     optionID
+		name   string
+		read   func(*decoder)
+		needed bool
 	}{
-		{optionHeaderInfo, f.readPageHeaders}, {optionFtraceFormats, f.readFtraceFormats},
-		{optionEventFormats, f.readEventFormats}, {optionCmdlines, f.readCmdlines},
+		{optionHeaderInfo, pageHeadersPart, v.readPageHeaders, true},
+		{optionFtraceFormats, ftraceFormatsPart, v.searching(v.readFtraceFormats), false},
+		{optionEventFormats, eventFormatsPart, v.searching(v.readEventFormats), true},
+		{optionCmdlines, cmdlinesPart, v.readCmdlines, false},
 	} {
-		if offset, present := offsets[part.id]; present {
-			d := f.section(offset, part.id, fmt.Sprintf("the section at byte %d", offset))
+		if contents, present := v.header(part.id, part.name); present {
+			d, err := contents()
 			part.read(d)
-			f.damage.Note(d.err)
+			v.damage.Note(cmp.Or(err, d.err))
+		} else if part.needed {
+			v.damage.Note(fmt.Errorf("%s: the file has no such section", part.name))
 		}
 	}
-	table := func(id optionID, part string) func() ([]byte, error) {
-		offset, present := offsets[id]
-		if !present {
-			return nil
-		}
-		return func() ([]byte, error) {
-			d := f.section(offset, id, part)
-			data := d.bytes(int64(d.uint32()))
-			return data, d.err
-		}
-	}
-	f.Kallsyms, f.Printk = table(optionKallsyms, "the symbol table"), table(optionPrintk, "the printk formats")
+	v.Kallsyms, v.Printk = v.table(optionKallsyms, kallsymsPart, maxSection), v.table(optionPrintk, printkPart, maxTable)
 }
 
-// readSectionHeader checks a section's id, which is that of the option that
-// points to it.
-func readSectionHeader(d *decoder, want optionID) (size int64, compressed bool) {
-	id, flags := optionID(d.uint16()), d.uint16()
-	d.uint32() // The description, as an offset into the strings section.
-	if size = d.int64(); d.err == nil && id != want {
-		d.failf("found section %d where section %d belongs", id, want)
+func (v *version7) table(id optionID, part string, most int) func() ([]byte, error) {
+	contents, present := v.header(id, part)
+	if !present {
+		return nil
 	}
-	return size, flags&sectionCompressed != 0
-}
-
-// section returns a decoder of a section's contents, unpacked.
-func (f *File) section(offset int64, id optionID, part string) *decoder {
-	d := f.decoderAt(offset, part)
-	size, compressed := readSectionHeader(d, id)
-	if compressed && f.codec != nil {
-		size = int64(d.uint32())
+	return func() ([]byte, error) {
+		d, err := contents()
+		data := d.bytesUpTo(int64(d.uint32()), most)
+		return data, cmp.Or(err, d.err)
 	}
-	var data []byte
-	if !compressed || f.codec == nil {
-		data = d.bytes(size)
-	} else if unpacked, packed := d.uint32(), d.bytes(size); unpacked > maxSection {
-		d.failf("its %d bytes are over the limit of %d", unpacked, maxSection)
-	} else if d.err == nil {
-		var err error
-		if data, err = f.codec.unpack(nil, packed, int(unpacked)); err != nil {
-			d.failf("%w", err)
-		}
-	}
-	contents := f.decoderOf(data, part)
-	contents.err = d.err
-	return contents
 }

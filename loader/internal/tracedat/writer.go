@@ -44,7 +44,9 @@ type CPUPages struct {
 }
 
 // Write writes a version 7 trace.dat from the start of w. It asks for each CPU's
-// pages once, in order, and holds only a few chunks of them at a time.
+// pages once, in order, and holds only a few chunks of them at a time. The formats
+// and the options come before the pages, so a file that is later cut short still
+// decodes, and still tells whose each page is.
 func Write(ctx context.Context, w io.WriterAt, machine *Metadata, buffers []Buffer, compression Compression) error {
 	return write(ctx, w, machine, buffers, compression, extras{})
 }
@@ -52,7 +54,8 @@ func Write(ctx context.Context, w io.WriterAt, machine *Metadata, buffers []Buff
 // extras is what a cut adds to [Write].
 type extras struct {
 	options []byte
-	// afterBuffers, if set, may change the machine's tables and task names.
+	// afterBuffers, if set, may change the machine's tables and task names, which
+	// then follow the data.
 	afterBuffers func()
 }
 
@@ -66,27 +69,31 @@ func write(ctx context.Context, w io.WriterAt, machine *Metadata, buffers []Buff
 		return err
 	}
 	optionsSlot := out.fileHeader(machine)
-	options, described := out.newEncoder(), out.newEncoder()
-	for _, b := range buffers {
-		writeBuffer := out.buffer
+	options := out.newEncoder()
+	if out.formatSections(machine, options); more.afterBuffers == nil {
+		err = out.tableSections(machine, options)
+	}
+	describeMachine(options, machine, buffers)
+	optionsAt, room := out.reserveOptions(options.bytes(more.options), buffers)
+	for i := 0; i < len(buffers) && err == nil; i++ {
+		b, writeBuffer := buffers[i], out.buffer
 		if b.text != nil {
 			writeBuffer = out.textBuffer
 		}
-		if err := writeBuffer(ctx, b, described); err != nil {
-			return fmt.Errorf("buffer %q: %w", cmp.Or(b.Name, topName), err)
+		if err = writeBuffer(ctx, b, options); err != nil {
+			err = fmt.Errorf("buffer %q: %w", cmp.Or(b.Name, topName), err)
 		}
 	}
-	if more.afterBuffers != nil {
+	if more.afterBuffers != nil && err == nil {
 		more.afterBuffers()
+		err = out.tableSections(machine, options)
 	}
-	if err := out.metadata(machine, options); err != nil {
+	if err != nil {
 		return err
 	}
-	describeMachine(options, machine, buffers)
-	options.bytes(more.options).bytes(described.data).option(optionDone, out.newEncoder().uint64(0))
-	optionsAt := out.plainSection(optionDone, "options", options)
 	out.stringsSection()
-	// This comes last, so that a file cut short reads as unfinished.
+	out.patch(optionsAt+sectionHeaderSize, endOptions(options, buffers[0].Clock, room))
+	// This comes last, so that a file whose writing stops reads as unfinished.
 	out.patch(optionsSlot, out.newEncoder().uint64(optionsAt))
 	return out.err
 }

@@ -8,6 +8,13 @@ type encoder struct {
 	data  []byte
 }
 
+func newEncoder(bigEndian bool) *encoder {
+	if bigEndian {
+		return &encoder{order: binary.BigEndian}
+	}
+	return &encoder{order: binary.LittleEndian}
+}
+
 func (e *encoder) bytes(data []byte) *encoder {
 	e.data = append(e.data, data...)
 	return e

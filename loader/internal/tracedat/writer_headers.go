@@ -20,9 +20,27 @@ func (o *output) fileHeader(machine *Metadata) (optionsSlot int64) {
 	return optionsSlot
 }
 
-// metadata writes the sections that describe the machine, and adds the options
-// that point to them. Other readers need every one, however empty.
-func (o *output) metadata(machine *Metadata, options *encoder) error {
+// pointedSection writes a section, and adds the option that points to it. Other
+// readers need every one, however empty.
+func (o *output) pointedSection(id optionID, description string, contents, options *encoder) {
+	options.option(id, o.newEncoder().uint64(o.section(id, description, contents)))
+}
+
+// formatSections writes what no event can be decoded without.
+func (o *output) formatSections(machine *Metadata, options *encoder) {
+	o.pointedSection(optionHeaderInfo, "headers", o.newEncoder().
+		bytes([]byte(headerPageLabel)).sized64(machine.HeaderPage).bytes([]byte(headerEventLabel)).sized64(machine.HeaderEvent), options)
+	systems, formats := groupFormats(machine.Formats)
+	o.pointedSection(optionFtraceFormats, "ftrace events", o.newEncoder().formats(formats[ftraceSystem]), options)
+	events := o.newEncoder().uint32(len(systems))
+	for _, system := range systems {
+		events.cString(system).formats(formats[system])
+	}
+	o.pointedSection(optionEventFormats, "events format", events, options)
+}
+
+// tableSections writes the symbols, the printk formats and the task names.
+func (o *output) tableSections(machine *Metadata, options *encoder) error {
 	kallsyms, err := readTable(machine.Kallsyms)
 	if err != nil {
 		return err
@@ -31,22 +49,31 @@ func (o *output) metadata(machine *Metadata, options *encoder) error {
 	if err != nil {
 		return err
 	}
-	add := func(id optionID, description string, contents *encoder) {
-		options.option(id, o.newEncoder().uint64(o.section(id, description, contents)))
-	}
-	add(optionHeaderInfo, "headers", o.newEncoder().
-		bytes([]byte(headerPageLabel)).sized64(machine.HeaderPage).bytes([]byte(headerEventLabel)).sized64(machine.HeaderEvent))
-	systems, formats := groupFormats(machine.Formats)
-	add(optionFtraceFormats, "ftrace events", o.newEncoder().formats(formats[ftraceSystem]))
-	events := o.newEncoder().uint32(len(systems))
-	for _, system := range systems {
-		events.cString(system).formats(formats[system])
-	}
-	add(optionEventFormats, "events format", events)
-	add(optionKallsyms, "kallsyms", o.newEncoder().sized32(kallsyms))
-	add(optionPrintk, "printk", o.newEncoder().sized32(printk))
-	add(optionCmdlines, "command lines", o.newEncoder().sized64(machine.Cmdlines))
+	o.pointedSection(optionKallsyms, "kallsyms", o.newEncoder().sized32(kallsyms), options)
+	o.pointedSection(optionPrintk, "printk", o.newEncoder().sized32(printk), options)
+	o.pointedSection(optionCmdlines, "command lines", o.newEncoder().sized64(machine.Cmdlines), options)
 	return o.err
+}
+
+// reserveOptions writes the options so far, in a section with room for those that
+// the tables and the buffers will add.
+func (o *output) reserveOptions(options *encoder, buffers []Buffer) (offset int64, room int) {
+	const pointerSize, bufferSize, cpuSize = optionHeaderSize + 8, optionHeaderSize + 8 + 2 + 4 + 4, 4 + 8 + 8
+	room = len(endOptions(options, buffers[0].Clock, 0).data) + 3*pointerSize
+	for _, b := range buffers {
+		room += bufferSize + len(b.Name) + len(b.Clock) + cpuSize*len(b.CPUs)
+	}
+	return o.plainSection(optionDone, "options", endOptions(options, buffers[0].Clock, room)), room
+}
+
+// endOptions returns a copy with the last two. Zeros after the clock's text fill it
+// up to a size.
+func endOptions(options *encoder, clock string, size int) *encoder {
+	ended := (&encoder{order: options.order}).bytes(options.data)
+	text := (&encoder{}).cString("[" + clock + "]\n")
+	ended.option(optionTraceClock, text.bytes(make([]byte, max(size-len(ended.data)-len(text.data)-2*optionHeaderSize-8, 0))))
+	ended.option(optionDone, (&encoder{order: options.order}).uint64(0))
+	return ended
 }
 
 func readTable(read func() ([]byte, error)) ([]byte, error) {
@@ -76,7 +103,7 @@ func (e *encoder) formats(texts [][]byte) *encoder {
 	return e
 }
 
-// describeMachine adds the options that have no section. The top buffer is first.
+// describeMachine adds the options that have no section.
 func describeMachine(options *encoder, machine *Metadata, buffers []Buffer) {
 	cpus := machine.CPUs
 	for _, b := range buffers {
@@ -85,7 +112,6 @@ func describeMachine(options *encoder, machine *Metadata, buffers []Buffer) {
 		}
 	}
 	options.option(optionCPUCount, (&encoder{order: options.order}).uint32(cpus))
-	options.textOption(optionTraceClock, "["+buffers[0].Clock+"]\n")
 	options.textOption(optionUname, machine.Uname)
 	options.textOption(optionVersion, machine.Recorder)
 }

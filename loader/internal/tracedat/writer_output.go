@@ -23,10 +23,7 @@ type output struct {
 }
 
 func newOutput(w io.WriterAt, bigEndian bool, compression Compression) (o *output, err error) {
-	o = &output{file: w, buffered: bufio.NewWriterSize(io.NewOffsetWriter(w, 0), 1<<20), order: binary.LittleEndian}
-	if bigEndian {
-		o.order = binary.BigEndian
-	}
+	o = &output{file: w, buffered: bufio.NewWriterSize(io.NewOffsetWriter(w, 0), 1<<20), order: newEncoder(bigEndian).order}
 	// The default level and no checksums, as in trace-cmd's own files.
 	level := zstd.SpeedDefault
 	if compression == ZstdFastest {
@@ -65,9 +62,9 @@ func (o *output) patch(offset int64, value *encoder) {
 // appendChunk appends data, compressed and led by its two sizes.
 func (o *output) appendChunk(dst, data []byte) []byte {
 	start := len(dst)
-	dst = o.packer.EncodeAll(data, append(dst, make([]byte, chunkHeaderSize)...))
+	dst = o.packer.EncodeAll(data, append(dst, make([]byte, chunkSizesSize)...))
 	sizes := encoder{order: o.order, data: dst[start:start]}
-	sizes.uint32(len(dst) - start - chunkHeaderSize).uint32(len(data))
+	sizes.uint32(len(dst) - start - chunkSizesSize).uint32(len(data))
 	return dst
 }
 

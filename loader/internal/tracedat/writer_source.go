@@ -14,7 +14,7 @@ func (f *File) Buffers() []Buffer {
 		found := Buffer{Name: b.name, Clock: b.clock, PageSize: f.subBufferSize(b)}
 		for _, cpu := range b.cpus {
 			found.CPUs = append(found.CPUs, CPUPages{cpu.number, func(w io.Writer) error {
-				return f.copyPages(w, cpu.extent, b.chunked, found.PageSize)
+				return f.copyPages(w, cpu, b.chunked, found.PageSize)
 			}})
 		}
 		all = append(all, found)
@@ -41,16 +41,8 @@ func (f *File) ZstdRuns() []ChunkRun {
 	return runs
 }
 
-// subBufferSize allows for recorders that state the page size instead.
-func (f *File) subBufferSize(b buffer) int {
-	if _, described := f.PageLayout(); b.name == "" && b.pageSize == f.PageSize {
-		return max(b.pageSize, described)
-	}
-	return b.pageSize
-}
-
-func (f *File) copyPages(w io.Writer, data extent, chunked bool, pageSize int) error {
-	reader, err := f.newBlockReader(data, chunked, usualBlockSize, pageSize)
+func (f *File) copyPages(w io.Writer, data cpuData, chunked bool, pageSize int) (err error) {
+	reader := f.newBlockReader(data, chunked, usualBlockSize, pageSize)
 	var pages, packed []byte
 	for block := 0; err == nil && block < reader.blocks(); block++ {
 		if pages, err = reader.read(block, pages[:0], &packed); err == nil {
