@@ -21,6 +21,9 @@ func (p part) dat() *tracedat.File {
 	if kept, isJournal := p.recording.(*journal.File); isJournal {
 		return kept.Dat()
 	}
+	if left, isLeft := p.recording.(*leftovers); isLeft {
+		return left.file
+	}
 	file, _ := p.recording.(*tracedat.File)
 	return file
 }

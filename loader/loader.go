@@ -81,6 +81,9 @@ func (t *Trace) keep(p part, err error) error {
 }
 
 func (t *Trace) makeStreams(ctx context.Context) (err error) {
+	if err := t.completeLeftovers(); err != nil {
+		return err
+	}
 	for i := range t.parts {
 		p := &t.parts[i]
 		for _, other := range t.parts {

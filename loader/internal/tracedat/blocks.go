@@ -20,6 +20,34 @@ type blockReader interface {
 	describe(block, offset int) string
 }
 
+// holes is a read's error with the offsets in its result at which data is missing.
+// Any other error stands for a hole at the end.
+type holes struct {
+	error
+	at []int
+}
+
+func (h *holes) Unwrap() error { return h.error }
+
+// holesOf returns the offsets for a read that gave some bytes.
+func holesOf(err error, size int) []int {
+	if found := (*holes)(nil); errors.As(err, &found) {
+		return found.at
+	}
+	if err != nil {
+		return []int{size}
+	}
+	return nil
+}
+
+// withHoleAtEnd adds a fault, if there is one, to a read's error.
+func withHoleAtEnd(err, fault error, size int) error {
+	if err == nil || fault == nil {
+		return cmp.Or(err, fault)
+	}
+	return &holes{err, append(holesOf(err, size), size)}
+}
+
 // newBlockReader returns a reader of what is intact, whose last block tells if that is not all.
 func (f *File) newBlockReader(data cpuData, chunked bool, blockSize, pageSize int) blockReader {
 	var (
@@ -58,7 +86,7 @@ func (r endsEarly) read(block int, dst []byte, packed *[]byte) (_ []byte, err er
 		dst, err = r.blockReader.read(block, dst, packed)
 	}
 	if block == r.blocks()-1 {
-		err = cmp.Or(err, r.fault)
+		err = withHoleAtEnd(err, r.fault, len(dst))
 	}
 	return dst, err
 }

@@ -1,7 +1,6 @@
 package tracedat
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -123,7 +122,10 @@ func (c *chunkReader) read(block int, dst []byte, packed *[]byte) ([]byte, error
 			u.unpackAll((*packed)[:n], piece)
 		}
 	}
-	return u.dst, cmp.Or(u.fault, short)
+	if u.fault.error == nil {
+		return u.dst, short
+	}
+	return u.dst, withHoleAtEnd(new(u.fault), short, len(u.dst))
 }
 
 func (c *chunkReader) describe(block, offset int) string {

@@ -16,12 +16,12 @@ type unpacker struct {
 	room int64
 	// skip is what is left of a page that began in a chunk that is lost.
 	skip  int
-	fault error
+	fault holes
 }
 
 func (u *unpacker) fail(offset int64, err error) {
-	if u.fault == nil {
-		u.fault = fmt.Errorf("the chunk at byte %d: %w", offset, err)
+	if u.fault.error == nil {
+		u.fault.error = fmt.Errorf("the chunk at byte %d: %w", offset, err)
 	}
 }
 
@@ -73,5 +73,6 @@ func (u *unpacker) lose(offset int64, err error) {
 	u.fail(offset, err)
 	begun := (len(u.dst) - u.start) % u.pageSize
 	u.dst = u.dst[:len(u.dst)-begun]
+	u.fault.at = append(u.fault.at, len(u.dst))
 	u.skip = (u.pageSize - (begun+u.pageSize-u.skip+u.chunkSize)%u.pageSize) % u.pageSize
 }

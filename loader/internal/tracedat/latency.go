@@ -108,6 +108,9 @@ func (d damagedText) Decode(block int, into *stream.Block) error {
 	err := d.Source.Decode(block, into)
 	for _, fault := range d.faults {
 		if int64(fault.at)*int64(d.Blocks())/int64(d.size+1) == int64(block) {
+			if fault.at == d.size {
+				into.AddHole()
+			}
 			return cmp.Or(err, fault.error)
 		}
 	}

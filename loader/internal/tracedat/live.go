@@ -56,7 +56,7 @@ type Live struct {
 // NewLive returns the maker of a machine's streams. The machine's Kallsyms and
 // Printk are called anew after each [Live.TablesChanged].
 func NewLive(machine Metadata) *Live {
-	l := &Live{maker: (&File{Metadata: machine}).newStreamMaker(nil)}
+	l := &Live{maker: (&File{Metadata: machine}).newStreamMaker()}
 	types := l.maker.events.types
 	l.decoders = make([]lateDecoder, len(types))
 	for i, t := range types {
@@ -115,7 +115,7 @@ func (l *Live) TextStream(ctx context.Context, b LiveBuffer) (*stream.Stream, er
 
 // Label gives a stream its buffer's name and the machine's details.
 func (l *Live) Label(s *stream.Stream, b LiveBuffer) *stream.Stream {
-	s.Name, s.Details = cmp.Or(b.Name, topName), append(s.Details, l.maker.file.details()...)
+	s.Name, s.Details = cmp.Or(b.Name, topName), append(s.Details, l.maker.details()...)
 	SetFormat(s, "live capture")
 	return s
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -23,9 +22,6 @@ func LiveFile(machine Metadata, buffers []LiveBuffer) *File {
 		data = data.With(r, 0, size)
 		return extent{data.Size() - size, size}
 	}
-	// A cut looks for options in the header. This one has none.
-	header := Magic + f.version + strings.Repeat("\x00", 32)
-	add(strings.NewReader(header), int64(len(header)))
 	for _, b := range buffers {
 		made := buffer{name: b.Name, clock: b.Clock, pageSize: b.PageSize}
 		if b.Text != nil && b.Text.Size() > 0 {
@@ -36,7 +32,7 @@ func LiveFile(machine Metadata, buffers []LiveBuffer) *File {
 				made.cpus = append(made.cpus, cpuData{number: cpu.Number, extent: add(cpu.Pages, size)})
 			}
 		}
-		f.buffers = append(f.buffers, made)
+		f.buffers, f.lanes = append(f.buffers, made), f.lanes+len(made.cpus)
 	}
 	f.data = io.NewSectionReader(data, 0, data.Size())
 	return f

@@ -3,13 +3,10 @@ package tracedat
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"io"
 
 	"github.com/tracefin/tracefin/internal/ringbuf"
 )
-
-const liveStatsOption optionID = 2
 
 // WriteLive writes what a capture's buffers hold now, as version 7 with the fastest
 // zstd. The stats are text in which a line "Buffer: NAME" leads each instance's
@@ -41,15 +38,12 @@ func WriteLive(ctx context.Context, w io.WriterAt, machine Metadata, buffers []L
 
 // statsOptions returns an option for each CPU and each instance's heading, as trace-cmd has.
 func statsOptions(bigEndian bool, stats []byte) []byte {
-	options := &encoder{order: binary.LittleEndian}
-	if bigEndian {
-		options.order = binary.BigEndian
-	}
+	options := newEncoder(bigEndian)
 	var part []byte
 	for line := range bytes.Lines(bytes.ReplaceAll(stats, []byte{0}, nil)) {
 		isHeading := bytes.HasPrefix(line, []byte("Buffer: "))
 		if isHeading || bytes.HasPrefix(line, []byte("CPU: ")) {
-			options.textOption(liveStatsOption, string(part))
+			options.textOption(optionCPUStat, string(part))
 			part = part[:0]
 		}
 		if isHeading {
@@ -58,7 +52,7 @@ func statsOptions(bigEndian bool, stats []byte) []byte {
 			part = append(part, line...)
 		}
 	}
-	options.textOption(liveStatsOption, string(part))
+	options.textOption(optionCPUStat, string(part))
 	return options.data
 }
 

@@ -40,15 +40,19 @@ func (s *pageSource) Decode(block int, into *stream.Block) error {
 	var fault error
 	scratch.packed = scratch.packed[:0]
 	into.Data, fault = s.reader.read(block, into.Data, &scratch.packed)
+	missing := holesOf(fault, len(into.Data))
 	fail := func(start int, err error) {
-		if err != nil && fault == nil {
+		if into.AddHole(); fault == nil {
 			fault = fmt.Errorf("the page %s: %w", s.reader.describe(block, start), err)
 		}
 	}
 	page, fill := &scratch.page, filler{eventTable: s.events, into: into, clock: &s.clock}
 	for start, events := 0, 0; start < len(into.Data); start += s.pageSize {
 		end := min(start+s.pageSize, len(into.Data))
-		fail(start, s.layout.DecodeStart(into.Data[start:end], s.pageSize, page))
+		for ; len(missing) > 0 && missing[0] <= start; missing = missing[1:] {
+			into.AddHole()
+		}
+		err := s.layout.DecodeStart(into.Data[start:end], s.pageSize, page)
 		if events += len(page.Records); len(scratch.packed) > 0 && events > eventGrace+maxEventRatio*len(scratch.packed) {
 			fail(start, errTooManyEvents)
 			break
@@ -60,14 +64,19 @@ func (s *pageSource) Decode(block int, into *stream.Block) error {
 				fail(start, errTimeAstray)
 				continue
 			}
-		case page.Time == 0 && !page.Lost && (end < len(into.Data) || block < s.Blocks()-1):
+		case err == nil && page.Time == 0 && !page.Lost && (end < len(into.Data) || block < s.Blocks()-1):
 			// A crash leaves zeros where a file had grown and was not yet written.
 			fail(start, errBlankPage)
 		}
 		if page.Lost {
 			into.AddLoss(s.clock.time(before), page.LostCount)
 		}
-		fill.addPage(start, page.Records)
+		if fill.addPage(start, page.Records); err != nil {
+			fail(start, err)
+		}
+	}
+	if len(missing) > 0 {
+		into.AddHole()
 	}
 	fill.nameLatestStarted()
 	return fault

@@ -136,7 +136,7 @@ func (f *File) subBufferSize(b buffer) int {
 func (m *streamMaker) details() []stream.Detail {
 	f := m.file
 	format := fmt.Sprintf("trace.dat version %s, %s", f.version, cmp.Or(f.compression, "not compressed"))
-	if f.version == "" {
+	if len(f.buffers) > 0 && len(f.buffers[0].cpus) > 0 && f.buffers[0].cpus[0].apart != nil {
 		format = "the CPU files of an interrupted recording"
 	}
 	order := "little-endian"

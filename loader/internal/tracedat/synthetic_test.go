@@ -24,6 +24,8 @@ const (
 	cpuCountID  = 8
 	timeShiftID = 12
 	tsc2nsecID  = 14
+	headersID   = 16
+	formatsID   = 18
 	cmdlinesID  = 21
 )
 
@@ -93,7 +95,10 @@ func sectionOf(id uint16, values ...any) []byte {
 // the other options and, in the file's last eight bytes, the offset of the next.
 func (s synthetic) version7() (data []byte, firstOptions int64) {
 	start := fields(fileStart("7"), "none\x00\x00")
-	bufferAt := int64(len(start) + 8)
+	headers, formats := sectionOf(headersID, "header_page\x00", int64(0), "header_event\x00", int64(0)), sectionOf(formatsID, uint32(0))
+	headersAt := int64(len(start) + 8)
+	formatsAt := headersAt + int64(len(headers))
+	bufferAt := formatsAt + int64(len(formats))
 	buffer, cmdlines := sectionOf(bufferID, s.pages()), sectionOf(cmdlinesID, int64(len(s.cmdlines)), s.cmdlines)
 	cmdlinesAt := bufferAt + int64(len(buffer))
 	firstOptions = cmdlinesAt + int64(len(cmdlines))
@@ -103,9 +108,10 @@ func (s synthetic) version7() (data []byte, firstOptions int64) {
 		description = append(description, fields(uint32(cpu), bufferAt+16+int64(cpu*syntheticPageSize), int64(syntheticPageSize))...)
 	}
 	first := func(next int64) []byte {
-		return sectionOf(doneID, optionOf(bufferID, description), optionOf(cmdlinesID, cmdlinesAt), optionOf(doneID, next))
+		return sectionOf(doneID, optionOf(bufferID, description), optionOf(cmdlinesID, cmdlinesAt),
+			optionOf(headersID, headersAt), optionOf(formatsID, formatsAt), optionOf(doneID, next))
 	}
-	return fields(start, firstOptions, buffer, cmdlines, first(firstOptions+int64(len(first(0)))),
+	return fields(start, firstOptions, headers, formats, buffer, cmdlines, first(firstOptions+int64(len(first(0)))),
 		sectionOf(doneID, slices.Concat(s.options...), optionOf(doneID, int64(0)))), firstOptions
 }
 
