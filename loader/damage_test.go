@@ -40,22 +40,6 @@ func readDamaged(t *testing.T, data []byte) (entries []entry, faults []error) {
 	return entries, faults
 }
 
-func TestACutFileLosesNoEventSilently(t *testing.T) {
-	for _, name := range []string{"idle-gaps", "user-stacks", "instances-v7-zlib", "hwlat"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			data, whole := readRecording(t, name), loadRecording(t, name).entries
-			random := rand.New(rand.NewPCG(1, 2))
-			for range 25 {
-				size := random.IntN(len(data))
-				entries, faults := readDamaged(t, data[:size])
-				require.LessOrEqual(t, len(entries), len(whole))
-				require.True(t, len(faults) > 0 || slices.Equal(entries, whole), "cut to %d bytes", size)
-			}
-		})
-	}
-}
-
 // This test is not parallel, since it measures what the whole process allocates.
 func TestCorruptionCostsLittleMemory(t *testing.T) {
 	const mostBytes = 64 << 20

@@ -112,9 +112,8 @@ func (l *datLayout) readVersion7() {
 		case id == 22:
 			var text []byte
 			l.addChunks(datUnit{isText: true}, l.u64(body)+16, func(more []byte) int {
-				before := textEvents(text)
-				text = append(text, more...)
-				return textEvents(text) - before
+				text = append(text[bytes.LastIndexByte(text, '\n')+1:], more...)
+				return textEvents(text)
 			})
 		case id == 3:
 			name, next := l.text(body + 8)
@@ -164,7 +163,10 @@ func (l *datLayout) addLines(start, end int) {
 
 var eventLine = regexp.MustCompile(`(?m)^[^#\n]*\d us \|.*\n|^[^#\n]*\dus.?: .*\n`)
 
-func textEvents(text []byte) int { return len(eventLine.FindAllIndex(text, -1)) }
+// textEvents counts a call on one line twice, for its entry and its exit.
+func textEvents(text []byte) int {
+	return len(eventLine.FindAllIndex(text, -1)) + bytes.Count(text, []byte("();\n"))
+}
 
 func (l *datLayout) pageEvents(page []byte) (events int) {
 	at, commit := 8+l.longSize, int(l.order.Uint32(page[8:]))

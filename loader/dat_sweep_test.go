@@ -82,7 +82,9 @@ func TestSweepOfCutsKeepsEveryWholePageAndChunk(t *testing.T) {
 		exact := f
 		if layout.units[0].isText {
 			// How a line is read can depend on the lines after it.
-			exact.Comparable = func(e sweep.Event) sweep.Event { return sweep.Event{Stream: e.Stream, CPU: e.CPU, Time: e.Time, PID: e.PID} }
+			exact.Comparable = func(e sweep.Event) sweep.Event {
+				return sweep.Event{Stream: e.Stream, CPU: e.CPU, Time: e.Time, PID: e.PID}
+			}
 		}
 		f.Comparable = func(e sweep.Event) sweep.Event {
 			if e.Stream, e.CPU = "", 0; exact.Comparable != nil {

@@ -205,7 +205,7 @@ func TestALatencyBufferIsKeptWholeOrNotAtAll(t *testing.T) {
 func TestADamagedFileExportsItsIntactPart(t *testing.T) {
 	data := readRecording(t, "lost-live")
 	source := openToCut(t, writtenInput(t, data[:len(data)-10_000]))
-	require.NotEmpty(t, source.Damage())
+	require.NotEmpty(t, source.whole.Damage())
 	requireSameLines(t, linesOf(t, source.whole, withText), linesOf(t, source.reopened(t, source.whole).whole, withText))
 }
 

@@ -35,6 +35,8 @@ record new new --kernel 6.12 --suite trixie
 record rt latency --kernel rt "${rt[@]}"
 record late latency --kernel rt
 record text text --append log_buf_len=4M --append loglevel=0
+record interrupted interrupted
+./pack-interrupted.sh "$out/interrupted"
 record kvm features --cpu EPYC --module kvm_amd
 record perf perf --mem 1024 --bin perf
 record perf-killed perf --mem 1024 --bin perf

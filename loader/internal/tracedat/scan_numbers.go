@@ -37,6 +37,10 @@ func (t *eventTable) cpuOf(page []byte, records []ringbuf.Record) int {
 	return noCPU
 }
 
+func (t *eventTable) knows(page []byte, record ringbuf.Record) bool {
+	return t.hasPID && t.byID[t.typeField.short(page[record.Offset:][:record.Size])] != 0
+}
+
 // numbering gives CPU numbers to runs, which recorders store in ascending order.
 type numbering struct {
 	// known lists the CPUs that are known to have data and lack a place, if any are.

@@ -73,7 +73,8 @@ func (s *scanner) pageRuns(ctx context.Context, gap extent, before *cpuData, exp
 	pages := bufio.NewReaderSize(io.NewSectionReader(s.file.data, at, gap.end()-at), int(min(gap.end()-at, sampleSize)))
 	for data := make([]byte, min(size, gap.end()-at)); at < gap.end() && len(p.runs) <= maxLanes && ctx.Err() == nil; at += size {
 		n, _ := io.ReadFull(pages, data)
-		if !s.holdsEvents(data[:n], int(size)) {
+		// Any bytes may pass for the start of a page, so that needs an event with a format.
+		if !s.holdsEvents(data[:n], int(size)) || int64(n) < size && !s.events.knows(data, s.page.Records[0]) {
 			// The start of a page, too short to tell whose, is where the cut is.
 			if last := len(p.runs) - 1; s.buffer.isCut && int64(n) < size && last >= 0 && p.runs[last].end() == at {
 				p.runs[last].size += int64(min(n, s.layout.DataOffset))

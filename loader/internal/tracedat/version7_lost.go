@@ -31,7 +31,7 @@ func (v *version7) findLost(chainIsBroken bool) error {
 	for i, s := range v.walked {
 		isLast := i == len(v.walked)-1
 		// Damage to a size can send the walk into the data, where anything may look like a header.
-		if !isLast || s.body()+s.size == v.data.Size() {
+		if !isLast || !v.isData(s.offset) {
 			v.landmarks = append(v.landmarks, s.offset)
 		}
 		// A recorder fills in the size when it has written the data.
@@ -52,10 +52,19 @@ func (v *version7) findLost(chainIsBroken bool) error {
 	return nil
 }
 
+// isData reports whether a buffer's description covers an offset.
+func (v *version7) isData(offset int64) bool {
+	return slices.ContainsFunc(v.buffers, func(b buffer) bool {
+		return slices.ContainsFunc(b.cpus, func(cpu cpuData) bool { return cpu.offset <= offset && offset < cpu.end() })
+	})
+}
+
 func (v *version7) addLost(s section, names *lostNames) error {
 	found := buffer{pageSize: v.PageSize, isLost: true, isCut: s.size == 0 || s.body()+s.size > v.data.Size()}
 	if len(v.buffers) > 0 {
 		found.clock = v.buffers[0].clock
+	} else if v.clocks.multiplier != 0 {
+		found.clock = "tsc2nsec" // The option that lists the clocks can be out of date.
 	}
 	name, sure := names.of(s)
 	found.name = name
