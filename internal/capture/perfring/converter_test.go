@@ -47,7 +47,7 @@ func TestWakeUpBetweenFollowedTasksComesOnce(t *testing.T) {
 			r.read()
 		}
 		assert.Len(t, r.sink.rows, want)
-		assert.EqualValues(t, want, r.lane.ledger.events())
+		assert.EqualValues(t, want, r.lane.ledger.read-r.lane.ledger.echoes)
 	}
 }
 

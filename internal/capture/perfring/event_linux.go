@@ -18,14 +18,15 @@ type event struct {
 	attr         unix.PerfEventAttr
 }
 
-// countsHits reports whether the event's counter rises by one for each sample.
-func (e event) countsHits() bool {
-	return e.attr.Type == unix.PERF_TYPE_TRACEPOINT && !strings.HasPrefix(e.name, "sched:sched_stat_")
+// countsHits reports whether the event's counter for a task rises by one for each sample.
+// Some kernels count an echo without sampling it.
+func (e event) countsHits(task int) bool {
+	return e.attr.Type == unix.PERF_TYPE_TRACEPOINT && !strings.HasPrefix(e.name, "sched:sched_stat_") && (task == everyTask || !echoes(e.name))
 }
 
 // echoes reports whether a tracepoint also fires for the task that it acts on.
-func (t Tracepoint) echoes() bool {
-	return strings.HasPrefix(t.Name, "sched:sched_wak") || strings.HasPrefix(t.Name, "sched:sched_stat_")
+func echoes(name string) bool {
+	return strings.HasPrefix(name, "sched:sched_wak") || strings.HasPrefix(name, "sched:sched_stat_")
 }
 
 func (e event) open(task, cpu int) (fd int, err error) {
@@ -56,7 +57,7 @@ func (c *channel) add(e event, task int) error {
 	if err != nil {
 		return err
 	}
-	c.members = append(c.members, member{fd, e.countsHits()})
+	c.members = append(c.members, member{fd, e.countsHits(task)})
 	if e.filter != "" {
 		if err := setFilter(fd, e.filter); err != nil {
 			return &filterError{err}

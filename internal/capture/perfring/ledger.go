@@ -3,7 +3,7 @@ package perfring
 // counts is what the kernel has counted for the events of one ring.
 type counts struct {
 	// hits is how many fired. It is complete only if allHits is set: the clock
-	// and a few tracepoints count nanoseconds, and are left out.
+	// and a few tracepoints count something else, and are left out.
 	hits    uint64
 	allHits bool
 	// dropped is how many found the ring full or paused, which Linux tells from 6.0 on.
@@ -28,7 +28,7 @@ func (l *ledger) lost() uint64 {
 }
 
 func (l *ledger) events() uint64 {
-	return max(l.kernel.hits, l.read+l.lost()-l.tooLarge) - l.echoes
+	return max(l.kernel.hits, l.read-l.echoes+l.lost()-l.tooLarge)
 }
 
 // settleOverwritten returns how many events are missing before a snapshot,

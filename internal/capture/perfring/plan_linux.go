@@ -139,7 +139,7 @@ func (p *plan) echoing() map[uint16]bool {
 	ids := map[uint16]bool{}
 	for _, b := range p.Buffers {
 		for _, t := range b.Tracepoints {
-			if len(p.PIDs) > 0 && t.echoes() {
+			if len(p.PIDs) > 0 && echoes(t.Name) {
 				ids[uint16(t.ID)] = true
 			}
 		}

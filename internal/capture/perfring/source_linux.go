@@ -17,7 +17,7 @@ const (
 	// tableByteTime spaces out the tables of names, each of which is sent whole, to 50 KB a second.
 	tableByteTime = 20 * time.Microsecond
 	// Counting interrupts each CPU once for each event, so it gets one part in countingShare of the time.
-	countingShare = 100
+	countingShare = 20
 )
 
 // Source is an open recording. Its methods are for one goroutine at a time.

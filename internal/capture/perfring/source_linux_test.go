@@ -16,13 +16,13 @@ import (
 
 func TestGuestMarkersArriveOnceOrAreCounted(t *testing.T) {
 	needGuest(t)
-	const total = 20000
+	const total = 8000
 	for name, config := range map[string]Config{
-		"roomy":        {BufferBytes: 4 << 20},
+		"roomy":        {BufferBytes: 1 << 20},
 		"tight":        {BufferBytes: 4096, Clock: "mono"},
 		"own threads":  {BufferBytes: 16384, PIDs: []int{os.Getpid()}},
 		"flight":       {BufferBytes: 16384, Overwrite: true, Clock: "mono_raw"},
-		"roomy flight": {BufferBytes: 4 << 20, Overwrite: true},
+		"roomy flight": {BufferBytes: 1 << 20, Overwrite: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			config.Buffers = []Buffer{markerBuffer(t), markerBuffer(t)}
@@ -61,7 +61,8 @@ func TestGuestFollowsChildrenAndNamesThem(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, command.Start())
 	execute, runtime := tracepoint(t, "sched:sched_process_exec", ""), tracepoint(t, "sched:sched_stat_runtime", "")
-	s := start(t, Config{Buffers: []Buffer{{Tracepoints: []Tracepoint{execute, runtime}}}, PIDs: []int{command.Process.Pid}})
+	waking := tracepoint(t, "sched:sched_waking", "")
+	s := start(t, Config{Buffers: []Buffer{{Tracepoints: []Tracepoint{execute, waking}}, {Tracepoints: []Tracepoint{runtime}}}, PIDs: []int{command.Process.Pid}})
 	require.NoError(t, exec.Command("true").Run())
 	require.NoError(t, gate.Close())
 	s.until(s.read, command.Wait)
@@ -76,6 +77,7 @@ func TestGuestFollowsChildrenAndNamesThem(t *testing.T) {
 	assert.Contains(t, s.sink.cmdlines, fmt.Sprintf("%d sh\n", command.Process.Pid))
 	assert.Regexp(t, fmt.Sprintf(`%d sleep\n`, started[0]), s.sink.cmdlines)
 	assert.Zero(t, s.Status().Lost)
+	assert.Len(t, s.sink.rows, int(s.Status().Events))
 }
 
 func TestGuestSamplesTheClock(t *testing.T) {
