@@ -72,7 +72,9 @@ type roff struct{ strings.Builder }
 // Unescaped, these would be set as typographic marks, which a shell does not take.
 var roffEscapes = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, "~", `\(ti`, "^", `\(ha`, "\n.", "\n\\&.")
 
-func (r *roff) request(format string, values ...any) { fmt.Fprintf(r, "."+format+"\n", values...) }
+func (r *roff) request(format string, values ...any) {
+	fmt.Fprintf(&r.Builder, "."+format+"\n", values...)
+}
 
 func (r *roff) text(text string) { r.WriteString(roffEscapes.Replace("\n" + text + "\n")[1:]) }
 
