@@ -16,8 +16,7 @@ doc=$root/usr/share/doc/tracefin
 mkdir -p "$root/DEBIAN" "$2"
 packaging/stage.sh "$1" /usr "$root/usr"
 mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
-mv "$doc/third-party-licences.txt" "$doc/copyright"
-install -D -m 644 packaging/lintian-overrides "$root/usr/share/lintian/overrides/tracefin"
+install -m 644 packaging/copyright "$doc/copyright"
 cat >"$doc/changelog" <<END
 tracefin ($version) unstable; urgency=medium
 
