@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/tracefin/tracefin/internal/readmeter"
 	"github.com/tracefin/tracefin/loader/internal/tracedat"
 	"github.com/tracefin/tracefin/loader/internal/unpack"
 	"github.com/tracefin/tracefin/loader/internal/watch"
@@ -48,7 +49,7 @@ func (t *Trace) addPath(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	return t.add(ctx, p, file)
+	return t.add(ctx, p, readmeter.Watch(ctx, file))
 }
 
 func (t *Trace) openFile(path string) (part, *io.SectionReader, error) {

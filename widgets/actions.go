@@ -49,7 +49,7 @@ func flattened(actions []action) (flat []action) {
 func menuItems(actions []action) []*fyne.MenuItem {
 	items := make([]*fyne.MenuItem, len(actions))
 	for i, a := range actions {
-		if items[i] = (&fyne.MenuItem{Label: a.label, Action: a.run, Checked: a.checked, IsSeparator: a.label == ""}); a.more != nil {
+		if items[i] = (&fyne.MenuItem{Label: kit.Name(a.label), Action: a.run, Checked: a.checked, IsSeparator: a.label == ""}); a.more != nil {
 			items[i].ChildMenu = fyne.NewMenu("", menuItems(a.more)...)
 		}
 	}

@@ -103,9 +103,9 @@ func (v *Viewer) updateOffers() {
 	for _, e := range shown {
 		for _, r := range e.Working() {
 			for i, table := range r.Tables {
-				label := model.Printable(table.Title)
+				label := kit.Name(table.Title)
 				if len(shown) > 1 {
-					label += "  (" + e.Label + ")"
+					label += "  (" + kit.Name(e.Label) + ")"
 				}
 				for slices.Contains(p.chooser.Options, label) {
 					label += " " // The toolkit tells its options apart by their text.

@@ -29,6 +29,9 @@ type chrome struct {
 	status    *panels.StatusBar
 	// splitBox and linkBox are the streams panel's switches of the split view.
 	splitBox, linkBox *widget.Check
+	// mergedBare and splitDetailed depart from the rule that only the merged view
+	// has room for the details.
+	mergedBare, splitDetailed bool
 }
 
 func (v *Viewer) buildChrome() {
@@ -48,11 +51,11 @@ func (v *Viewer) buildChrome() {
 		kit.NewButton("Tasks…", nil, "Show only some tasks' events, or hide them (Ctrl+K)", v.pickTasks),
 		kit.NewButton("CPUs…", nil, "Show only some CPUs' events, or hide them (Ctrl+U)", v.pickCPUs), widget.NewSeparator())
 	streams := kit.NewButton("Streams", theme.ListIcon(), "Show, hide, reorder and compare the buffers (Ctrl+B)", v.toggleStreams)
-	bar := container.NewGridWithColumns(2, container.NewBorder(nil, nil, streams, pickers, v.filterBox.Entry), v.searchBar.Content)
 	analyse := container.New(layout.NewCustomPaddedHBoxLayout(0), widget.NewSeparator(),
 		kit.NewButton("Analyses", theme.GridIcon(), "Tables of latency, interrupts, calls and more (Ctrl+J)", v.toggleAnalyses),
 		kit.NewButton("Why late?", theme.HistoryIcon(), "Find the worst wake-up, and who held the CPU (Shift+Y)", v.explainWorst))
-	top := container.New(layout.NewCustomPaddedLayout(2, 0, 3, 3), container.NewVBox(container.NewBorder(nil, nil, nil, analyse, bar), v.chips.Content))
+	bar := kit.NewFoldingRow(0.42, container.NewBorder(nil, nil, streams, pickers, v.filterBox.Entry), container.NewBorder(nil, nil, nil, analyse, v.searchBar.Content))
+	top := container.New(layout.NewCustomPaddedLayout(2, 0, 3, 3), container.NewVBox(bar, v.chips.Content))
 	v.body = container.NewStack()
 	v.content = container.NewStack(container.NewBorder(top, v.status.Content, v.streams.Content, nil, v.body), v.filterBox.Layer)
 }
@@ -74,6 +77,39 @@ func (v *Viewer) toggleStreams() {
 	kit.SetVisible(v.streams.Content, !v.streams.Content.Visible())
 	v.content.Refresh()
 	v.options.Rearranged()
+}
+
+func (v *Viewer) isSplit() bool { return v.panes[0].model.Entry != nil }
+
+func (v *Viewer) detailsOpen() bool {
+	return v.isSplit() && v.splitDetailed || !v.isSplit() && !v.mergedBare
+}
+
+func (v *Viewer) setDetailsOpen(open bool) {
+	if open == v.detailsOpen() {
+		return
+	}
+	if v.isSplit() {
+		v.splitDetailed = open
+	} else {
+		v.mergedBare = !open
+	}
+	v.rearrange()
+	v.options.Rearranged()
+}
+
+// showPage brings up a page of the details that the user has asked for.
+func (v *Viewer) showPage(page panels.Tab) {
+	v.setDetailsOpen(true)
+	v.details.Show(page)
+}
+
+func (v *Viewer) nextPage() {
+	page := v.details.Showing()
+	if v.detailsOpen() {
+		page = (page + 1) % (panels.MarksTab + 1)
+	}
+	v.showPage(page)
 }
 
 // placePanes gives each of the workspace's panes its widgets, keeping those of
@@ -118,10 +154,16 @@ func (v *Viewer) arrange() fyne.CanvasObject {
 		made.Offset = offset
 		return made
 	}
+	withDetails := func(main fyne.CanvasObject, offset float64) fyne.CanvasObject {
+		if !v.detailsOpen() {
+			return main
+		}
+		return split(container.NewHSplit(main, v.details.Content), offset)
+	}
 	if first := v.panes[0]; first.model.Entry == nil {
 		below := v.analyses.content
 		if !v.analyses.open {
-			below = split(container.NewHSplit(first.list, v.details.Content), 0.76)
+			below = withDetails(first.list, 0.76)
 		}
 		if v.divider == nil {
 			v.divider = container.NewVSplit(first.timeline, below)
@@ -140,7 +182,7 @@ func (v *Viewer) arrange() fyne.CanvasObject {
 	if v.analyses.open {
 		return split(container.NewVSplit(timelines, v.analyses.content), 0.6)
 	}
-	return split(container.NewHSplit(split(container.NewHSplit(timelines, lists), 0.42), v.details.Content), 0.83)
+	return withDetails(split(container.NewHSplit(timelines, lists), 0.5), 0.83)
 }
 
 func (v *Viewer) rearrange() {

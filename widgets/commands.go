@@ -95,7 +95,8 @@ func (v *Viewer) viewCommands(l *commandList) {
 	l.add("Forward", "Alt+Right", travel((*workspace.Workspace).Forward))
 	l.divided = true
 	l.add("Columns and Times…", "", func() { v.pickAction("The list", v.columnActions(), "") })
-	l.add("Next Page of the Details", "I", func() { v.details.Tabs.SelectIndex((v.details.Tabs.SelectedIndex() + 1) % len(v.details.Tabs.Items)) })
+	l.add("Details Panel", "Shift+I", func() { v.setDetailsOpen(!v.detailsOpen()) }).Checked = v.detailsOpen()
+	l.add("Next Page of the Details", "I", v.nextPage)
 	l.add("Switch between Timeline and List", "F6", v.cycleFocus)
 }
 
@@ -122,7 +123,7 @@ func (v *Viewer) filterCommands(l *commandList) {
 			label := v.workspace.FilterLabel(filter)
 			actions = append(actions, action{label: label, run: func() { v.pickAction(label, v.filterActions(i), "") }})
 		}
-		v.pickAction("Change a filter", actions, "There are no filters")
+		v.pickAction("Change a filter", actions, "There are no filters: type one after Ctrl+L")
 	})
 	l.add("Remove the Last Filter", "BackSpace", func() {
 		if count := len(v.workspace.Filters); count > 0 {
@@ -163,7 +164,7 @@ func (v *Viewer) streamCommands(l *commandList) {
 				actions = append(actions, action{label: label, run: func() { v.pickAction(label, v.laneActions(entry, lane), "") }})
 			}
 		}
-		v.pickAction("Arrange a lane", actions, "There are no lanes")
+		v.pickAction("Arrange a lane", actions, "There are no lanes: add some with Streams > CPU Lanes")
 	})
 }
 
@@ -186,7 +187,7 @@ func (v *Viewer) withSelection(run func(stream.Row)) func() {
 		if row := v.workspace.Selected; row != nil {
 			run(*row)
 		} else {
-			v.say("Select an event first")
+			v.say("Click an event in the timeline or the list first")
 		}
 	}
 }

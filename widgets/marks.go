@@ -55,7 +55,7 @@ func (v *Viewer) frame() {
 }
 
 func (v *Viewer) showRangeTotals() {
-	v.details.Show(panels.TotalsTab)
+	v.showPage(panels.TotalsTab)
 	v.showTotals()
 }
 
@@ -72,7 +72,7 @@ func (v *Viewer) askBookmark(bookmark state.Bookmark) {
 			}
 			v.workspace.SetBookmark(bookmark)
 			v.marksChanged()
-			v.details.Show(panels.MarksTab)
+			v.showPage(panels.MarksTab)
 			return nil
 		},
 	})
@@ -134,7 +134,7 @@ func (v *Viewer) pickMark(title string, chosen func(mark)) {
 	for _, m := range v.marks() {
 		actions = append(actions, action{label: m.name, detail: painter.FormatTime(v.workspace.Unit(), m.time), run: func() { chosen(m) }})
 	}
-	v.pickAction(title, actions, "There are no markers or bookmarks")
+	v.pickAction(title, actions, "There are no markers or bookmarks: select an event, and press 1, 2 or B")
 }
 
 // findLongestGap puts the markers on the longest time between two runs of a task.

@@ -120,7 +120,7 @@ func (p *pane) SetMarkers(a, b *model.Time) { p.viewer.setMarkers(a, b) }
 
 func (p *pane) MarkRange(from, to model.Time) {
 	p.viewer.setMarkers(&from, &to)
-	p.viewer.details.Show(panels.TotalsTab)
+	p.viewer.showPage(panels.TotalsTab)
 }
 
 func (p *pane) ShowMenu(target timeline.Target, at fyne.Position) {
@@ -148,11 +148,13 @@ func (p *pane) Empty() string {
 	case p.viewer.workspace.Live && p.model.Whole.Totals().Events == 0:
 		return "No event has come yet."
 	case p.model.List.Progress() < 1:
-		return "No rows yet."
+		return "No rows yet: they follow as the trace loads."
 	case p.model.Whole.Totals().Events > 0:
-		return "No event passes the filters."
+		return "No event passes the filters. Backspace removes the last one."
+	case len(p.model.Groups) == 0:
+		return "No events: every stream is hidden."
 	default:
-		return "No events."
+		return "No events. Open another trace with Ctrl+O."
 	}
 }
 

@@ -42,7 +42,7 @@ func (v *Viewer) pickTable() {
 	for _, o := range v.analyses.offers {
 		actions = append(actions, action{label: o.label, detail: model.Printable(o.result.Plugin.Name), run: func() { v.showTable(o, false) }})
 	}
-	v.pickAction("Show a table", actions, "No plugin has a table for these events")
+	v.pickAction("Show a table", actions, "No plugin has a table for these events. To count or measure one, select it and press P")
 }
 
 func (v *Viewer) runOnRow(name string, row stream.Row) {
@@ -134,7 +134,7 @@ func (v *Viewer) pluginLaneChoices() (choices []pluginLaneChoice, items []prompt
 func (v *Viewer) pickPluginLanes() {
 	choices, items := v.pluginLaneChoices()
 	if len(items) == 0 {
-		v.say("No plugin has made a lane")
+		v.say("No plugin has made a lane. To plot an event's field, select it and press P")
 		return
 	}
 	prompt.Pick(v.options.Window, prompt.Picker{Title: "Plugin lanes", Items: items, Actions: []prompt.Action{{Label: "Show these lanes", Run: func(ticked []int) {

@@ -86,7 +86,7 @@ func (v *Viewer) restoreSelection() {
 
 func (v *Viewer) describeStream(e *workspace.Entry) {
 	v.described = e
-	v.details.Show(panels.StreamTab)
+	v.showPage(panels.StreamTab)
 	v.showDetails()
 }
 

@@ -25,6 +25,7 @@ type User struct {
 
 	t       *testing.T
 	held    fyne.KeyModifier
+	hurried bool
 	dropped func(fyne.Position, []fyne.URI)
 
 	mu     sync.Mutex
@@ -66,7 +67,7 @@ func (u *User) Settle() {
 			size := raster.Size()
 			raster.Generator(int(math.Ceil(float64(size.Width))), int(math.Ceil(float64(size.Height))))
 		}
-		if !u.RunPosted() {
+		if !u.RunPosted() || u.hurried {
 			return
 		}
 	}
@@ -74,7 +75,9 @@ func (u *User) Settle() {
 
 // RunPosted is one step of Settle. It reports whether anything had been posted.
 func (u *User) RunPosted() bool {
-	synctest.Wait()
+	if !u.hurried {
+		synctest.Wait()
+	}
 	u.mu.Lock()
 	posted := u.posted
 	u.posted = nil
@@ -83,6 +86,13 @@ func (u *User) RunPosted() bool {
 		f()
 	}
 	return len(posted) > 0
+}
+
+// InAHurry does something without waiting for the work that each action causes.
+func (u *User) InAHurry(do func()) {
+	u.hurried = true
+	do()
+	u.hurried = false
 }
 
 // Wait lets the test's clock run on, which takes no real time.

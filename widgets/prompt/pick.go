@@ -80,7 +80,7 @@ func Pick(window fyne.Window, picker Picker) {
 		}
 		top = container.NewBorder(nil, nil, nil, container.NewHBox(tickAll("All", true), tickAll("None", false)), d.search)
 	}
-	d.box = dialog.NewCustomWithoutButtons(picker.Title, container.NewBorder(top, d.hint, nil, nil, d.list), window)
+	d.box = dialog.NewCustomWithoutButtons(kit.Name(picker.Title), container.NewBorder(top, d.hint, nil, nil, d.list), window)
 	buttons := []fyne.CanvasObject{newKeyButton("Cancel", d.box.Hide, nil)}
 	for i, action := range picker.Actions {
 		buttons = append(buttons, newKeyButton(action.Label, d.box.Hide, func() { d.run(i) }))
@@ -119,7 +119,7 @@ func (d *pickDialog) fillRow(line widget.ListItemID, object fyne.CanvasObject) {
 		return
 	}
 	item := d.Items[d.matches[line]]
-	row.label.Text, row.detail.Text = item.Label, item.Detail
+	row.label.Text, row.detail.Text = kit.Line(item.Label), kit.Name(item.Detail)
 	row.tick.Resource, row.tick.Hidden = theme.CheckButtonIcon(), d.Chosen != nil
 	if item.Ticked {
 		row.tick.Resource = theme.NewPrimaryThemedResource(theme.CheckButtonCheckedIcon())
@@ -167,7 +167,7 @@ func (d *pickDialog) refresh() {
 		}
 	}
 	if len(d.matches) == 0 {
-		hint = "Nothing matches"
+		hint = "Nothing matches. Type less, or leave with Escape."
 	}
 	d.hint.SetText(hint)
 	d.list.Refresh()

@@ -1,5 +1,6 @@
 // Package prompt holds the dialogs that the window and its widgets share. Each
-// can be answered or left from the keyboard. Texts must be printable.
+// can be answered or left from the keyboard. Texts are made printable, and
+// cut where they would outgrow the window.
 package prompt
 
 import (
@@ -10,23 +11,37 @@ import (
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 )
 
 // Note shows some paragraphs that can be copied.
 func Note(window fyne.Window, title string, paragraphs ...string) {
-	text := container.NewVScroll(&widget.Label{Text: strings.Join(paragraphs, "\n\n"), Wrapping: fyne.TextWrapWord, Selectable: true})
-	lines := 0
-	for _, paragraph := range paragraphs {
-		lines += 2 + len(paragraph)/80 + strings.Count(paragraph, "\n")
+	lines, shown := 0, make([]string, len(paragraphs))
+	for i, paragraph := range paragraphs {
+		shown[i] = kit.Paragraphs(paragraph)
+		lines += 2 + len(shown[i])/80 + strings.Count(shown[i], "\n")
 	}
+	text := container.NewVScroll(&widget.Label{Text: strings.Join(shown, "\n\n"), Wrapping: fyne.TextWrapWord, Selectable: true})
 	text.SetMinSize(fyne.NewSize(580, min(18*float32(lines)+16, window.Canvas().Size().Height*0.6)))
 	show(window, title, text, button{"Close", nil})
 }
 
+// Section is a title over some named facts and a paragraph. Any may be empty.
+type Section = kit.Section
+
+// Page shows some sections that can be copied.
+func Page(window fyne.Window, title string, sections ...Section) {
+	sheet := kit.NewSheet()
+	size := fyne.NewSize(580, window.Canvas().Size().Height*0.7)
+	sheet.Content.Resize(size)
+	sheet.Set(sections)
+	show(window, title, container.NewGridWrap(size, sheet.Content), button{"Close", nil})
+}
+
 // Confirm asks before something that cannot be undone.
 func Confirm(window fyne.Window, title, question, action string, confirmed func()) {
-	show(window, title, widget.NewLabel(question), button{"Cancel", nil}, button{action, confirmed})
+	show(window, title, widget.NewLabel(kit.Shorten(kit.Line(question), 100)), button{"Cancel", nil}, button{action, confirmed})
 }
 
 // Choice is one answer to [Choose].
@@ -47,7 +62,7 @@ type button struct {
 
 // show gives the keyboard to the first button.
 func show(window fyne.Window, title string, content fyne.CanvasObject, buttons ...button) {
-	box := dialog.NewCustomWithoutButtons(title, content, window)
+	box := dialog.NewCustomWithoutButtons(kit.Name(title), content, window)
 	var objects []fyne.CanvasObject
 	for i, b := range buttons {
 		made := newKeyButton(b.label, box.Hide, b.action)
@@ -112,24 +127,26 @@ type Line struct {
 func Ask(window fyne.Window, q Question) {
 	form := container.NewVBox()
 	fault := &widget.Label{Importance: widget.DangerImportance, Truncation: fyne.TextTruncateEllipsis}
-	box := dialog.NewCustomWithoutButtons(q.Title, form, window)
+	box := dialog.NewCustomWithoutButtons(kit.Name(q.Title), form, window)
 	entries := make([]*kit.Entry, len(q.Lines))
 	submit := func() {
 		texts := make([]string, len(entries))
 		for i, entry := range entries {
-			texts[i] = entry.Text
+			if texts[i] = entry.Text; entry.Text == model.Printable(q.Lines[i].Initial) {
+				texts[i] = q.Lines[i].Initial
+			}
 		}
 		// The answer may open another dialog, which hiding this one would take along.
 		box.Hide()
 		if err := q.Answer(texts); err != nil {
-			fault.SetText(err.Error())
+			fault.SetText(kit.Line(err.Error()))
 			box.Show()
 			window.Canvas().Focus(entries[0])
 		}
 	}
 	for i, line := range q.Lines {
 		entries[i] = kit.NewEntry(line.Hint)
-		entries[i].Text, entries[i].OnSubmitted = line.Initial, func(string) { submit() }
+		entries[i].Text, entries[i].OnSubmitted = model.Printable(line.Initial), func(string) { submit() }
 		entries[i].OnKey = func(key fyne.KeyName, _ fyne.KeyModifier) bool {
 			if key == fyne.KeyEscape {
 				box.Hide()

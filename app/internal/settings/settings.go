@@ -43,6 +43,9 @@ type Settings struct {
 	Recent []string `json:"recent,omitempty"`
 	// Filters holds those typed before, the latest first.
 	Filters []string `json:"filters,omitempty"`
+	// Width and Height are the window's, in points.
+	Width  int `json:"width,omitempty"`
+	Height int `json:"height,omitempty"`
 	// Capture is the one that was started last.
 	Capture *Capture `json:"capture,omitempty"`
 }

@@ -15,6 +15,9 @@ type banner struct {
 	content *fyne.Container
 	text    *widget.Label
 	button  *widget.Button
+	// bar shows only for work that can tell how far it is.
+	bar      *fyne.Container
+	progress *widget.ProgressBar
 	// dismissed is called if the user closes the banner.
 	dismissed func()
 	resized   func()
@@ -28,7 +31,9 @@ func newBanner(resized func()) *banner {
 			dismissed()
 		}
 	})
-	b.content = container.NewBorder(nil, widget.NewSeparator(), container.NewPadded(widget.NewIcon(theme.InfoIcon())), container.NewHBox(b.button, dismiss), b.text)
+	b.progress = widget.NewProgressBar()
+	b.bar = container.NewGridWrap(fyne.NewSize(240, dismiss.MinSize().Height), b.progress)
+	b.content = container.NewBorder(nil, widget.NewSeparator(), container.NewPadded(widget.NewIcon(theme.InfoIcon())), container.NewHBox(b.bar, b.button, dismiss), b.text)
 	b.content.Hide()
 	return b
 }
@@ -37,8 +42,18 @@ func newBanner(resized func()) *banner {
 func (b *banner) show(text, label string, action func()) {
 	b.text.Text, b.dismissed = model.Printable(text), nil
 	b.button.Text, b.button.OnTapped, b.button.Hidden = label, action, action == nil
+	b.bar.Hidden = true
+	appeared := b.content.Hidden
 	b.content.Show()
-	b.resized()
+	b.content.Refresh()
+	if appeared {
+		b.resized()
+	}
+}
+
+func (b *banner) showProgress(share float64) {
+	b.progress.Value, b.bar.Hidden = share, false
+	b.content.Refresh()
 }
 
 func (b *banner) hide() {

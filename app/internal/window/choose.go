@@ -10,7 +10,6 @@ import (
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/storage"
 
-	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets/prompt"
 )
 
@@ -85,7 +84,7 @@ func (w *Window) chooseOutput(title, suggested string, chosen func(path string))
 					chosen(path)
 					return
 				}
-				prompt.Confirm(w.window, title, model.Printable(filepath.Base(path))+" exists already.", "Replace it", func() { chosen(path) })
+				prompt.Confirm(w.window, title, shortName(path)+" exists already.", "Replace it", func() { chosen(path) })
 			})
 		})
 }

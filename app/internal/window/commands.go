@@ -54,7 +54,9 @@ func (w *Window) commands() []widgets.Command {
 		w.themeCommand("Light Colours", settings.Light),
 		w.themeCommand("Dark Colours", settings.Dark),
 		command(helpMenu, "All Commands…", "Ctrl+P", w.showPalette),
-		command(helpMenu, "The Mouse", "", w.showMouseHelp))
+		command(helpMenu, "The Mouse", "", w.showMouseHelp),
+		command(helpMenu, "Your Own Plugins", "", w.showPluginHelp),
+		divided(command(helpMenu, "About, and the Keys", "", w.showAbout)))
 }
 
 // fileCommands returns those that write a tab or add to it. A capture gets most of them once it is saved.
@@ -71,6 +73,7 @@ func (w *Window) fileCommands(t *tab) (all []widgets.Command) {
 		}
 	}
 	all = append(all,
+		command(fileMenu, "Reload", "Ctrl+Shift+R", w.reload),
 		divided(command(fileMenu, "Append a Trace…", "Ctrl+A", func() { w.chooseInputs("Append a trace", appendToTab) })),
 		command(fileMenu, "Append by Path…", "Ctrl+Shift+A", func() {
 			w.askPath("Append a trace", "Append", "", func(path string) { appendToTab([]string{path}) })
@@ -95,15 +98,18 @@ func (w *Window) showPalette() {
 	commands := w.commands()
 	slices.SortStableFunc(commands, func(a, b widgets.Command) int { return menuPosition(a.Menu) - menuPosition(b.Menu) })
 	items := make([]prompt.Item, len(commands))
-	keyNames := strings.NewReplacer("Prior", "Page Up", "Next", "Page Down", "BackSpace", "Backspace")
 	for i, c := range commands {
-		items[i] = prompt.Item{Label: c.Menu + ": " + c.Name, Detail: keyNames.Replace(strings.Join(c.Keys, "   "))}
+		items[i] = prompt.Item{Label: c.Menu + ": " + c.Name, Detail: keysOf(c)}
 	}
 	prompt.Pick(w.window, prompt.Picker{Title: "All commands", Items: items, Chosen: func(i int) { commands[i].Run() }})
 }
 
 func (w *Window) pickRecent() {
 	recent := w.settings.Recent
+	if len(recent) == 0 {
+		prompt.Note(w.window, "Recent files", "There are none yet. Open a trace with Ctrl+O, or drop one on this window.")
+		return
+	}
 	items := make([]prompt.Item, len(recent))
 	for i, path := range recent {
 		items[i].Label = recentLabel(path)
@@ -128,15 +134,4 @@ func (w *Window) askMemory() {
 			return err
 		},
 	})
-}
-
-func (w *Window) showMouseHelp() {
-	prompt.Note(w.window, "The mouse",
-		"On the lanes, the wheel zooms at the pointer and a drag pans. A click selects the nearest event. "+
-			"Shift and the wheel, or the wheel over the lanes' names, scrolls the lanes.",
-		"Ctrl and a drag zooms to a range. Shift and a drag, or a drag along the ruler, puts markers A and B on a range and totals it. "+
-			"A marker can be dragged by its flag, and snaps to events.",
-		"A click or a drag on the strip at the top moves the view. A click on a stream's name shows its details, and on its triangle folds it.",
-		"In the list, Shift and a click, or a drag, selects rows. A column's edge can be dragged.",
-		"The right button has a menu for whatever is under it. Ctrl+P lists every command with its key.")
 }

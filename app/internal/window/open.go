@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
+	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 	"github.com/dustin/go-humanize/english"
@@ -51,7 +51,8 @@ func (w *Window) Open(request Request) {
 	}
 	w.read(named, func(ctx context.Context) (*opening, error) { return w.readRequest(ctx, request) }, func(opened *opening) {
 		for _, path := range named {
-			if path != w.config.LastSession && !readsOnce(path) {
+			// The settings are JSON, which holds only valid text.
+			if path != w.config.LastSession && !readsOnce(path) && utf8.ValidString(absolute(path)) {
 				w.changeSettings(func(s *settings.Settings) { s.AddRecent(absolute(path)) })
 			}
 		}
@@ -80,11 +81,7 @@ func (w *Window) restoreLast() { w.Open(Request{Session: w.config.LastSession}) 
 func (w *Window) openSample() {
 	const name = "sample.dat"
 	w.read([]string{name}, func(ctx context.Context) (*opening, error) {
-		folder, err := os.UserCacheDir()
-		if err != nil {
-			folder = os.TempDir()
-		}
-		path, sample := filepath.Join(folder, programName, name), assets.Sample()
+		path, sample := filepath.Join(cacheFolder(), name), assets.Sample()
 		if there, err := os.ReadFile(path); err != nil || !bytes.Equal(there, sample) {
 			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), atomicfile.Write(path, sample, 0o600)); err != nil {
 				return nil, err
@@ -92,6 +89,14 @@ func (w *Window) openSample() {
 		}
 		return w.readRequest(ctx, Request{Files: []string{path}})
 	}, func(opened *opening) { w.addTab(opened, nil) })
+}
+
+func cacheFolder() string {
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		folder = os.TempDir()
+	}
+	return filepath.Join(folder, programName)
 }
 
 // appendPaths merges more files into the current tab.
@@ -125,6 +130,7 @@ func (w *Window) appendPaths(paths []string) {
 				t.viewer.Append(file)
 			}
 			w.show(t)
+			w.watchFiles(t, opened.Files)
 			w.findPeers(t, opened.trace)
 			w.showNotes(opened)
 		}
@@ -136,17 +142,11 @@ func (w *Window) read(paths []string, open func(context.Context) (*opening, erro
 	w.stopOpening()
 	ctx, cancel := context.WithCancel(context.Background())
 	w.cancelOpen = cancel
-	slow := time.AfterFunc(200*time.Millisecond, func() {
-		w.post(func() {
-			if ctx.Err() == nil {
-				w.banner.show("Opening "+filepath.Base(paths[0])+"…", "Cancel", w.stopOpening)
-			}
-		})
-	})
+	metered, finish := w.showOpening(ctx, paths)
 	// Not waited for at the end: a read from a dead network share never returns.
 	go func() {
-		result, err := open(ctx)
-		slow.Stop()
+		result, err := open(metered)
+		finish()
 		w.post(func() {
 			if ctx.Err() != nil {
 				if err == nil {
@@ -167,7 +167,7 @@ func (w *Window) read(paths []string, open func(context.Context) (*opening, erro
 			if len(paths) > 1 {
 				w.showError("Cannot open the files", err)
 			} else {
-				w.showError("Cannot open "+model.Printable(filepath.Base(paths[0])), err)
+				w.showError("Cannot open "+shortName(paths[0]), err)
 			}
 		})
 	}()
@@ -177,7 +177,7 @@ func (w *Window) stopOpening() {
 	if w.cancelOpen != nil {
 		w.cancelOpen()
 		w.cancelOpen = nil
-		w.offerPeers()
+		w.showStanding()
 	}
 }
 
@@ -225,6 +225,7 @@ func (w *Window) addTab(opened *opening, replaced *tab) *tab {
 		w.tabs = append(w.tabs, t)
 	}
 	w.show(t)
+	w.watchFiles(t, opened.Files)
 	w.findPeers(t, opened.trace)
 	w.showNotes(opened)
 	if notes = slices.Concat(opened.notes, notes); len(notes) > 0 {

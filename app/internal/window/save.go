@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"image/png"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +21,12 @@ func (t *tab) beside(ending string) string {
 	if t.live != nil {
 		return absolute("capture" + ending)
 	}
-	return strings.TrimSuffix(t.files[0], filepath.Ext(t.files[0])) + ending
+	path := t.files[0]
+	// Nobody would look beside the sample.
+	if home, err := os.UserHomeDir(); err == nil && filepath.Dir(path) == cacheFolder() {
+		path = filepath.Join(home, filepath.Base(path))
+	}
+	return strings.TrimSuffix(path, filepath.Ext(path)) + ending
 }
 
 func (w *Window) saveSession() {

@@ -55,13 +55,15 @@ func (w *Window) startPage() fyne.CanvasObject {
 }
 
 // recentLabel puts a file's name first, and keeps the end of a long folder.
-func recentLabel(path string) string {
-	tail := func(text string) string {
-		const longest = 44
-		if runes := []rune(model.Printable(text)); len(runes) > longest {
-			return "…" + string(runes[len(runes)-longest:])
-		}
-		return model.Printable(text)
+func recentLabel(path string) string { return shortName(path) + "  —  " + tail(filepath.Dir(path)) }
+
+// shortName returns a file's printable name, or the end of a long one.
+func shortName(path string) string { return tail(filepath.Base(path)) }
+
+func tail(text string) string {
+	const longest = 44
+	if runes := []rune(model.Printable(text)); len(runes) > longest {
+		return "…" + string(runes[len(runes)-longest:])
 	}
-	return tail(filepath.Base(path)) + "  —  " + tail(filepath.Dir(path))
+	return model.Printable(text)
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/loader"
-	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets"
 )
 
@@ -32,13 +31,14 @@ type tab struct {
 	sessionFile string
 	// peers holds the files to offer, which were recorded together with these.
 	peers []string
+	watch watch
 }
 
 func (t *tab) title() string {
 	if t.live != nil {
 		return t.live.title()
 	}
-	title := model.Printable(filepath.Base(t.files[0]))
+	title := shortName(t.files[0])
 	if len(t.files) > 1 {
 		return fmt.Sprintf("%s and %d more", title, len(t.files)-1)
 	}
@@ -145,6 +145,7 @@ func (w *Window) keepAsLast(t *tab) {
 func (w *Window) release(t *tab) {
 	viewer, traces, saving := t.viewer, t.traces, w.saving
 	viewer.Close()
+	t.watch.stop()
 	t.traces = nil
 	live, isUnsaved := t.live, t.isUnsaved()
 	if live != nil {

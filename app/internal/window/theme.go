@@ -28,6 +28,12 @@ func (t compactTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant)
 	if name == theme.ColorNameWarning && variant == theme.VariantLight {
 		return color.NRGBA{R: 0x9a, G: 0x52, A: 0xff}
 	}
+	// The keys in its menus are in this colour, and would be all but unseen.
+	if name == theme.ColorNameDisabled && variant == theme.VariantLight {
+		return color.Gray{Y: 0x68}
+	} else if name == theme.ColorNameDisabled {
+		return color.Gray{Y: 0x9c}
+	}
 	return t.Theme.Color(name, variant)
 }
 

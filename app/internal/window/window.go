@@ -94,7 +94,7 @@ func New(app fyne.App, config Config) *Window {
 			w.current.viewer.TypedKey(event)
 		}
 	})
-	w.window.Resize(fyne.NewSize(1320, 720))
+	w.window.Resize(w.keptSize())
 	w.show(nil)
 	w.offerJournals()
 	w.mention(err)
@@ -128,7 +128,25 @@ func (w *Window) Shutdown() {
 		w.release(t)
 	}
 	w.tabs, w.current = nil, nil
+	w.keepSize()
 	w.background.Wait()
+}
+
+// keptSize starts as one that fits a laptop's screen of 1366x768 beside a panel.
+func (w *Window) keptSize() fyne.Size {
+	side := func(kept, otherwise int) float32 { return float32(min(max(cmp.Or(kept, otherwise), 320), 8192)) }
+	return fyne.NewSize(side(w.settings.Width, 1280), side(w.settings.Height, 690))
+}
+
+func (w *Window) keepSize() {
+	// The toolkit rounds to whole pixels, which must not add up from run to run.
+	size, kept := w.window.Canvas().Size(), w.keptSize()
+	if w.window.FullScreen() || max(size.Width-kept.Width, kept.Width-size.Width, size.Height-kept.Height, kept.Height-size.Height) <= 2 {
+		return
+	}
+	w.write(func() error {
+		return w.config.Settings.Change(func(s *settings.Settings) { s.Width, s.Height = int(size.Width), int(size.Height) })
+	}, w.mention)
 }
 
 // post runs a function on the UI thread while there is one. After that the
@@ -165,7 +183,7 @@ func (w *Window) show(t *tab) {
 		w.body.Objects = []fyne.CanvasObject{t.content}
 	}
 	w.showTabBar()
-	w.offerPeers()
+	w.showStanding()
 	w.root.Refresh()
 	w.menuState = ""
 	if w.updateMenus(); t != nil && !w.hasDialog() {

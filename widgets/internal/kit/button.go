@@ -9,8 +9,12 @@ import (
 	"fyne.io/fyne/v2/widget"
 )
 
-// hintDelay is how long the pointer rests on a button before its hint shows.
-const hintDelay = 450 * time.Millisecond
+// A hint shows once the pointer has rested for hintDelay. It goes after hintStay,
+// since the user may have turned to the keyboard.
+const (
+	hintDelay = 450 * time.Millisecond
+	hintStay  = 5 * time.Second
+)
 
 // Button says what it does when the pointer rests on it, in a window whose
 // content came from [WithHints].
@@ -19,12 +23,13 @@ type Button struct {
 	hint string
 	// waiting is set while the pointer is on the button.
 	waiting *time.Timer
+	shownIn *hintLayer
 }
 
 // NewButton returns a flat button. It needs only one of label and icon.
 func NewButton(label string, icon fyne.Resource, hint string, tapped func()) *Button {
 	b := &Button{hint: hint}
-	b.Text, b.Icon, b.Importance, b.OnTapped = label, icon, widget.LowImportance, tapped
+	b.Text, b.Icon, b.Importance, b.OnTapped = Name(label), icon, widget.LowImportance, tapped
 	b.ExtendBaseWidget(b)
 	return b
 }
@@ -39,12 +44,22 @@ func (b *Button) SetHint(hint string) { b.hint = hint }
 func (b *Button) MouseIn(event *desktop.MouseEvent) {
 	b.Button.MouseIn(event)
 	b.dropHint()
+	b.after(hintDelay, func() {
+		if layer := hintLayerOf(b); layer != nil && b.Visible() {
+			origin := fyne.CurrentApp().Driver().AbsolutePositionForObject(layer)
+			layer.card.Show([]string{b.hint}, Below(b).Subtract(origin).AddXY(0, -b.Size().Height/2), layer.Size())
+			b.shownIn = layer
+			b.after(hintStay, b.dropHint)
+		}
+	})
+}
+
+func (b *Button) after(wait time.Duration, do func()) {
 	var timer *time.Timer
-	timer = time.AfterFunc(hintDelay, func() {
+	timer = time.AfterFunc(wait, func() {
 		fyne.Do(func() {
-			if layer := hintLayerOf(b); layer != nil && b.waiting == timer && b.Visible() {
-				origin := fyne.CurrentApp().Driver().AbsolutePositionForObject(layer)
-				layer.card.Show([]string{b.hint}, Below(b).Subtract(origin).AddXY(0, -b.Size().Height/2), layer.Size())
+			if b.waiting == timer {
+				do()
 			}
 		})
 	})
@@ -68,10 +83,10 @@ func (b *Button) dropHint() {
 		return
 	}
 	b.waiting.Stop()
-	b.waiting = nil
-	if layer := hintLayerOf(b); layer != nil {
-		SetVisible(layer.card.Content, false)
+	if b.shownIn != nil {
+		SetVisible(b.shownIn.card.Content, false)
 	}
+	b.waiting, b.shownIn = nil, nil
 }
 
 // hintLayer lies over a window's content, and takes no input.

@@ -2,7 +2,6 @@ package kit
 
 import (
 	"image/color"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -65,39 +64,20 @@ func (s *Sheet) Set(sections []Section) {
 }
 
 func (v *sectionView) set(one Section) {
-	v.title.Text, v.title.Hidden = model.Printable(one.Title), one.Title == ""
-	v.text.Text, v.text.Hidden = printableLines(one.Text), one.Text == ""
+	v.title.Text, v.title.Hidden = Line(one.Title), one.Title == ""
+	v.text.Text, v.text.Hidden = Paragraphs(one.Text), one.Text == ""
 	for len(v.cells) < 2*len(one.Facts) {
 		v.cells = append(v.cells, &widget.Label{Importance: widget.LowImportance}, newValueLabel())
 	}
 	v.form.Objects, v.form.Hidden = v.form.Objects[:0], len(one.Facts) == 0
 	for i, fact := range one.Facts {
-		const longestName = 24
-		v.cells[2*i].Text, v.cells[2*i+1].Text = model.Printable(Shorten(fact.Name, longestName))+"   ", printableLines(fact.Value)
+		v.cells[2*i].Text, v.cells[2*i+1].Text = model.Printable(Shorten(fact.Name, 24))+"   ", Paragraphs(fact.Value)
 		v.form.Objects = append(v.form.Objects, v.cells[2*i], v.cells[2*i+1])
 	}
 }
 
 func newValueLabel() *widget.Label {
 	return &widget.Label{Wrapping: fyne.TextWrapWord, Selectable: true}
-}
-
-// Shorten cuts a text to some bytes, and says so with an ellipsis.
-func Shorten(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
-
-// printableLines keeps a text's lines. It is cut where wrapping would stall the window.
-func printableLines(text string) string {
-	const longest = 6000
-	lines := strings.Split(Shorten(text, longest), "\n")
-	for i, line := range lines {
-		lines[i] = model.Printable(strings.ReplaceAll(line, "\t", " "))
-	}
-	return strings.Join(lines, "\n")
 }
 
 // denseTheme is the current theme with rows as close as the event list's.

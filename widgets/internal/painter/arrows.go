@@ -50,6 +50,8 @@ func (p *Painter) arrows(img *image.RGBA, f *Frame) {
 				from, to := f.pointOn(tail, one.from.Time.Add(made.Offset)), f.pointOn(band, one.to.Add(made.Offset))
 				// From the edge of the bar, clear of its label.
 				from.y += math.Copysign(0.22*float64(tail.Height), to.y-from.y)
+				// Its shadow keeps it in sight where it crosses a bar as light as itself.
+				p.arrow(img, point{from.x, from.y + 1}, point{to.x, to.y + 1}, f.Palette.Background)
 				p.arrow(img, from, to, f.Palette.Text)
 			}
 		}

@@ -41,44 +41,66 @@ func (p *Painter) marks(img *image.RGBA, f *Frame) {
 			}
 		}
 	}
-	if f.A != nil && f.B != nil {
-		p.difference(img, f, min(*f.A, *f.B), max(*f.A, *f.B))
+	if f.showsRange() {
+		fill(img, image.Rect(f.X(min(*f.A, *f.B)), f.Ruler.Max.Y-p.px(3), f.X(max(*f.A, *f.B)), f.Ruler.Max.Y), f.Palette.Marker)
 	}
 	for _, mark := range f.flags() {
-		if !span.Contains(mark.time) {
-			continue
+		if span.Contains(mark.time) {
+			line(f.X(mark.time), mark.color)
 		}
-		x, width := f.X(mark.time), min(p.small.width(mark.label), p.px(160))+p.px(8)
-		line(x, mark.color)
-		// Each marker's flag points away from the other, so close ones both show.
-		earlier := f.A != nil && f.B != nil && mark.color == f.Palette.Marker && (mark.label == "A") == (*f.A <= *f.B)
-		if earlier && x-width >= f.Plot.Min.X || x+width > f.Plot.Max.X {
-			x -= width - hair
-		} else if mark.color == f.Palette.Bookmark && (f.A != nil && *f.A == mark.time || f.B != nil && *f.B == mark.time) {
-			x += p.px(16) // Clear of the marker's flag.
+	}
+	for _, s := range p.signs(f) {
+		p.pill(img, s.box, s.label, s.ink, s.patch)
+		if s.patch == f.Palette.Background {
+			outline(img, s.box, hair, s.ink)
 		}
-		p.pill(img, image.Rect(x, f.Ruler.Min.Y+2*hair, x+width, f.Ruler.Max.Y-5*hair), mark.label, f.Palette.Background, mark.color)
 	}
 }
 
-// difference paints the stretch between the markers, and its length.
-func (p *Painter) difference(img *image.RGBA, f *Frame, from, to model.Time) {
-	if !f.Grid.Span().Overlaps(model.Span{First: from, Last: to}) {
-		return
+// showsRange reports whether some of the stretch between the markers is in sight.
+func (f *Frame) showsRange() bool {
+	return f.A != nil && f.B != nil && f.Grid.Span().Overlaps(model.Span{First: min(*f.A, *f.B), Last: max(*f.A, *f.B)})
+}
+
+// sign is a label that lies on the ruler.
+type sign struct {
+	box        image.Rectangle
+	label      string
+	ink, patch color.RGBA
+}
+
+// signs returns the length between the markers, and the flags in sight.
+func (p *Painter) signs(f *Frame) (signs []sign) {
+	at := func(x, width int) image.Rectangle {
+		return image.Rect(x, f.Ruler.Min.Y+p.px(2), x+width, f.Ruler.Max.Y-p.px(5))
 	}
-	left, right := f.X(from), f.X(to)
-	fill(img, image.Rect(left, f.Ruler.Max.Y-p.px(3), right, f.Ruler.Max.Y), f.Palette.Marker)
-	label := "Δ " + f.Unit.FormatDuration(to-from)
-	width := p.small.width(label) + p.px(8)
-	x := (left + right - width) / 2
-	if right-left < width+p.px(4) {
-		if x = right + p.px(18); x+width > f.Plot.Max.X {
-			x = left - p.px(18) - width
+	if f.showsRange() {
+		from, to := min(*f.A, *f.B), max(*f.A, *f.B)
+		left, right, label := f.X(from), f.X(to), "Δ "+f.Unit.FormatDuration(to-from)
+		width := p.small.width(label) + p.px(8)
+		x := (left + right - width) / 2
+		if right-left < width+p.px(4) {
+			if x = right + p.px(18); x+width > f.Plot.Max.X {
+				x = left - p.px(18) - width
+			}
 		}
+		signs = append(signs, sign{at(x, width), label, f.Palette.Marker, f.Palette.Background})
 	}
-	box := image.Rect(x, f.Ruler.Min.Y+p.px(2), x+width, f.Ruler.Max.Y-p.px(5))
-	p.pill(img, box, label, f.Palette.Marker, f.Palette.Background)
-	outline(img, box, p.px(1), f.Palette.Marker)
+	for _, mark := range f.flags() {
+		if !f.Grid.Span().Contains(mark.time) {
+			continue
+		}
+		x, width := f.X(mark.time), min(p.small.width(mark.label), p.px(160))+p.px(8)
+		// Each marker's flag points away from the other, so close ones both show.
+		earlier := f.A != nil && f.B != nil && mark.color == f.Palette.Marker && (mark.label == "A") == (*f.A <= *f.B)
+		if earlier && x-width >= f.Plot.Min.X || x+width > f.Plot.Max.X {
+			x -= width - p.px(1)
+		} else if mark.color == f.Palette.Bookmark && (f.A != nil && *f.A == mark.time || f.B != nil && *f.B == mark.time) {
+			x += p.px(16) // Clear of the marker's flag.
+		}
+		signs = append(signs, sign{at(x, width), mark.label, f.Palette.Background, mark.color})
+	}
+	return signs
 }
 
 // pill writes a label on a patch.

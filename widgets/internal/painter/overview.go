@@ -73,7 +73,7 @@ func (p *Painter) overview(img *image.RGBA, f *Frame) {
 	if f.Empty != "" {
 		return
 	}
-	p.small.draw(img, image.Rect(p.px(8), 0, strip.Min.X, strip.Max.Y), f.Unit.FormatDuration(o.Whole.Length), palette.Muted)
+	p.length(img, image.Rect(p.px(8), 0, strip.Min.X, strip.Max.Y), f.Unit.FormatDuration(o.Whole.Length), " in all", palette.Muted)
 	window := image.Rect(f.stripX(f.Viewport.Start)-hair, 0, f.stripX(f.Viewport.Span().Last)+2*hair, strip.Max.Y)
 	fill(img, window, palette.Background)
 	for column, density := range o.density {

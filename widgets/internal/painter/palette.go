@@ -6,7 +6,8 @@ import (
 	"github.com/tracefin/tracefin/model"
 )
 
-// Palette is the colours of one theme.
+// Palette is the colours of one theme. Those that must be told apart, here and
+// below, differ in lightness too, so that they do for colour-blind eyes.
 type Palette struct {
 	Background, Stripe, Header, Line color.RGBA
 	Text, Muted, Tick                color.RGBA
@@ -24,17 +25,17 @@ func PaletteFor(dark bool) Palette {
 		return Palette{
 			Background: rgb(0x17191d), Stripe: rgb(0x1d2025), Header: rgb(0x272b32), Line: rgb(0x343942),
 			Text: rgb(0xe6e8ec), Muted: rgb(0x9ba3b0), Tick: rgb(0xb9c1cd),
-			Accent: rgb(0x6cb2ff), Selected: rgb(0x24436b),
-			Lost: rgb(0xff8a80), LostBackground: rgb(0x432224),
-			Marker: rgb(0x5fd6a0), Bookmark: rgb(0xd2a8ff), Hit: rgb(0xf5a623), fade: 0.22,
+			Accent: rgb(0x7c98f5), Selected: rgb(0x24436b),
+			Lost: rgb(0xf1765b), LostBackground: rgb(0x432224),
+			Marker: rgb(0x67efb4), Bookmark: rgb(0xc1c0ff), Hit: rgb(0xffbb00), fade: 0.2,
 		}
 	}
 	return Palette{
 		Background: rgb(0xffffff), Stripe: rgb(0xf6f7f9), Header: rgb(0xe9ecf1), Line: rgb(0xd9dde4),
 		Text: rgb(0x1b1f26), Muted: rgb(0x5b6472), Tick: rgb(0x49525f),
-		Accent: rgb(0x0b62d6), Selected: rgb(0xcfe2ff),
-		Lost: rgb(0xb3261e), LostBackground: rgb(0xfde3e0),
-		Marker: rgb(0x08734b), Bookmark: rgb(0x7b3fc4), Hit: rgb(0xf08c00), fade: 0.35,
+		Accent: rgb(0x0360df), Selected: rgb(0xcfe2ff),
+		Lost: rgb(0xa90000), LostBackground: rgb(0xfde3e0),
+		Marker: rgb(0x105c4d), Bookmark: rgb(0x71289c), Hit: rgb(0xf08c00), fade: 0.35,
 	}
 }
 
@@ -46,8 +47,8 @@ func rgb(hex uint32) color.RGBA {
 // None is red, which stands for loss. Their number is prime so that pids which
 // step evenly still differ.
 var taskColors = [...]uint32{
-	0x6fb1f0, 0xf2a65a, 0x7ccb84, 0xd9a0e8, 0xe3c74f, 0x55c4c4, 0xf2a0bd,
-	0xa9a4f5, 0xb3cf5c, 0xcfa985, 0x8ad0f2, 0x97b8a3, 0xb4bfd9,
+	0x50c6ff, 0xcf8245, 0x8fb881, 0xd9a3dd, 0xcda000, 0x519db4, 0xfc9fb3,
+	0x8985e1, 0xbde467, 0xa18e80, 0x9ae0ff, 0xb4c967, 0xf4cec0,
 }
 
 const barText = 0x14171c
@@ -57,7 +58,7 @@ func TaskColor(pid model.PID) color.RGBA {
 	return rgb(taskColors[uint32(pid)%uint32(len(taskColors))])
 }
 
-var streamColors = [...]uint32{0x3d85e0, 0xe07b1f, 0x2fa15c, 0xa860d6, 0x1aa3ad, 0xd4568f, 0xa89420}
+var streamColors = [...]uint32{0x8081f6, 0xca5308, 0x138467, 0x8449b3, 0x05b6dc, 0xf876a6, 0xbaa821}
 
 // StreamColor returns the colour of the stream of a number.
 func StreamColor(number int) color.RGBA { return rgb(streamColors[number%len(streamColors)]) }

@@ -22,6 +22,14 @@ type Report struct {
 	Palette Palette
 }
 
+// cellText writes a time as the list does.
+func (r *Report) cellText(cell plugins.Cell) string {
+	if cell.Kind == plugins.TimeCell {
+		return groupDecimals(r.Clock.CellText(cell))
+	}
+	return r.Clock.CellText(cell)
+}
+
 // Spot is a row of a table, or a column's heading. The zero Spot is neither.
 type Spot struct {
 	Table, Index     int
@@ -126,7 +134,7 @@ func (p *Painter) columnEdges(r *Report, table *plugins.Table, room int) []int {
 	for column, title := range table.Columns {
 		width := p.bold.width(model.Printable(title)) + p.px(arrowWidth)
 		for _, row := range table.Rows[:min(len(table.Rows), sampled)] {
-			if width = max(width, p.regular.width(r.Clock.CellText(row.Cells[column]))); row.Cells[column].Kind == plugins.ShareCell {
+			if width = max(width, p.regular.width(r.cellText(row.Cells[column]))); row.Cells[column].Kind == plugins.ShareCell {
 				width = max(width, p.px(shareWidth))
 			}
 		}
@@ -170,7 +178,7 @@ func (p *Painter) tableLine(img *image.RGBA, line image.Rectangle, r *Report, sp
 			bar.Max.X = bar.Min.X + max(int(min(cell.Share, 1)*float64(bar.Dx())), 1)
 			fill(img, bar, mix(palette.Accent, palette.Background, 0.25))
 		}
-		style.draw(p.regular, img, box, r.Clock.CellText(cell), palette.Text)
+		style.draw(p.regular, img, box, r.cellText(cell), palette.Text)
 	}
 }
 

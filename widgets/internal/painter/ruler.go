@@ -2,6 +2,8 @@ package painter
 
 import (
 	"image"
+	"image/color"
+	"slices"
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
@@ -17,10 +19,10 @@ func (p *Painter) ruler(img *image.RGBA, f *Frame) {
 		return
 	}
 	unit, span := f.Unit, f.Grid.Span()
-	p.small.draw(img, image.Rect(p.px(8), top, f.Plot.Min.X-hair, bottom-p.px(3)), unit.FormatDuration(f.Viewport.Length), f.Palette.Text)
+	p.length(img, image.Rect(p.px(8), top, f.Plot.Min.X-hair, bottom-p.px(3)), unit.FormatDuration(f.Viewport.Length), " shown", f.Palette.Text)
 
 	step, parts := p.rulerStep(f, unit)
-	minor := max(step/parts, 1)
+	minor, signs := max(step/parts, 1), p.signs(f)
 	for t := span.First / minor * minor; t <= span.Last; t += minor {
 		if t < span.First {
 			continue
@@ -32,11 +34,21 @@ func (p *Painter) ruler(img *image.RGBA, f *Frame) {
 		}
 		f.lines = append(f.lines, x)
 		fill(img, image.Rect(x, top+p.px(5), x+hair, bottom), f.Palette.Muted)
-		box := image.Rect(x+p.px(4), top, f.Plot.Max.X, bottom-p.px(3))
-		if label := rulerLabel(unit, t, step); p.small.width(label) <= box.Dx() {
+		label := rulerLabel(unit, t, step)
+		box := image.Rect(x+p.px(4), top, x+p.px(4)+p.small.width(label), bottom-p.px(3))
+		// A time that is half covered would read as another.
+		if box.Max.X <= f.Plot.Max.X && !slices.ContainsFunc(signs, func(s sign) bool { return s.box.Overlaps(box) }) {
 			p.small.draw(img, box, label, f.Palette.Muted)
 		}
 	}
+}
+
+// length writes a duration, and what it is the length of if there is room.
+func (p *Painter) length(img *image.RGBA, box image.Rectangle, duration, what string, ink color.RGBA) {
+	if p.small.width(duration+what) <= box.Dx() {
+		duration += what
+	}
+	p.small.draw(img, box, duration, ink)
 }
 
 // rulerStep returns the shortest round step whose labels do not touch, and the

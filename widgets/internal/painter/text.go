@@ -3,6 +3,7 @@ package painter
 import (
 	"image"
 	"image/color"
+	"regexp"
 	"strings"
 
 	"golang.org/x/image/math/fixed"
@@ -52,10 +53,13 @@ func (f *face) fit(text string, width int) (start string, cut bool) {
 	return text, false
 }
 
+// beforeUnit finds the spaces at which no line should break.
+var beforeUnit = regexp.MustCompile(`(\d) ([nµm]?s\b|%)`)
+
 // wrap breaks a text between words into lines of at most a width, where it can.
 func (f *face) wrap(text string, width int) []string {
 	lines := []string{""}
-	for word := range strings.SplitAfterSeq(text, " ") {
+	for word := range strings.SplitAfterSeq(beforeUnit.ReplaceAllString(text, "$1\u00a0$2"), " ") {
 		if last := &lines[len(lines)-1]; *last == "" || f.width(*last+strings.TrimSuffix(word, " ")) <= width {
 			*last += word
 		} else {

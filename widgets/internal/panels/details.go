@@ -71,10 +71,10 @@ type Mark struct {
 func (d *Details) SetMarks(marks []Mark) {
 	d.Marks.Objects = nil
 	for _, mark := range marks {
-		title := &widget.Button{Text: mark.Title, OnTapped: mark.GoTo, Alignment: widget.ButtonAlignLeading, Importance: widget.LowImportance}
+		title := &widget.Button{Text: kit.Line(mark.Title), OnTapped: mark.GoTo, Alignment: widget.ButtonAlignLeading, Importance: widget.LowImportance}
 		d.Marks.Add(container.NewBorder(nil, nil, nil, menuButton("Change or remove this mark", mark.Menu), container.NewHScroll(title)))
 		if mark.Note != "" {
-			d.Marks.Add(&widget.Label{Text: mark.Note, Wrapping: fyne.TextWrapWord, TextStyle: fyne.TextStyle{Italic: true}})
+			d.Marks.Add(&widget.Label{Text: kit.Paragraphs(mark.Note), Wrapping: fyne.TextWrapWord, TextStyle: fyne.TextStyle{Italic: true}})
 		}
 	}
 	if len(marks) == 0 {

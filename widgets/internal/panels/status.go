@@ -10,7 +10,11 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/tracefin/tracefin/internal/describe"
+	"github.com/tracefin/tracefin/widgets/internal/kit"
 )
+
+// firstSteps stands where there is nothing else to say.
+const firstSteps = "The wheel zooms, a drag pans, and the right button has more. Ctrl+P lists every command."
 
 // Status is what the status bar says. Its texts are printable.
 type Status struct {
@@ -56,7 +60,7 @@ func NewStatusBar(actions StatusActions) *StatusBar {
 	b.progress.TextFormatter = func() string { return fmt.Sprintf("%s %.0f %%", b.Status.Doing, 100*b.Status.Done) }
 	b.progressBox = container.New(layout.NewGridWrapLayout(fyne.NewSize(200, b.summary.MinSize().Height)), b.progress)
 	line := container.NewBorder(nil, nil, b.summary, container.NewHBox(b.markers, b.faults, b.damage, b.progressBox, b.cancel, b.resume), b.warning)
-	b.Content = container.New(layout.NewCustomPaddedVBoxLayout(0), widget.NewSeparator(), line)
+	b.Content = container.New(layout.NewCustomPaddedVBoxLayout(0), widget.NewSeparator(), container.NewHScroll(line))
 	return b
 }
 
@@ -66,7 +70,10 @@ func (b *StatusBar) Set(status Status) {
 		return
 	}
 	b.Status = status
-	b.summary.Text, b.warning.Text, b.markers.Text, b.progress.Value = status.Summary, status.Warning, status.Markers, status.Done
+	b.summary.Text, b.markers.Text, b.progress.Value = status.Summary, status.Markers, status.Done
+	if b.warning.Text, b.warning.Importance = kit.Line(status.Warning), widget.WarningImportance; status.Warning == "" && status.Markers == "" {
+		b.warning.Text, b.warning.Importance = firstSteps, widget.LowImportance
+	}
 	b.damage.Text, b.damage.Hidden = "Damaged in "+describe.Count(int64(status.Damaged), "place"), status.Damaged == 0
 	b.faults.Text, b.faults.Hidden = describe.Count(int64(status.Faults), "plugin")+" stopped", status.Faults == 0
 	b.progressBox.Hidden, b.cancel.Hidden, b.resume.Hidden = status.Doing == "", status.Doing == "" || status.Stopped, !status.Stopped

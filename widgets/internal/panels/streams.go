@@ -104,8 +104,8 @@ func (r *streamRow) show(w *workspace.Workspace, position int) {
 	if entry.Offset != 0 {
 		clock = append(clock, describe.Shift(entry.Source.Unit, entry.Offset))
 	}
-	r.position, r.stripe.FillColor, r.shown.Checked, r.name.Text = position, painter.StreamColor(entry.Color), !entry.Hidden, entry.Label
-	r.facts.Text = strings.Join(counts, " · ") + "\n" + strings.Join(clock, " · ")
+	r.position, r.stripe.FillColor, r.shown.Checked, r.name.Text = position, painter.StreamColor(entry.Color), !entry.Hidden, kit.Name(entry.Label)
+	r.facts.Text = strings.Join(counts, " · ") + "\n" + kit.Name(strings.Join(clock, " · "))
 	r.Refresh()
 }
 

@@ -201,9 +201,9 @@ func (w *Workspace) Scene(pane *Pane) painter.Scene {
 	}
 	switch {
 	case len(pane.Groups) == 0:
-		scene.Empty = "Every stream is hidden. Show one in the Streams panel."
+		scene.Empty = "Every stream is hidden. Show one in the Streams panel (Ctrl+B)."
 	case pane.Whole.Extent().Empty() && !w.Live && pane.Whole.Progress() == 1:
-		scene.Empty = "This trace holds no events."
+		scene.Empty = "This trace holds no events. Record it again with some enabled, such as sched_switch."
 	}
 	return scene
 }
