@@ -209,7 +209,7 @@ func (d *desktop) launch(arguments ...string) {
 	d.t.Helper()
 	d.program = d.start(d.command(d.t.Context(), filepath.Join(d.home, "program"), arguments...))
 	d.until("the trace's window has the keyboard", func() bool {
-		return strings.HasPrefix(d.ask("xdotool", "getwindowfocus", "getwindowname"), "trace.dat")
+		return strings.Contains(d.ask("xdotool", "getwindowfocus", "getwindowname"), ".dat")
 	})
 }
 

@@ -2,14 +2,17 @@ package window
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tracefin/tracefin/internal/readmeter"
 	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets"
@@ -70,11 +73,12 @@ func TestABadFileIsNamedAndWhatWasOpenStays(t *testing.T) {
 func TestASlowOpeningCanBeCancelled(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		d.w.read([]string{tiny}, func(ctx context.Context) (*opening, error) {
+			_, _ = readmeter.Watch(ctx, io.NewSectionReader(strings.NewReader("12345"), 0, 5)).Read(make([]byte, 2))
 			<-ctx.Done()
 			return d.w.readRequest(context.Background(), Request{Files: []string{tiny}})
 		}, func(*opening) { t.Error("it opened all the same") })
 		d.Wait(time.Second)
-		d.Sees("Opening idle-gaps.dat…")
+		d.Sees("Opening idle-gaps.dat… 1 s", "40%")
 		d.Tap("Cancel")
 		d.SeesNo("Opening")
 	})

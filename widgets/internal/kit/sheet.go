@@ -1,8 +1,6 @@
 package kit
 
 import (
-	"image/color"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
@@ -31,26 +29,26 @@ type Sheet struct {
 
 type sectionView struct {
 	box         *fyne.Container
-	title, text *widget.Label
+	title, text denseLabel
 	form        *fyne.Container
 	// cells holds a name and a value for each fact there has been room for.
-	cells []*widget.Label
+	cells []denseLabel
 }
 
 // NewSheet returns an empty sheet.
 func NewSheet() *Sheet {
 	s := &Sheet{page: container.New(layout.NewCustomPaddedVBoxLayout(8))}
 	margins := container.New(layout.NewCustomPaddedLayout(4, 4, 8, 12), s.page)
-	s.Content = container.NewThemeOverride(container.NewVScroll(margins), denseTheme{})
+	s.Content = container.NewVScroll(margins)
 	return s
 }
 
 // Set replaces the sheet's contents, which need not be printable.
 func (s *Sheet) Set(sections []Section) {
 	for len(s.sections) < len(sections) {
-		view := &sectionView{title: widget.NewLabel(""), text: newValueLabel(), form: container.New(layout.NewFormLayout())}
+		view := &sectionView{title: dense(&widget.Label{}), text: newValueLabel(), form: container.New(layout.NewFormLayout())}
 		view.title.TextStyle.Bold, view.title.Truncation = true, fyne.TextTruncateEllipsis
-		view.box = container.NewVBox(view.title, view.form, view.text)
+		view.box = container.NewVBox(view.title.box, view.form, view.text.box)
 		s.sections = append(s.sections, view)
 	}
 	s.page.Objects = s.page.Objects[:0]
@@ -64,44 +62,30 @@ func (s *Sheet) Set(sections []Section) {
 }
 
 func (v *sectionView) set(one Section) {
-	v.title.Text, v.title.Hidden = Line(one.Title), one.Title == ""
-	v.text.Text, v.text.Hidden = Paragraphs(one.Text), one.Text == ""
+	v.title.Text, v.title.box.Hidden = Line(one.Title), one.Title == ""
+	v.text.Text, v.text.box.Hidden = Paragraphs(one.Text), one.Text == ""
 	for len(v.cells) < 2*len(one.Facts) {
-		v.cells = append(v.cells, &widget.Label{Importance: widget.LowImportance}, newValueLabel())
+		v.cells = append(v.cells, dense(&widget.Label{Importance: widget.LowImportance}), newValueLabel())
 	}
 	v.form.Objects, v.form.Hidden = v.form.Objects[:0], len(one.Facts) == 0
 	for i, fact := range one.Facts {
 		v.cells[2*i].Text, v.cells[2*i+1].Text = model.Printable(Shorten(fact.Name, 24))+"   ", Paragraphs(fact.Value)
-		v.form.Objects = append(v.form.Objects, v.cells[2*i], v.cells[2*i+1])
+		v.form.Objects = append(v.form.Objects, v.cells[2*i].box, v.cells[2*i+1].box)
 	}
 }
 
-func newValueLabel() *widget.Label {
-	return &widget.Label{Wrapping: fyne.TextWrapWord, Selectable: true}
+// denseLabel has rows as close as the event list's. A theme of its own would do
+// that too, but the toolkit never frees what it has overridden.
+type denseLabel struct {
+	*widget.Label
+	box *fyne.Container
 }
 
-// denseTheme is the current theme with rows as close as the event list's.
-type denseTheme struct{}
-
-func appTheme() fyne.Theme { return fyne.CurrentApp().Settings().Theme() }
-
-func (denseTheme) Font(style fyne.TextStyle) fyne.Resource    { return appTheme().Font(style) }
-func (denseTheme) Icon(name fyne.ThemeIconName) fyne.Resource { return appTheme().Icon(name) }
-
-func (denseTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
-	if name == theme.ColorNameDisabled {
-		return Palette().Muted
-	}
-	return appTheme().Color(name, variant)
+func dense(label *widget.Label) denseLabel {
+	inset := -theme.InnerPadding()
+	return denseLabel{label, container.New(layout.NewCustomPaddedLayout(inset, inset, inset, inset), label)}
 }
 
-func (denseTheme) Size(name fyne.ThemeSizeName) float32 {
-	switch name {
-	case theme.SizeNamePadding:
-		return 0
-	case theme.SizeNameInnerPadding, theme.SizeNameLineSpacing:
-		return 1
-	default:
-		return appTheme().Size(name)
-	}
+func newValueLabel() denseLabel {
+	return dense(&widget.Label{Wrapping: fyne.TextWrapWord, Selectable: true})
 }
