@@ -54,10 +54,10 @@ func (v *Viewer) buildChrome() {
 	analyse := container.New(layout.NewCustomPaddedHBoxLayout(0), widget.NewSeparator(),
 		kit.NewButton("Analyses", theme.GridIcon(), "Tables of latency, interrupts, calls and more (Ctrl+J)", v.toggleAnalyses),
 		kit.NewButton("Why late?", theme.HistoryIcon(), "Find the worst wake-up, and who held the CPU (Shift+Y)", v.explainWorst))
-	bar := kit.NewFoldingRow(0.42, container.NewBorder(nil, nil, streams, pickers, v.filterBox.Entry), container.NewBorder(nil, nil, nil, analyse, v.searchBar.Content))
-	top := container.New(layout.NewCustomPaddedLayout(2, 0, 3, 3), container.NewVBox(bar, v.chips.Content))
 	v.body = container.NewStack()
-	v.content = container.NewStack(container.NewBorder(top, v.status.Content, v.streams.Content, nil, v.body), v.filterBox.Layer)
+	v.content = container.NewStack(kit.UnderToolbars(
+		container.NewBorder(nil, nil, streams, pickers, v.filterBox.Entry), container.NewBorder(nil, nil, nil, analyse, v.searchBar.Content),
+		container.NewBorder(v.chips.Content, v.status.Content, v.streams.Content, nil, v.body)), v.filterBox.Layer)
 }
 
 func (v *Viewer) buildStreamsPanel() {

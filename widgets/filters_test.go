@@ -130,7 +130,7 @@ func TestPickingATaskLeavesItsNamesakeOnAnotherMachine(t *testing.T) {
 func TestOnlyThisAndHideThis(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		s.Press("O")
-		s.Sees("Select an event first")
+		s.Sees("Click an event in the timeline or the list first")
 		s.goTo("1.0305")
 		for key, rows := range map[string]int{"O": 10, "H": 106, "Shift+O": 11, "Shift+H": 105} {
 			s.Press(key)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tracefin/tracefin/internal/pluginhost"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/sched"
@@ -150,13 +149,8 @@ func (v *Viewer) pickPluginLanes() {
 
 // cpuOf returns the CPU that a lane is about, or -1.
 func cpuOf(lane *painter.Lane) int {
-	if lane.Kind == state.CPULane {
-		return lane.Number
-	}
-	if lane.Kind == painter.PluginLane {
-		if cpu, ofCPU := lane.Made.Owner.CPU(); ofCPU {
-			return cpu
-		}
+	if cpu, ofCPU := lane.CPU(); ofCPU {
+		return cpu
 	}
 	return -1
 }

@@ -126,7 +126,7 @@ func TestDifferentClocksAreWarnedOfWhileBothShow(t *testing.T) {
 		s.Settle()
 		s.Sees("different clocks (mono, boot)")
 		s.Press("O")
-		s.Sees("different clocks", "Select an event first")
+		s.Sees("different clocks", "Click an event in the timeline or the list first")
 		s.timelineMenu(s.on("b.dat:irqs", at(5)), "Hide")
 		s.SeesNo("different clocks")
 	})

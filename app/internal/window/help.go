@@ -21,7 +21,7 @@ func (w *Window) showAbout() {
 	if commit := release.Commit(); commit != "" {
 		about.Text += " Built from commit " + commit + "."
 	}
-	about.Text += "\nThe command `tracefin licences` prints those of its libraries and fonts."
+	about.Text += "\nFor the licences of its libraries and fonts, run: tracefin licences"
 	if w.current == nil {
 		about.Text += "\nMore keys are listed here while a trace is open."
 	}

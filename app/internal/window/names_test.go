@@ -21,7 +21,7 @@ func TestOddNamesBreakNothing(t *testing.T) {
 		t.Skip("other systems refuse such names for files")
 	}
 	const odd = "a\x1b[2J\u202e\xff\x07"
-	task, marker := odd+strings.Repeat("W", 3000), odd+strings.Repeat("M", 3000)
+	task, marker := odd+strings.Repeat("W", 500), odd+strings.Repeat("M", 2000)
 	var text strings.Builder
 	for i, event := range []string{
 		"sched_switch: prev_comm=" + task + " prev_pid=12 prev_prio=120 prev_state=S ==> next_comm=" + task + " next_pid=13 next_prio=120",

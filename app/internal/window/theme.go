@@ -24,17 +24,22 @@ func (t compactTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant)
 	case settings.Dark:
 		variant = theme.VariantDark
 	}
-	// The toolkit's orange is too pale to read on white.
-	if name == theme.ColorNameWarning && variant == theme.VariantLight {
+	switch light := variant == theme.VariantLight; {
+	// The toolkit's own colours for these are too pale to read.
+	case name == theme.ColorNameWarning && light:
 		return color.NRGBA{R: 0x9a, G: 0x52, A: 0xff}
-	}
-	// The keys in its menus are in this colour, and would be all but unseen.
-	if name == theme.ColorNameDisabled && variant == theme.VariantLight {
+	case name == theme.ColorNameDisabled && light:
 		return color.Gray{Y: 0x68}
-	} else if name == theme.ColorNameDisabled {
+	case name == theme.ColorNameDisabled:
 		return color.Gray{Y: 0x9c}
+	case name == theme.ColorNameForeground:
+		// Fyne 2.7 takes the low byte of 95 % of this alpha as that of a menu's keys,
+		// which leaves them all but unseen unless it is a hair under opaque.
+		r, g, b, _ := t.Theme.Color(name, variant).RGBA()
+		return color.RGBA64{R: uint16(r), G: uint16(g), B: uint16(b), A: 0xffb0}
+	default:
+		return t.Theme.Color(name, variant)
 	}
-	return t.Theme.Color(name, variant)
 }
 
 func (t compactTheme) Size(name fyne.ThemeSizeName) float32 {

@@ -56,9 +56,9 @@ func (s *Sheet) Set(sections []Section) {
 		s.sections[i].set(one)
 		s.page.Objects = append(s.page.Objects, s.sections[i].box)
 	}
-	s.Content.Refresh()
-	// A wrapped label knows its height only once it has been given its width.
 	s.page.Refresh()
+	// A wrapped label knows its height only once it has been given its width.
+	s.Content.Refresh()
 }
 
 func (v *sectionView) set(one Section) {

@@ -25,12 +25,21 @@ func Name(text string) string { return Shorten(Line(text), longestName) }
 
 const longestLine, longestName = 400, 72
 
-// Paragraphs is [Line] that keeps a text's lines. It is cut where wrapping would stall the window.
+// Paragraphs is [Line] that keeps a text's lines. The toolkit wraps a line in a
+// time that grows with the square of its length, so a long one is broken first.
 func Paragraphs(text string) string {
-	const longest = 6000
-	lines := strings.Split(Shorten(text, longest), "\n")
-	for i, line := range lines {
-		lines[i] = model.Printable(strings.ReplaceAll(line, "\t", " "))
+	const longestText, mostPieces = 6000, 3
+	var lines []string
+	for line := range strings.SplitSeq(Shorten(text, longestText), "\n") {
+		line = Shorten(model.Printable(strings.ReplaceAll(line, "\t", " ")), mostPieces*longestLine)
+		for len(line) > longestLine+len("…") {
+			piece := strings.ToValidUTF8(line[:longestLine], "")
+			if space := strings.LastIndexByte(piece, ' '); space > longestLine/2 {
+				piece = piece[:space+1]
+			}
+			lines, line = append(lines, piece), line[len(piece):]
+		}
+		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n")
 }

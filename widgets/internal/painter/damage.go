@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/tracefin/tracefin/internal/describe"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -20,14 +19,15 @@ type holeAt struct {
 	box image.Rectangle
 }
 
-// holesOn returns those in sight on a CPU's lane.
+// holesOn returns those in sight on a CPU's lane, or on one that a plugin made of it.
 func (f *Frame) holesOn(band Band) (found []holeAt) {
+	cpu, ofCPU := band.Lane.CPU()
 	for _, hole := range f.holes[band.Group.Stream] {
 		span := hole.Span
 		if hole.Final {
 			span.Last = model.MaxTime
 		}
-		if band.Lane.Kind != state.CPULane || hole.CPU != band.Lane.Number || !span.Overlaps(f.Grid.Span()) {
+		if !ofCPU || hole.CPU != cpu || hole.Vague && band.Lane.Child || !span.Overlaps(f.Grid.Span()) {
 			continue
 		}
 		box := f.bounds(band)

@@ -50,6 +50,7 @@ func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band
 	}
 	if j.divide(); band.Lane.Kind == PluginLane {
 		j.paintPluginLane()
+		j.paintHoles()
 		return true
 	}
 	exact := b.take(ctx, band, f.Grid)

@@ -76,9 +76,6 @@ func (f *Frame) TaskAt(ctx context.Context, band Band, x int) model.PID {
 // Describe says what a lane shows at a point of the image, in printable lines:
 // the task, the time and the event.
 func (f *Frame) Describe(ctx context.Context, band Band, at image.Point) []string {
-	if band.Lane.Kind == PluginLane {
-		return f.describePluginLane(band, at)
-	}
 	var damage []string
 	for _, hole := range f.holesOn(band) {
 		if at.In(hole.box) {
@@ -86,6 +83,9 @@ func (f *Frame) Describe(ctx context.Context, band Band, at image.Point) []strin
 				return damage
 			}
 		}
+	}
+	if band.Lane.Kind == PluginLane {
+		return f.describePluginLane(band, at)
 	}
 	var s samples
 	x := at.X

@@ -73,6 +73,14 @@ type Lane struct {
 	Child bool
 }
 
+// CPU returns the one that a lane is about, if it is.
+func (l *Lane) CPU() (cpu int, ofCPU bool) {
+	if l.Kind == PluginLane {
+		return l.Made.Owner.CPU()
+	}
+	return l.Number, l.Kind == state.CPULane
+}
+
 // CPULane returns the lane of a CPU.
 func CPULane(cpu int) Lane {
 	return Lane{Lane: state.Lane{Kind: state.CPULane, Number: cpu}, Label: describe.CPU(cpu)}
