@@ -73,7 +73,7 @@ func (w *Window) fileCommands(t *tab) (all []widgets.Command) {
 		}
 	}
 	all = append(all,
-		command(fileMenu, "Reload", "Ctrl+Shift+R", w.reload),
+		command(fileMenu, "Reload", "Ctrl+F5", w.reload),
 		divided(command(fileMenu, "Append a Trace…", "Ctrl+A", func() { w.chooseInputs("Append a trace", appendToTab) })),
 		command(fileMenu, "Append by Path…", "Ctrl+Shift+A", func() {
 			w.askPath("Append a trace", "Append", "", func(path string) { appendToTab([]string{path}) })

@@ -69,7 +69,7 @@ func (s *soaker) act() {
 			s.w.stopOpening()
 			s.Press("Escape")
 		},
-		func() { s.Press(pick(s, "Ctrl+W", "Ctrl+W", "Ctrl+Next", "Ctrl+Shift+R")) },
+		func() { s.Press(pick(s, "Ctrl+W", "Ctrl+W", "Ctrl+Next", "Ctrl+F5")) },
 	)()
 }
 
