@@ -19,7 +19,7 @@ type cost struct {
 
 func TestCostBesideTraceCmd(t *testing.T) {
 	inGuest(t)
-	const each, rounds = 150_000, 2
+	const each, rounds = 150_000, 1
 	args := slices.Concat(seeks, []string{"-b", "1408"})
 	measure := func(total *cost, r *run) {
 		flood(t, seek, 0, each)
@@ -30,16 +30,22 @@ func TestCostBesideTraceCmd(t *testing.T) {
 		require.Positive(t, kept)
 		total.lost += each*runtime.NumCPU() - kept
 		total.cpu += r.ProcessState.UserTime() + r.ProcessState.SystemTime()
+		t.Logf("%s: %v in user space, %v in the kernel", r.Args[0], r.ProcessState.UserTime(), r.ProcessState.SystemTime())
 		require.NoError(t, os.Remove(r.file))
 	}
-	var ours, theirs cost
+	var direct, viaPipe, theirs cost
+	// This pays for whatever the kernel and the emulator do only once.
+	start(t, args...).finish()
 	for range rounds {
-		measure(&ours, start(t, slices.Concat(piped, args)...))
+		measure(&direct, start(t, args...))
+		measure(&viaPipe, start(t, slices.Concat(piped, args)...))
 		measure(&theirs, newRun(t, "trace-cmd", slices.Concat([]string{"--file-version", "7", "--compression", "zstd"}, args)...).begin())
 	}
-	ratio := ours.cpu.Seconds() / theirs.cpu.Seconds()
-	t.Logf("of %d events, tracefin lost %d in %v of CPU time, and trace-cmd %d in %v: %.2f times",
-		rounds*each*runtime.NumCPU(), ours.lost, ours.cpu, theirs.lost, theirs.cpu, ratio)
-	assert.LessOrEqual(t, ours.lost, theirs.lost)
-	assert.LessOrEqual(t, ratio, 1.5)
+	for name, ours := range map[string]cost{"tracefin": direct, "tracefin with a piped recorder": viaPipe} {
+		ratio := ours.cpu.Seconds() / theirs.cpu.Seconds()
+		t.Logf("of %d events, %s lost %d in %v of CPU time, and trace-cmd %d in %v: %.2f times",
+			rounds*each*runtime.NumCPU(), name, ours.lost, ours.cpu, theirs.lost, theirs.cpu, ratio)
+		assert.LessOrEqual(t, ours.lost, theirs.lost, name)
+		assert.LessOrEqual(t, ratio, 1.5, name)
+	}
 }

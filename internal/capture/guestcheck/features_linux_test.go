@@ -2,9 +2,11 @@ package guestcheck
 
 import (
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -65,28 +67,19 @@ func TestALongWaitTakesASnapshot(t *testing.T) {
 	r := start(t, "-e", "sched_switch", "-e", "sched_wakeup", "--mode", "flight", "--snapshot-latency", "700ms", "--snapshots", "1")
 	time.Sleep(time.Second)
 	require.NotContains(t, r.output(), "waited")
-	// A real-time thread wakes a child that is bound to the same CPU, and then spins.
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	// A real-time shell forks a child that is bound to the same CPU, and spins for a second or two.
+	var spinner sync.WaitGroup
+	spinner.Go(func() {
 		runtime.LockOSThread()
 		assert.NoError(t, unix.SchedSetaffinity(0, &unix.CPUSet{1}))
-		child, err := os.StartProcess("/bin/sleep", []string{"sleep", "100"}, &os.ProcAttr{})
-		if !assert.NoError(t, err) {
-			return
-		}
-		time.Sleep(500 * time.Millisecond)
 		assert.NoError(t, unix.SchedSetAttr(0, &unix.SchedAttr{Policy: unix.SCHED_FIFO, Priority: 1}, 0))
-		assert.NoError(t, child.Kill())
-		for until := time.Now().Add(900 * time.Millisecond); time.Now().Before(until); {
-			seek(0)
-		}
-		_, _ = child.Wait()
-	}()
-	<-done
+		assert.NoError(t, exec.Command("sh", "-c",
+			`/bin/true & now() { read up rest </proc/uptime; up=${up%.*}; }; now; end=$((up + 2)); while [ $up -lt $end ]; do now; done; wait`).Run())
+	})
+	spinner.Wait()
 	require.Zero(t, r.end(), r.output())
 	assert.Contains(t, r.output(), "waited")
-	assert.Contains(t, r.report(), "next_comm=sleep")
+	assert.Contains(t, r.report(), "prev_comm=sh")
 }
 
 func TestACommandRunsAsItsUserAndAlone(t *testing.T) {
