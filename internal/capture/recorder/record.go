@@ -63,6 +63,7 @@ type recording struct {
 	source  source
 	command *command
 	watch   *watch
+	uncalm  func()
 
 	began     time.Time
 	snapshots int
@@ -142,6 +143,8 @@ func (r *recording) prepare() error {
 	if err != nil {
 		return err
 	}
+	// This comes after the command has its thread, which would otherwise inherit the slack.
+	r.uncalm = r.calmRuntime()
 	if r.setup.Source == capture.Perf {
 		r.source, err = r.openPerf(scope)
 	} else {
@@ -212,6 +215,9 @@ func (r *recording) close() (err error) {
 	}
 	if r.command != nil {
 		r.command.close()
+	}
+	if r.uncalm != nil {
+		r.uncalm()
 	}
 	return errors.Join(err, r.alarm.close())
 }
