@@ -132,8 +132,9 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 	inGuest(t)
 	refused := func(r *run, want string) {
 		t.Helper()
+		r.Args = append(r.Args, "--duration", "1ms")
 		require.NoError(t, r.Start())
-		assert.Equal(t, 1, r.end())
+		assert.Equal(t, 1, r.end(), r.Args)
 		assert.Contains(t, r.output(), want)
 	}
 	refused(newRun(t, "tracefin", "-e", "sched_swich"), "did you mean sched:sched_switch?")
