@@ -45,9 +45,7 @@ func (f *File) newChunkReader(data cpuData, blockSize, pageSize int) (c *chunkRe
 		c.chunkSize = ChunkPages * pageSize
 	}
 
-	// A count that does not suit the size is not believed, and the chunks are counted.
-	const leastUsual = 64
-	if data.size > walk.end-data.offset || count > data.size/leastUsual || count < (data.size-chunkCountSize)/packedBound(int64(c.chunkSize)) || count == 0 {
+	if !c.suits(count, data) {
 		stated := count
 		for count = 0; walk.hasMore(); count++ {
 			walk.step()
@@ -61,6 +59,17 @@ func (f *File) newChunkReader(data cpuData, blockSize, pageSize int) (c *chunkRe
 		c.perBlock++
 	}
 	return c, fault
+}
+
+// suits reports whether a count of chunks is believable for some data. If not, they are counted.
+func (c *chunkReader) suits(count int64, data cpuData) bool {
+	const leastUsual, quicklyCounted = 64, 64 << 20
+	if count == 0 || data.size < 0 || data.size > c.walk.end-data.offset {
+		return false
+	}
+	average := data.size / count
+	isUnlikeFirst := data.size < quicklyCounted && average > 4*c.walk.head.length()
+	return average >= leastUsual && average <= packedBound(int64(c.chunkSize)) && !isUnlikeFirst
 }
 
 func (c *chunkReader) blocks() int { return (c.count + c.perBlock - 1) / c.perBlock }

@@ -19,6 +19,8 @@ type unpacker struct {
 	fault holes
 }
 
+func (u *unpacker) blockLimit() int { return max(minBlockLimit, maxBlockPages*u.pageSize) }
+
 func (u *unpacker) fail(offset int64, err error) {
 	if u.fault.error == nil {
 		u.fault.error = fmt.Errorf("the chunk at byte %d: %w", offset, err)
@@ -30,8 +32,8 @@ func (u *unpacker) unpackAll(rest []byte, piece extent) {
 	for at := piece.offset; at < piece.end(); {
 		head, isSound := u.file.parseChunkHead(rest)
 		switch {
-		case len(rest) >= chunkHeadSize && head.unpacked > maxChunk:
-			u.lose(at, limit.Over("its size", maxChunk, "bytes"))
+		case len(rest) >= chunkHeadSize && head.unpacked > int64(u.blockLimit()):
+			u.lose(at, limit.Over("its size", u.blockLimit(), "bytes"))
 		case len(rest) >= chunkHeadSize && !isSound:
 			u.lose(at, fmt.Errorf("its header is damaged, and no other lies before byte %d", piece.end()))
 		case head.length() <= int64(len(rest)) && isSound:
@@ -56,8 +58,8 @@ func (u *unpacker) unpack(packed []byte, head chunkHead) (err error) {
 	if u.room += maxChunkRatio * head.packed; head.unpacked > u.room {
 		return limit.Over("its compression", maxChunkRatio, "to 1")
 	}
-	if int64(before-u.start)+head.unpacked > maxChunk {
-		return limit.Over("its block", maxChunk, "bytes")
+	if int64(before-u.start)+head.unpacked > int64(u.blockLimit()) {
+		return limit.Over("its block", u.blockLimit(), "bytes")
 	}
 	u.room -= head.unpacked
 	if u.dst, err = u.file.codec.unpack(u.dst, packed, int(head.unpacked)); err == nil && u.skip > 0 {

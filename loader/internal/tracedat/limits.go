@@ -29,8 +29,11 @@ const (
 	textGrace    = 4 << 20
 	maxTextRatio = 200
 
-	// maxChunk bounds one block's compressed chunks, unpacked.
-	maxChunk = 16 << 20
+	// One block's chunks may unpack to minBlockLimit or to maxBlockPages, whichever is
+	// more. Many blocks are in memory at once.
+	minBlockLimit = 4 << 20
+	maxBlockPages = 12
+	maxChunk      = maxBlockPages * maxPageSize
 	// maxChunkRatio allows for large pages with one event each.
 	maxChunkRatio = 4096
 	// Past eventGrace, a block may hold maxEventRatio events for each compressed byte.
