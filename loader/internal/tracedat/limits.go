@@ -31,14 +31,15 @@ const (
 
 	// One block's chunks may unpack to minBlockLimit or to maxBlockPages, whichever is
 	// more. Many blocks are in memory at once.
-	minBlockLimit = 4 << 20
+	minBlockLimit = 1 << 20
 	maxBlockPages = 12
 	maxChunk      = maxBlockPages * maxPageSize
 	// maxChunkRatio allows for large pages with one event each.
 	maxChunkRatio = 4096
-	// Past eventGrace, a block may hold maxEventRatio events for each compressed byte.
-	eventGrace    = 1 << 16
-	maxEventRatio = 16
+	// Past eventGrace, a block's events must have leastEventSize bytes each. The kernel's
+	// common fields and one more come to that.
+	eventGrace     = 1 << 16
+	leastEventSize = 16
 )
 
 // checkTextRatio refuses a decompression bomb.

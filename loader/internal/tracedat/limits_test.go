@@ -71,10 +71,10 @@ func TestWhatIsOverALimitIsNamed(t *testing.T) {
 		{"65536 with data", packedFile(99, []byte{0}, wideBuffer)},
 		{"200 to 1", packedFile(cmdlinesID, chunkOf(make([]byte, 5<<20)))},
 		{"134217728 bytes", packedFile(cmdlinesID, fields(uint32(4), uint32(1<<31), "abcd"))},
-		{"200 to 1", packedFile(textID, fields(uint32(8), bytes.Repeat(chunkOf(fields(noise(1024), strings.Repeat("\n", 1<<20))), 8)), optionOf(textID, int64(packedAt), "\x00\x00"))},
-		{"4096 to 1", packedPages(chunkOf(make([]byte, 4<<20)))},
-		{"4194304 bytes", packedPages(fields(uint32(100), uint32(1<<31), make([]byte, 100)))},
-		{"16 events for each compressed byte", packedPages(chunkOf(fields(bytes.Repeat(page, 500), noise(1024), make([]byte, 3072))))},
+		{"200 to 1", packedFile(textID, fields(uint32(8), bytes.Repeat(chunkOf(fields(noise(1024), strings.Repeat("\n", 1<<20-1024))), 8)), optionOf(textID, int64(packedAt), "\x00\x00"))},
+		{"4096 to 1", packedPages(chunkOf(make([]byte, 1<<20)))},
+		{"1048576 bytes", packedPages(fields(uint32(100), uint32(1<<31), make([]byte, 100)))},
+		{"65536 tiny events", packedPages(chunkOf(fields(bytes.Repeat(page, 250), noise(1024), make([]byte, 3072))))},
 	} {
 		assert.ErrorContains(t, readAll(t.Context(), c.file), "over the limit of "+c.limit)
 	}

@@ -29,7 +29,7 @@ var pageScratchPool = sync.Pool{New: func() any { return new(pageScratch) }}
 var (
 	errBlankPage     = errors.New("it is blank")
 	errTimeAstray    = errors.New("its time is far beyond that of the pages around it")
-	errTooManyEvents = limit.Over("its chunk", maxEventRatio, "events for each compressed byte")
+	errTooManyEvents = limit.Over("its block", eventGrace, "tiny events")
 )
 
 func (s *pageSource) Blocks() int { return s.reader.blocks() }
@@ -38,7 +38,6 @@ func (s *pageSource) Decode(block int, into *stream.Block) error {
 	scratch, _ := pageScratchPool.Get().(*pageScratch)
 	defer pageScratchPool.Put(scratch)
 	var fault error
-	scratch.packed = scratch.packed[:0]
 	into.Data, fault = s.reader.read(block, into.Data, &scratch.packed)
 	missing := holesOf(fault, len(into.Data))
 	fail := func(start int, err error) {
@@ -53,7 +52,7 @@ func (s *pageSource) Decode(block int, into *stream.Block) error {
 			into.AddHole()
 		}
 		err := s.layout.DecodeStart(into.Data[start:end], s.pageSize, page)
-		if events += len(page.Records); len(scratch.packed) > 0 && events > eventGrace+maxEventRatio*len(scratch.packed) {
+		if events += len(page.Records); events > max(eventGrace, end/leastEventSize) {
 			fail(start, errTooManyEvents)
 			break
 		}

@@ -33,13 +33,11 @@ func (f *File) searchHeaders6(start int64, failed *decoder) *decoder {
 	label, found := f.search(start, min(start+2*maxSection, f.data.Size()), labelSize, isLabel)
 	if failed.err == nil && (!found || label > failed.offset) && f.CPUs > 0 {
 		// The sizes add up, so it is the label that is damaged.
-		failed.failf("its label is damaged")
-		f.damage.Note(failed.err)
-		d := f.decoderAt(label, failed.part)
-		if !found {
+		if failed.failf("its label is damaged"); !found {
 			return failed
 		}
-		return d
+		f.damage.Note(failed.err)
+		return f.decoderAt(label, failed.part)
 	}
 	if failed.failf("it is not where the headers end"); !found || label < start+4 || errors.Is(failed.err, errTooManyFormats) {
 		return failed
@@ -91,7 +89,7 @@ func (v *version6) labelAfterOptions(d *decoder, start int64) string {
 	if label == flyrecordLabel || label == latencyLabel || errors.Is(d.err, limit.ErrOver) {
 		return label
 	}
-	added := d.err == nil
+	addsUp := d.err == nil
 	d.failf("found %q where %q or %q belongs", label, flyrecordLabel, latencyLabel)
 	// One label can be searched for. To allow each instance its own would take quadratic time.
 	if len(v.buffers) > 0 {
@@ -99,9 +97,9 @@ func (v *version6) labelAfterOptions(d *decoder, start int64) string {
 	}
 	found, ok := v.search(start, min(start+maxTable, v.data.Size()), labelSize, isLabel)
 	switch {
-	case ok && (!added || found < at+maxName):
+	case ok && (!addsUp || found < at+maxName):
 		at, label = found, ""
-	case !added:
+	case !addsUp:
 		return label
 	}
 	v.damage.Note(d.err)
