@@ -32,7 +32,7 @@ func (u *unpacker) unpackAll(rest []byte, piece extent) {
 	for at := piece.offset; at < piece.end(); {
 		head, isSound := u.file.parseChunkHead(rest)
 		switch {
-		case len(rest) >= chunkHeadSize && head.unpacked > int64(u.blockLimit()):
+		case !isSound && head.unpacked > int64(u.blockLimit()):
 			u.lose(at, limit.Over("its size", u.blockLimit(), "bytes"))
 		case len(rest) >= chunkHeadSize && !isSound:
 			u.lose(at, fmt.Errorf("its header is damaged, and no other lies before byte %d", piece.end()))
