@@ -50,7 +50,7 @@ func (c *cursor) pid() (model.PID, bool) {
 }
 
 func (c *cursor) cpu() (int, bool) {
-	n, ok := c.number(maxLanes - 1)
+	n, ok := c.number(maxCPU)
 	return int(n), ok
 }
 

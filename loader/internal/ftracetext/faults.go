@@ -42,8 +42,8 @@ func isGarbled(text []byte) bool {
 func (r *reader) readStray(t textLine) {
 	cpu, isRemnant := cpuOfRemnant(t.text)
 	switch {
-	case cpu >= maxLanes:
-		r.faultAt(t, fmt.Sprintf("has a CPU over the limit of %d", maxLanes-1))
+	case cpu > maxCPU:
+		r.faultAt(t, fmt.Sprintf("has a CPU over the limit of %d", maxCPU))
 	case !r.begun:
 		r.strays.add(t)
 	case t.end == unended && (isRemnant || startsLikeEvent.Match(t.text)):
@@ -76,7 +76,7 @@ func (r *reader) readHoled(t textLine) {
 
 func (r *reader) faultAt(t textLine, what string) {
 	in := r.current
-	if cpu, _ := cpuOfRemnant(t.text); cpu >= 0 && cpu < maxLanes && in != nil && in.buffer.lanes[int(cpu)] != nil {
+	if cpu, _ := cpuOfRemnant(t.text); cpu >= 0 && cpu <= maxCPU && in != nil && in.buffer.lanes[int(cpu)] != nil {
 		in = in.buffer.lanes[int(cpu)]
 	}
 	r.toldOfEnd = r.toldOfEnd || t.end == unended

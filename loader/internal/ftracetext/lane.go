@@ -11,7 +11,9 @@ const (
 	blockSize = 160 << 10
 	// maxUnwritten bounds the unfinished blocks of all lanes together.
 	maxUnwritten = 32 << 20
-	maxLanes     = 1 << 16
+	maxCPU       = 1<<16 - 1
+	// maxLanes is the most CPUs that Linux can be built for. Merging slows with more.
+	maxLanes     = 1 << 13
 	maxInstances = 1 << 10
 	maxRuns      = 1 << 6
 )
