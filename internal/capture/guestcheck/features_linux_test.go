@@ -145,6 +145,8 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 	user.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 1234, Gid: 1234}}
 	refused(user, "sudo or pkexec")
 
+	// trace-cmd record may have mounted debugfs, which holds a tracefs too.
+	_ = syscall.Unmount("/sys/kernel/debug", syscall.MNT_DETACH)
 	require.NoError(t, syscall.Unmount(tracefs, 0))
 	defer func() { require.NoError(t, syscall.Mount("tracefs", tracefs, "tracefs", 0, "")) }()
 	refused(newRun(t, "tracefin", "-e", "sched"), "mount -t tracefs")
