@@ -1,7 +1,6 @@
 # Kernels as testdata/record/guest names them, and a pattern of the checks to run.
 CAPTURE_KERNELS ?= amd64 6.12 rt arm64
 CAPTURE_RUN ?= .
-CAPTURE_GUEST ?= --timeout 1200
 
 .PHONY: check-capture
 
@@ -9,10 +8,11 @@ CAPTURE_GUEST ?= --timeout 1200
 check-capture:
 	scripts/need.sh guest
 	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && echo '$(CAPTURE_RUN)' >$$dir/run && status=0 && \
+	guest() { testdata/record/guest --mem 1024 --timeout 900 --bin $$dir/tracefin --bin $$dir/guestcheck.test --file $$dir/run \
+		"$$@" internal/capture/guestcheck/guest.sh $$dir/out || status=1; } && \
 	for kernel in $(CAPTURE_KERNELS); do \
 		export CGO_ENABLED=0 GOARCH=amd64; [ $$kernel != arm64 ] || GOARCH=arm64; \
-		go build -tags nogui -o $$dir/tracefin . && \
-		go test -c -o $$dir/guestcheck.test ./internal/capture/guestcheck && \
-		testdata/record/guest --kernel $$kernel --mem 768 $(CAPTURE_GUEST) --bin $$dir/tracefin --bin $$dir/guestcheck.test \
-			--file $$dir/run internal/capture/guestcheck/guest.sh $$dir/out || status=1; \
+		go build -tags nogui -o $$dir/tracefin . && go test -c -o $$dir/guestcheck.test ./internal/capture/guestcheck || exit; \
+		guest --kernel $$kernel; \
+		if echo TestCostBesideTraceCmd | grep -Eqf $$dir/run; then guest --kernel $$kernel --cpus 1 --icount 1; fi; \
 	done; exit $$status
