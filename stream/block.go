@@ -41,6 +41,8 @@ type Block struct {
 	// holes holds, for each call of AddHole, the number of rows before it.
 	holes []int
 
+	// number is the block's in its lane.
+	number    int
 	hasSwitch bool
 	names     *nameLog
 }

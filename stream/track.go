@@ -142,6 +142,7 @@ func (s *scratch) release() { scratchPool.Put(s) }
 func (t *track) read(block int, s *scratch, names *nameLog) *Block {
 	b := &s.block
 	b.reset()
+	b.number = block
 	// Whoever indexed the block has learned its names already.
 	known := t.known(block)
 	if known == nil {

@@ -173,3 +173,19 @@ func TestReserveSharesOneBudget(t *testing.T) {
 	assert.True(t, v.Reserve(-room))
 	assert.Equal(t, room, v.cache.room)
 }
+
+func TestAVisitedRowIsTheSameAsItsListedOne(t *testing.T) {
+	eachWorld(t, 4, backWithinBlocks, func(t *testing.T, w *world) {
+		view := indexed(t, indexed(t, w.view).Select(model.Selection{Events: []string{"switch"}}))
+		listed, next := view.Rows(0, 1<<20), 0
+		require.NoError(t, view.Visit(t.Context(), func(*Stream, *model.EventType) Visitor {
+			return func(row *Row) {
+				number, _ := view.RowNumber(*row)
+				require.EqualValues(t, next, number)
+				require.True(t, row.Same(&listed[next]))
+				next++
+			}
+		}, nil))
+		require.Len(t, listed, next)
+	})
+}

@@ -101,10 +101,10 @@ func (w *roundWriter) formatRows(dst []byte, rows []rowRef) []byte {
 	return dst
 }
 
-// fill makes a row of one of a block's, but for its place in the lane. The length
-// of names is a power of two.
+// fill makes a row of one of a block's. The length of names is a power of two.
 func (t *placedTrack) fill(row *Row, b *Block, index int, names []cachedName) {
 	row.Stream, row.recorded = t.Stream, b.times[index]
+	row.block, row.origin, row.key = b.number, b.origin(index), b.keys[index]
 	if b.types[index] == lossIndex {
 		row.Event, row.Comm = b.event(index, t.Lane), ""
 	} else {
