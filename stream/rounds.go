@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -100,9 +101,22 @@ func (r *rounds) plan() (lanes []int, jobs []job) {
 	for i := range r.feeds {
 		expected[i] = r.feeds[i].reached + r.feeds[i].lane.offset
 	}
-	for len(jobs) < roundBlocks {
+	// A round costs a look at every lane, so with thousands it takes more blocks.
+	size := max(roundBlocks, len(r.feeds)/roundBlocks)
+	var behind []int
+	for i := range r.feeds {
+		if r.feeds[i].from < r.feeds[i].to {
+			behind = append(behind, i)
+		}
+	}
+	if len(behind) > size {
+		slices.SortFunc(behind, func(a, b int) int { return cmp.Or(cmp.Compare(expected[a], expected[b]), a-b) })
+		behind = behind[:size]
+		slices.Sort(behind)
+	}
+	for len(jobs) < size {
 		lagging := -1
-		for i := range r.feeds {
+		for _, i := range behind {
 			if f := &r.feeds[i]; f.from < f.to && (lagging < 0 || expected[i] < expected[lagging]) {
 				lagging = i
 			}

@@ -136,3 +136,35 @@ func TestReadingWhileIndexing(t *testing.T) {
 		assert.EqualValues(t, len(want), w.view.RowCount())
 	})
 }
+
+// pieces notes the longest write.
+type pieces struct{ total, longest int }
+
+func (p *pieces) Write(text []byte) (int, error) {
+	p.total, p.longest = p.total+len(text), max(p.longest, len(text))
+	return len(text), nil
+}
+
+func TestLongRowsAreWrittenAFewAtATime(t *testing.T) {
+	const rows, length = 300, 100 << 10
+	var out pieces
+	long := func(dst []byte, _ *Row) []byte { return append(dst, make([]byte, length)...) }
+	require.NoError(t, viewOf(steadySource(1, rows, 1)).Write(t.Context(), &out, long, nil))
+	assert.Equal(t, rows*length, out.total)
+	assert.LessOrEqual(t, out.longest, batchBytes+length)
+}
+
+func TestManyLanesTakeFewRounds(t *testing.T) {
+	sources := make([]*memorySource, 4096)
+	for i := range sources {
+		sources[i] = steadySource(1, 1, 1)
+	}
+	pass, rounds, rows := viewOf(sources...).newRounds(t.Context()), 0, 0
+	for ; !pass.finished(); rounds++ {
+		var r round
+		pass.next(t.Context(), &r)
+		rows += len(r.rows)
+	}
+	assert.Equal(t, len(sources), rows)
+	assert.LessOrEqual(t, rounds, roundBlocks)
+}

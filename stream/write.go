@@ -3,6 +3,7 @@ package stream
 import (
 	"context"
 	"io"
+	"slices"
 )
 
 // batchRows is the number of rows that one goroutine formats at a time.
@@ -67,38 +68,57 @@ type roundWriter struct {
 	view    *View
 	to      io.Writer
 	format  Formatter
-	batches [][]byte
+	batches [batchesAtOnce]batch
+}
+
+// These bound the text that waits to be written, however long the rows are.
+const (
+	batchesAtOnce = 128
+	batchBytes    = 512 << 10
+)
+
+// batch is the text of some rows, and those that did not fit.
+type batch struct {
+	text []byte
+	left []rowRef
 }
 
 func (w *roundWriter) write(ctx context.Context, r *round) error {
-	batches := (len(r.rows) + batchRows - 1) / batchRows
-	for len(w.batches) < batches {
-		w.batches = append(w.batches, nil)
-	}
-	inParallel(ctx, batches, func(i int) {
-		w.batches[i] = w.formatRows(w.batches[i][:0], r.rows[i*batchRows:min((i+1)*batchRows, len(r.rows))])
-	})
-	for _, text := range w.batches[:batches] {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if _, err := w.to.Write(text); err != nil {
-			return err
+	for rows := range slices.Chunk(r.rows, batchesAtOnce*batchRows) {
+		batches := w.batches[:(len(rows)+batchRows-1)/batchRows]
+		inParallel(ctx, len(batches), func(i int) {
+			batches[i].left = rows[i*batchRows : min((i+1)*batchRows, len(rows))]
+			w.formatRows(&batches[i])
+		})
+		for i := range batches {
+			if err := w.flush(ctx, &batches[i]); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (w *roundWriter) formatRows(dst []byte, rows []rowRef) []byte {
+func (w *roundWriter) flush(ctx context.Context, b *batch) error {
+	for ; ctx.Err() == nil; w.formatRows(b) {
+		if _, err := w.to.Write(b.text); err != nil || len(b.left) == 0 {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (w *roundWriter) formatRows(b *batch) {
 	var (
 		names nameCache
 		row   Row
 	)
-	for _, ref := range rows {
-		w.view.lanes[ref.lane].fill(&row, ref.block, int(ref.row), names[:])
-		dst = w.format(dst, &row)
+	text, left := b.text[:0], b.left
+	for ; len(left) > 0 && len(text) < batchBytes; left = left[1:] {
+		w.view.lanes[left[0].lane].fill(&row, left[0].block, int(left[0].row), names[:])
+		text = w.format(text, &row)
 	}
-	return dst
+	b.text, b.left = text, left
 }
 
 // fill makes a row of one of a block's. The length of names is a power of two.
