@@ -97,6 +97,19 @@ func TestASizeThatIsTooLargeCostsOneRecord(t *testing.T) {
 	}
 }
 
+func TestAHeaderThatDamageMakesUpHidesNothing(t *testing.T) {
+	attrs := slices.Concat(madeAttr(kindSoftware, 0, sampleIdentifier|usualSample, 0, 7), madeAttr(kindSoftware, 1, sampleIdentifier|usualSample, 0, 8))
+	samples := bytes.Repeat(made(recordSample, modeUser, words(7, 2), trailer(2, 1, 0)), 20)
+	for name, damaged := range map[string][]byte{
+		"among other bytes": append([]byte("junk"), made(100, 0, samples)...),
+		"of no event":       made(recordSample, modeUser, words(9), samples),
+	} {
+		l := loadBytes(t, piped(attrs, samples, damaged, samples))
+		assert.Len(t, l.rows, 60, name)
+		assert.NotEmpty(t, l.view.Damage(), name)
+	}
+}
+
 func TestTheSecondListOfEventsStandsInForTheFirst(t *testing.T) {
 	data := readPacked(t, "mixed.data")
 	whole := loadBytes(t, data)

@@ -16,10 +16,27 @@ func (w *walker) resume(stopped func() bool) {
 			}
 		}
 		if w.order.sizeOf(w.window) > 0 && w.order.startsRun(w.window, w.end-w.offset) {
-			return
+			within := w.runWithinFirst()
+			if within == 0 {
+				return
+			}
+			w.skip(int64(within - 1))
 		}
 	}
 	w.skip(w.end - w.offset)
+}
+
+// runWithinFirst returns where a run starts inside a large first record, or 0.
+// Bytes that pass for a header by chance would otherwise hide all that they claim.
+func (w *walker) runWithinFirst() int {
+	const large = 256
+	size := w.order.sizeOf(w.window)
+	for at := 1; at < size && size > large; at++ {
+		if w.order.startsRun(w.window[at:], w.end-w.offset-int64(at)) {
+			return at
+		}
+	}
+	return 0
 }
 
 // startsRun looks at the start of the bytes that are left of a part.
@@ -74,13 +91,14 @@ func (f *File) sizeByContents(r record) (fields, trailer int, known bool) {
 	withName := func(at int) int { return at + len(untilZero(r.bytes[min(at, len(r.bytes)):]))&^7 + 8 }
 	switch r.kind {
 	case recordSample:
+		// Nothing of a sample that cannot be read is known to be its own.
 		a := f.attrs.ofSample(f.order, r.body())
 		if a == nil {
-			return recordHeaderSize, 0, false
+			return recordHeaderSize, 0, true
 		}
 		s := a.split(f.order, r.bytes)
 		if s.short {
-			return recordHeaderSize, 0, false
+			return recordHeaderSize, 0, true
 		}
 		return (len(r.bytes) - len(s.rest) + 7) &^ 7, 0, a.sampleType&^sampleShown == 0
 	case recordFinishedRound:

@@ -73,7 +73,7 @@ func TestSweepOfCorruptions(t *testing.T) {
 			// A change to a counter's total also changes the rise to the next, in each event of the group.
 			const spread = 4
 			touched := rowsBefore(l, o.Offset+o.Length) - rowsBefore(l, o.Offset) + 1
-			assert.LessOrEqual(t, len(o.Missing), touched+spread)
+			assert.LessOrEqual(t, len(o.Missing), touched+spread, "%d bytes were changed; damage: %v", o.Length, o.Damage)
 			assert.LessOrEqual(t, len(o.Invented), touched+spread)
 			for _, fault := range o.Marked {
 				assert.Regexp(t, `stream top, CPU -?\d+: .*byte \d+`, fault.Error())
