@@ -24,3 +24,16 @@ func (l cpuList) has(cpu int) bool {
 	}
 	return false
 }
+
+func (s *Source) watchCPUs() {
+	online := onlineCPUs()
+	if online == s.online {
+		return
+	}
+	s.online = online
+	for _, cpu := range s.plan.CPUs {
+		if !online.has(cpu) {
+			s.notes.add(fmt.Sprintf("CPU %d went offline, and perf may not record it when it returns: start again then", cpu))
+		}
+	}
+}

@@ -2,10 +2,7 @@ package perfring
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"slices"
-	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -66,23 +63,6 @@ func (s *Source) Start() error {
 	}
 	s.findTasks()
 	return tell(s.channels[:len(s.lanes)], unix.PERF_EVENT_IOC_ENABLE)
-}
-
-// findTasks learns the names of the tasks that are alive, which may be gone when their events are read.
-func (s *Source) findTasks() {
-	tids := s.plan.tasks
-	if len(s.plan.PIDs) == 0 {
-		tids = nil
-		entries, _ := fs.ReadDir(s.plan.proc, ".") // Without proc, only records give names.
-		for _, entry := range entries {
-			if _, err := strconv.Atoi(entry.Name()); err == nil {
-				tids = append(tids, threads(s.plan.proc, entry.Name())...)
-			}
-		}
-	}
-	for _, tid := range tids {
-		s.names.find(int32(tid))
-	}
 }
 
 func tell(channels []*channel, request uint) (err error) {
@@ -161,16 +141,6 @@ func (s *Source) Close() (err error) {
 	return err
 }
 
-func (s *Source) readNames() {
-	s.scratch, s.records = s.scratch[:0], s.records[:0]
-	for _, r := range s.naming {
-		start := len(s.scratch)
-		s.scratch, _ = r.readForward(s.scratch)
-		s.records, _ = splitRecords(s.records, s.scratch[start:])
-	}
-	s.names.learn(s.records)
-}
-
 func (s *Source) watchRings() (err error) {
 	start := time.Now()
 	due := start.After(s.nextCount)
@@ -183,19 +153,6 @@ func (s *Source) watchRings() (err error) {
 		s.nextCount = start.Add(countingShare * time.Since(start))
 	}
 	return err
-}
-
-func (s *Source) watchCPUs() {
-	online := onlineCPUs()
-	if online == s.online {
-		return
-	}
-	s.online = online
-	for _, cpu := range s.plan.CPUs {
-		if !online.has(cpu) {
-			s.notes.add(fmt.Sprintf("CPU %d went offline, and perf may not record it when it returns: start again then", cpu))
-		}
-	}
 }
 
 // report sends the names and notes that are due.

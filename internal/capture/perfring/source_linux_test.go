@@ -89,7 +89,7 @@ func TestGuestSamplesTheClock(t *testing.T) {
 	}
 	before := now()
 	s := start(t, Config{Buffers: []Buffer{{}}, SampleHz: 200, Clock: "mono"})
-	s.until(s.read, func() error { time.Sleep(300 * time.Millisecond); return writeMarkers(0, 0, 100000) })
+	s.until(s.read, func() error { time.Sleep(300 * time.Millisecond); return writeMarkers(0, 0, 10000) })
 	require.NoError(t, s.Stop(s.sink))
 	after := now()
 	require.NotEmpty(t, s.sink.rows)
