@@ -12,6 +12,9 @@ import (
 // the number of cores, so that the names known at each row do not either.
 const roundBlocks = 32
 
+// roundBytes makes a round of large blocks, as large sub-buffers give, a shorter one.
+const roundBytes = 32 << 20
+
 // round is a batch of rows in their final order.
 type round struct {
 	rows []rowRef
@@ -37,6 +40,8 @@ type feed struct {
 	// reached is the greatest key decoded so far, and pace how far a block has
 	// lately moved it.
 	reached, pace model.Time
+	// weight is the bytes of the payloads in the block decoded last.
+	weight int
 	// queue holds the decoded blocks with rows still to merge, from row on.
 	queue []*scratch
 	row   int
@@ -80,6 +85,7 @@ func (r *rounds) next(ctx context.Context, into *round) {
 		f := &r.feeds[lanes[i]]
 		if s != nil {
 			s.block.raiseKeys(f.reached)
+			f.weight = len(s.block.Data)
 			into.names = append(into.names, namesOf{f.lane.Stream.Tasks, seen[i]})
 			if s.block.len() > 0 {
 				f.queue = append(f.queue, s)
@@ -114,7 +120,7 @@ func (r *rounds) plan() (lanes []int, jobs []job) {
 		behind = behind[:size]
 		slices.Sort(behind)
 	}
-	for len(jobs) < size {
+	for weight := 0; len(jobs) < size && weight < roundBytes; {
 		lagging := -1
 		for _, i := range behind {
 			if f := &r.feeds[i]; f.from < f.to && (lagging < 0 || expected[i] < expected[lagging]) {
@@ -126,7 +132,7 @@ func (r *rounds) plan() (lanes []int, jobs []job) {
 		}
 		f := &r.feeds[lagging]
 		lanes, jobs = append(lanes, lagging), append(jobs, job{f.lane.track, f.from, f.from + 1})
-		f.from++
+		f.from, weight = f.from+1, weight+f.weight
 		expected[lagging] = expected[lagging].Add(f.pace)
 	}
 	return lanes, jobs

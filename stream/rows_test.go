@@ -168,3 +168,10 @@ func TestManyLanesTakeFewRounds(t *testing.T) {
 	assert.Equal(t, len(sources), rows)
 	assert.LessOrEqual(t, rounds, roundBlocks)
 }
+
+func TestARoundOfLargeBlocksIsShort(t *testing.T) {
+	pass := viewOf(steadySource(100, 1, 1)).newRounds(t.Context())
+	pass.feeds[0].weight = roundBytes / 4
+	_, jobs := pass.plan()
+	assert.Len(t, jobs, 4)
+}
