@@ -47,3 +47,14 @@ func TestCostBesideTraceCmd(t *testing.T) {
 		assert.LessOrEqual(t, ratio, 1.5, name)
 	}
 }
+
+func TestARecordingDoesNotFeedOnItself(t *testing.T) {
+	inGuest(t)
+	r, status := record(t, slices.Concat(piped, []string{"-e", "raw_syscalls", "-e", "sched_switch", "-e", "sched_wakeup", "--duration", "3s"})...)
+	require.Zero(t, status, r.output())
+	events, lost := r.summary()
+	t.Logf("an idle machine made %d events in 3 s", events)
+	assert.Positive(t, events)
+	assert.Less(t, events, 60_000)
+	assert.Zero(t, lost)
+}
