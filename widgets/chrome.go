@@ -60,58 +60,6 @@ func (v *Viewer) buildChrome() {
 		container.NewBorder(v.chips.Content, v.status.Content, v.streams.Content, nil, v.body)), v.filterBox.Layer)
 }
 
-func (v *Viewer) buildStreamsPanel() {
-	v.splitBox = widget.NewCheck("Split view", func(bool) { v.toggleSplit() })
-	v.linkBox = widget.NewCheck("Linked", func(bool) { v.toggleLink() })
-	footer := container.NewVBox(widget.NewSeparator(), container.NewHBox(v.splitBox, v.linkBox), widget.NewButton("Align the starts", v.alignStarts))
-	v.streams = panels.NewStreams(func() *workspace.Workspace { return v.workspace }, panels.StreamActions{
-		SetShown: func(e *workspace.Entry, shown bool) { v.edit(func(*workspace.Workspace) { e.Hidden = !shown }) },
-		Move:     func(e *workspace.Entry, step int) { v.edit(func(w *workspace.Workspace) { w.MoveStream(e, step) }) },
-		Describe: v.describeStream,
-		Menu:     func(e *workspace.Entry, at fyne.Position) { v.showMenu(v.streamActions(e), at) },
-	}, footer)
-	v.streams.Content.Hide()
-}
-
-func (v *Viewer) toggleStreams() {
-	kit.SetVisible(v.streams.Content, !v.streams.Content.Visible())
-	v.content.Refresh()
-	v.options.Rearranged()
-}
-
-func (v *Viewer) isSplit() bool { return v.panes[0].model.Entry != nil }
-
-func (v *Viewer) detailsOpen() bool {
-	return v.isSplit() && v.splitDetailed || !v.isSplit() && !v.mergedBare
-}
-
-func (v *Viewer) setDetailsOpen(open bool) {
-	if open == v.detailsOpen() {
-		return
-	}
-	if v.isSplit() {
-		v.splitDetailed = open
-	} else {
-		v.mergedBare = !open
-	}
-	v.rearrange()
-	v.options.Rearranged()
-}
-
-// showPage brings up a page of the details that the user has asked for.
-func (v *Viewer) showPage(page panels.Tab) {
-	v.setDetailsOpen(true)
-	v.details.Show(page)
-}
-
-func (v *Viewer) nextPage() {
-	page := v.details.Showing()
-	if v.detailsOpen() {
-		page = (page + 1) % (panels.MarksTab + 1)
-	}
-	v.showPage(page)
-}
-
 // placePanes gives each of the workspace's panes its widgets, keeping those of
 // a stream that still has one.
 func (v *Viewer) placePanes() {

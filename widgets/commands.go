@@ -2,15 +2,10 @@ package widgets
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"unicode"
-
-	"fyne.io/fyne/v2"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
-	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/timeline"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 )
@@ -188,67 +183,6 @@ func (v *Viewer) withSelection(run func(stream.Row)) func() {
 			run(*row)
 		} else {
 			v.say("Click an event in the timeline or the list first")
-		}
-	}
-}
-
-// zoom keeps the selected event in place if it is in sight, or else the middle.
-func (v *Viewer) zoom(factor float64) {
-	p, row := v.active, v.workspace.Selected
-	shown := p.Viewport()
-	if row == nil || !shown.Span().Contains(row.Time) {
-		p.SetViewport(shown.Zoom(factor, 0.5, p.Limits()))
-		return
-	}
-	fraction := (float64(row.Time-shown.Start) + 0.5) / float64(shown.Length)
-	p.SetViewport(shown.Zoom(factor, fraction, p.Limits()).Reveal(row.Time, p.Limits()))
-}
-
-func (v *Viewer) cycleFocus() {
-	var stops []fyne.Focusable
-	for _, p := range v.panes {
-		if stops = append(stops, p.timeline); !v.analyses.open {
-			stops = append(stops, p.list)
-		}
-	}
-	if v.analyses.open {
-		stops = append(stops, v.analyses.table, v.analyses.answer)
-	}
-	canvas := v.options.Window.Canvas()
-	canvas.Focus(stops[(slices.Index(stops, canvas.Focused())+1)%len(stops)])
-}
-
-func (v *Viewer) toggleSplit() { v.edit(func(w *workspace.Workspace) { w.Split = !w.Split }) }
-func (v *Viewer) toggleLink()  { v.edit(func(w *workspace.Workspace) { w.SetFree(!w.Free) }) }
-func (v *Viewer) alignStarts() { v.edit((*workspace.Workspace).AlignStarts) }
-
-// TypedRune takes a character that was typed while no widget had the keyboard.
-func (v *Viewer) TypedRune(key rune) {
-	name := string(unicode.ToUpper(key))
-	// With Caps Lock a capital is no sign of Shift, so ask.
-	if unicode.IsLetter(key) && kit.ShiftHeld() {
-		name = "Shift+" + name
-	}
-	v.run(name)
-}
-
-// TypedKey takes a key that was pressed while no widget had the keyboard.
-func (v *Viewer) TypedKey(event *fyne.KeyEvent) { v.active.list.TypedKey(event) }
-
-// runKey takes the keys that type no character.
-func (v *Viewer) runKey(name string) {
-	if len(name) > 1 && kit.ShiftHeld() {
-		v.run("Shift+" + name)
-	} else if len(name) > 1 {
-		v.run(name)
-	}
-}
-
-func (v *Viewer) run(key string) {
-	for _, command := range v.Commands() {
-		if slices.Contains(command.Keys, key) {
-			command.Run()
-			return
 		}
 	}
 }

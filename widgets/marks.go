@@ -41,19 +41,6 @@ func (v *Viewer) markNext() {
 	}
 }
 
-// frame zooms to the range between the markers, or else centres the selected event.
-func (v *Viewer) frame() {
-	p := v.active
-	if span, marked := v.workspace.Marked(); marked {
-		margin := (span.Last - span.First) / 10
-		p.jumpTo(painter.Fit(model.Span{First: span.First.Add(-margin), Last: span.Last.Add(margin)}))
-		return
-	}
-	viewport := p.Viewport()
-	viewport.Start = v.cursorTime().Add(-viewport.Length / 2)
-	p.jumpTo(viewport)
-}
-
 func (v *Viewer) showRangeTotals() {
 	v.showPage(panels.TotalsTab)
 	v.showTotals()

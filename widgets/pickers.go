@@ -8,7 +8,6 @@ import (
 	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
-	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
 )
@@ -125,79 +124,6 @@ func (v *Viewer) pickCPUs() {
 		items[i].Label = workspace.CPUTerm(cpu).Label
 	}
 	v.pickFilter("Filter by CPU", items, everywhere(workspace.CPUName, func(i int) workspace.Term { return workspace.CPUTerm(cpus[i]) }))
-}
-
-// streamLane is a lane that a stream may show.
-type streamLane struct {
-	entry *workspace.Entry
-	lane  state.Lane
-}
-
-// maxNewLanes bounds the task lanes added at once, as each costs a pass over the trace.
-const maxNewLanes = 64
-
-// pickLanes shows the ticked lanes and removes the others.
-func (v *Viewer) pickLanes(title string, lanes []streamLane) {
-	shown := map[streamLane]bool{}
-	for _, entry := range v.workspace.Entries {
-		for _, lane := range entry.LaneList() {
-			lane.Pinned = false
-			shown[streamLane{entry, lane}] = true
-		}
-	}
-	items := make([]prompt.Item, len(lanes))
-	for i, one := range lanes {
-		items[i] = prompt.Item{Label: one.entry.LaneLabel(one.lane), Detail: one.entry.Label, Ticked: shown[one]}
-	}
-	prompt.Pick(v.options.Window, prompt.Picker{Title: title, Items: items, Actions: []prompt.Action{{Label: "Show these lanes", Run: func(ticked []int) {
-		var added []streamLane
-		for i, one := range lanes {
-			_, wanted := slices.BinarySearch(ticked, i)
-			switch {
-			case wanted == shown[one]:
-			case wanted && one.lane.Kind == state.TaskLane && len(added) == maxNewLanes:
-				v.notice = "Task lanes are added " + humanize.Comma(maxNewLanes) + " at a time"
-			default:
-				if one.entry.SetLane(one.lane, wanted); wanted {
-					added = append(added, one)
-				}
-			}
-		}
-		if v.rebuild(); len(added) > 0 {
-			v.revealLane(added[0])
-		}
-	}}}})
-}
-
-func (v *Viewer) revealLane(wanted streamLane) {
-	v.revealBand(func(band painter.Band) bool {
-		return band.Lane != nil && band.Group.Stream == wanted.entry.Source && band.Lane.Kind == wanted.lane.Kind && band.Lane.Number == wanted.lane.Number
-	})
-}
-
-func (v *Viewer) revealBand(wanted func(painter.Band) bool) {
-	for _, p := range v.panes {
-		p.timeline.Reveal(wanted)
-	}
-	v.repaintTimelines()
-}
-
-func (v *Viewer) pickTaskLanes() {
-	var lanes []streamLane
-	for _, task := range v.knownTasks() {
-		lanes = append(lanes, streamLane{task.entry, task.lane()})
-	}
-	v.pickLanes("Task lanes", lanes)
-}
-
-func (v *Viewer) pickCPULanes() {
-	var lanes []streamLane
-	for _, entry := range v.workspace.Shown() {
-		for _, cpu := range entry.Source.CPUs {
-			lanes = append(lanes, streamLane{entry, state.Lane{Kind: state.CPULane, Number: cpu.Number}})
-		}
-	}
-	v.pickLanes("CPU lanes", lanes)
 }
 
 func (v *Viewer) pickGapTask() {

@@ -1,12 +1,10 @@
 package window
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tracefin/tracefin/app/internal/settings"
-	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/widgets"
 	"github.com/tracefin/tracefin/widgets/prompt"
 )
@@ -85,18 +83,8 @@ func (w *Window) fileCommands(t *tab) (all []widgets.Command) {
 		divided(command(fileMenu, "Save the Session…", "Ctrl+S", w.saveSession)), picture, command(fileMenu, "Export…", "Ctrl+Shift+E", w.chooseExport))
 }
 
-func (w *Window) themeCommand(name string, choice settings.Theme) widgets.Command {
-	c := command(viewMenu, name, "", func() {
-		w.changeSettings(func(s *settings.Settings) { s.Theme = choice })
-		w.app.Settings().SetTheme(newTheme(choice))
-	})
-	c.Checked = w.settings.Theme == choice
-	return c
-}
-
 func (w *Window) showPalette() {
-	commands := w.commands()
-	slices.SortStableFunc(commands, func(a, b widgets.Command) int { return menuPosition(a.Menu) - menuPosition(b.Menu) })
+	commands := w.commandsByMenu()
 	items := make([]prompt.Item, len(commands))
 	for i, c := range commands {
 		items[i] = prompt.Item{Label: c.Menu + ": " + c.Name, Detail: keysOf(c)}
@@ -115,23 +103,4 @@ func (w *Window) pickRecent() {
 		items[i].Label = recentLabel(path)
 	}
 	prompt.Pick(w.window, prompt.Picker{Title: "Recent files", Items: items, Chosen: func(i int) { w.openPaths(recent[i : i+1]) }})
-}
-
-func (w *Window) askMemory() {
-	prompt.Ask(w.window, prompt.Question{
-		Title: "Memory budget", Action: "Save",
-		Lines: []prompt.Line{{
-			Label: "Size, for the traces opened from now on", Initial: w.memory().String(),
-			Hint: fmt.Sprintf("Such as 512M or 2G. Empty is a quarter of RAM, %s", budget.Bytes(0).OrDefault()),
-		}},
-		Answer: func(texts []string) error {
-			var chosen budget.Bytes
-			err := chosen.UnmarshalText([]byte(texts[0]))
-			if err == nil {
-				w.config.Memory, w.budget = 0, nil
-				w.changeSettings(func(s *settings.Settings) { s.Memory = chosen })
-			}
-			return err
-		},
-	})
 }

@@ -26,8 +26,7 @@ func (w *Window) showAbout() {
 		about.Text += "\nMore keys are listed here while a trace is open."
 	}
 	sections := []prompt.Section{about}
-	commands := slices.DeleteFunc(w.commands(), func(c widgets.Command) bool { return len(c.Keys) == 0 })
-	slices.SortStableFunc(commands, func(a, b widgets.Command) int { return menuPosition(a.Menu) - menuPosition(b.Menu) })
+	commands := slices.DeleteFunc(w.commandsByMenu(), func(c widgets.Command) bool { return len(c.Keys) == 0 })
 	for _, c := range commands {
 		if sections[len(sections)-1].Title != c.Menu {
 			sections = append(sections, prompt.Section{Title: c.Menu})

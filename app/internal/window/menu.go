@@ -15,9 +15,15 @@ func menuPosition(title string) int {
 	return slices.Index([]string{fileMenu, "Edit", viewMenu, "Filter", "Streams", "Marks", "Analyse", captureMenu, helpMenu}, title)
 }
 
+func (w *Window) commandsByMenu() []widgets.Command {
+	commands := w.commands()
+	slices.SortStableFunc(commands, func(a, b widgets.Command) int { return menuPosition(a.Menu) - menuPosition(b.Menu) })
+	return commands
+}
+
 // updateMenus makes the menus anew if the commands have changed.
 func (w *Window) updateMenus() {
-	commands := w.commands()
+	commands := w.commandsByMenu()
 	var summary strings.Builder
 	for _, c := range commands {
 		fmt.Fprintln(&summary, c.Name, c.Checked)
@@ -26,7 +32,6 @@ func (w *Window) updateMenus() {
 		return
 	}
 	w.menuState = summary.String()
-	slices.SortStableFunc(commands, func(a, b widgets.Command) int { return menuPosition(a.Menu) - menuPosition(b.Menu) })
 	var menus []*fyne.Menu
 	for _, c := range commands {
 		if len(menus) == 0 || menus[len(menus)-1].Label != c.Menu {

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +18,6 @@ import (
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/assets"
 	"github.com/tracefin/tracefin/loader"
-	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets"
 	"github.com/tracefin/tracefin/widgets/prompt"
 )
@@ -32,14 +29,6 @@ type Request struct {
 	Session string
 	Files   []string
 	Lanes   widgets.Lanes
-}
-
-// opening is what has been read of a request.
-type opening struct {
-	session.Session
-	sessionFile string
-	trace       *loader.Trace
-	notes       []string
 }
 
 // Open shows a request in a new tab. If it cannot be read, it says why and what
@@ -91,14 +80,6 @@ func (w *Window) openSample() {
 	}, func(opened *opening) { w.addTab(opened, nil) })
 }
 
-func cacheFolder() string {
-	folder, err := os.UserCacheDir()
-	if err != nil {
-		folder = os.TempDir()
-	}
-	return filepath.Join(folder, programName)
-}
-
 // appendPaths merges more files into the current tab.
 func (w *Window) appendPaths(paths []string) {
 	t := w.current
@@ -137,106 +118,6 @@ func (w *Window) appendPaths(paths []string) {
 	})
 }
 
-// read opens files in the background, and can be cancelled if that takes a while.
-func (w *Window) read(paths []string, open func(context.Context) (*opening, error), opened func(*opening)) {
-	w.stopOpening()
-	ctx, cancel := context.WithCancel(context.Background())
-	w.cancelOpen = cancel
-	metered, finish := w.showOpening(ctx, paths)
-	// Not waited for at the end: a read from a dead network share never returns.
-	go func() {
-		result, err := open(metered)
-		finish()
-		w.post(func() {
-			if ctx.Err() != nil {
-				if err == nil {
-					_ = result.trace.Close() // It was only read.
-				}
-				return
-			}
-			if w.stopOpening(); err == nil {
-				opened(result)
-				return
-			}
-			if len(paths) == 1 && errors.Is(err, fs.ErrNotExist) {
-				w.changeSettings(func(s *settings.Settings) { s.RemoveRecent(absolute(paths[0])) })
-			}
-			if w.current == nil {
-				w.show(nil)
-			}
-			if len(paths) > 1 {
-				w.showError("Cannot open the files", err)
-			} else {
-				w.showError("Cannot open "+shortName(paths[0]), err)
-			}
-		})
-	}()
-}
-
-func (w *Window) stopOpening() {
-	if w.cancelOpen != nil {
-		w.cancelOpen()
-		w.cancelOpen = nil
-		w.showStanding()
-	}
-}
-
-// readRequest runs off the UI thread.
-func (w *Window) readRequest(ctx context.Context, request Request) (opened *opening, err error) {
-	opened = &opening{}
-	if i := slices.IndexFunc(request.Files, func(path string) bool { return !readsOnce(path) && session.Is(path) }); i >= 0 && request.Session == "" {
-		request.Session, request.Files = request.Files[i], slices.Delete(slices.Clone(request.Files), i, i+1)
-	}
-	if request.Session != "" {
-		if opened.Session, opened.notes, err = session.Load(ctx, request.Session); err != nil {
-			if request.Session == w.config.LastSession && errors.Is(err, fs.ErrNotExist) && !w.hasLastSession() {
-				err = errors.New("there is no last session: one is kept whenever a trace is closed")
-			}
-			return nil, err
-		}
-		if request.Session != w.config.LastSession {
-			opened.sessionFile = absolute(request.Session)
-		}
-		opened.dropUnreadable(ctx)
-	}
-	opened.Files = append(opened.Files, absolutes(request.Files)...)
-	opened.trace, err = loader.Open(ctx, opened.Files...)
-	return opened, err
-}
-
-// dropUnreadable leaves out a session's traces that no longer open, but for a last one.
-func (o *opening) dropUnreadable(ctx context.Context) {
-	for i := len(o.Files) - 1; i >= 0 && len(o.Files) > 1; i-- {
-		if trace, err := loader.Open(ctx, o.Files[i]); err == nil {
-			_ = trace.Close() // It was only read.
-		} else {
-			o.Session, o.notes = o.Without(i), append(o.notes, fmt.Sprintf("A trace is left out: %v.", err))
-		}
-	}
-}
-
-// addTab shows an opened session, in place of a tab if that is not nil.
-func (w *Window) addTab(opened *opening, replaced *tab) *tab {
-	t, notes := w.newTab(opened)
-	if at := slices.Index(w.tabs, replaced); at >= 0 {
-		w.tabs[at] = t
-		defer w.release(replaced)
-	} else {
-		w.tabs = append(w.tabs, t)
-	}
-	w.show(t)
-	w.watchFiles(t, opened.Files)
-	w.findPeers(t, opened.trace)
-	w.showNotes(opened)
-	if notes = slices.Concat(opened.notes, notes); len(notes) > 0 {
-		for i := range notes {
-			notes[i] = model.Printable(notes[i])
-		}
-		prompt.Note(w.window, "The session is open, with some differences", notes...)
-	}
-	return t
-}
-
 // showNotes puts the start of the loader's notes in the banner, and offers the whole.
 func (w *Window) showNotes(opened *opening) {
 	notes := opened.trace.Notes()
@@ -250,31 +131,5 @@ func (w *Window) showNotes(opened *opening) {
 			break
 		}
 	}
-	for i := range notes {
-		notes[i] = model.Printable(notes[i])
-	}
 	w.banner.show(first, "Show "+english.Plural(len(notes), "note", "notes"), func() { prompt.Note(w.window, "Notes on the trace", notes...) })
-}
-
-// readsOnce is true of standard input and of a pipe, which cannot be opened again.
-func readsOnce(path string) bool {
-	info, err := os.Stat(path)
-	return path == loader.StandardInput || err == nil && info.Mode()&fs.ModeNamedPipe != 0
-}
-
-func absolute(path string) string {
-	if whole, err := filepath.Abs(path); err == nil {
-		return whole
-	}
-	return path
-}
-
-func absolutes(paths []string) []string {
-	whole := make([]string, len(paths))
-	for i, path := range paths {
-		if whole[i] = path; path != loader.StandardInput {
-			whole[i] = absolute(path)
-		}
-	}
-	return whole
 }

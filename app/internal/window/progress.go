@@ -16,10 +16,7 @@ const openingUpdate = 250 * time.Millisecond
 func (w *Window) showOpening(ctx context.Context, paths []string) (metered context.Context, finish func()) {
 	metered, meter := readmeter.With(ctx)
 	showing, finish := context.WithCancel(ctx)
-	name, start := shortName(paths[0]), time.Now()
-	if len(paths) > 1 {
-		name += fmt.Sprintf(" and %d more", len(paths)-1)
-	}
+	name, start := nameOfAll(paths), time.Now()
 	go every(showing, openingUpdate, func() {
 		w.post(func() {
 			if showing.Err() != nil {

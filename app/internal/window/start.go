@@ -1,8 +1,6 @@
 package window
 
 import (
-	"path/filepath"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
@@ -10,7 +8,6 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/tracefin/tracefin/assets"
-	"github.com/tracefin/tracefin/model"
 )
 
 // Icon returns the application's icon.
@@ -52,18 +49,4 @@ func (w *Window) startPage() fyne.CanvasObject {
 		page.Add(button)
 	}
 	return container.NewVScroll(container.NewCenter(page))
-}
-
-// recentLabel puts a file's name first, and keeps the end of a long folder.
-func recentLabel(path string) string { return shortName(path) + "  —  " + tail(filepath.Dir(path)) }
-
-// shortName returns a file's printable name, or the end of a long one.
-func shortName(path string) string { return tail(filepath.Base(path)) }
-
-func tail(text string) string {
-	const longest = 44
-	if runes := []rune(model.Printable(text)); len(runes) > longest {
-		return "…" + string(runes[len(runes)-longest:])
-	}
-	return model.Printable(text)
 }

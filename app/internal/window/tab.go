@@ -38,11 +38,7 @@ func (t *tab) title() string {
 	if t.live != nil {
 		return t.live.title()
 	}
-	title := shortName(t.files[0])
-	if len(t.files) > 1 {
-		return fmt.Sprintf("%s and %d more", title, len(t.files)-1)
-	}
-	return title
+	return nameOfAll(t.files)
 }
 
 func (t *tab) session() session.Session {

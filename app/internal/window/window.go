@@ -3,20 +3,15 @@
 package window
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/internal/budget"
-	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/prompt"
@@ -132,23 +127,6 @@ func (w *Window) Shutdown() {
 	w.background.Wait()
 }
 
-// keptSize starts as one that fits a laptop's screen of 1366x768 beside a panel.
-func (w *Window) keptSize() fyne.Size {
-	side := func(kept, otherwise int) float32 { return float32(min(max(cmp.Or(kept, otherwise), 320), 8192)) }
-	return fyne.NewSize(side(w.settings.Width, 1280), side(w.settings.Height, 690))
-}
-
-func (w *Window) keepSize() {
-	// The toolkit rounds to whole pixels, which must not add up from run to run.
-	size, kept := w.window.Canvas().Size(), w.keptSize()
-	if w.window.FullScreen() || max(size.Width-kept.Width, kept.Width-size.Width, size.Height-kept.Height, kept.Height-size.Height) <= 2 {
-		return
-	}
-	w.write(func() error {
-		return w.config.Settings.Change(func(s *settings.Settings) { s.Width, s.Height = int(size.Width), int(size.Height) })
-	}, w.mention)
-}
-
 // post runs a function on the UI thread while there is one. After that the
 // toolkit would run it on the caller's goroutine, against a window that is gone.
 func (w *Window) post(f func()) {
@@ -160,89 +138,6 @@ func (w *Window) post(f func()) {
 }
 
 func (w *Window) hasDialog() bool { return w.window.Canvas().Overlays().Top() != nil }
-
-// show brings a tab to the front. For nil it shows the start page.
-func (w *Window) show(t *tab) {
-	if t != w.current {
-		// A dialog or a menu that is open would act on a tab that is out of sight, or closed.
-		for _, overlay := range slices.Backward(w.window.Canvas().Overlays().List()) {
-			overlay.Hide()
-		}
-	}
-	if !w.hasDialog() {
-		w.window.Canvas().Unfocus()
-	}
-	if w.current = t; t == nil && w.form != nil {
-		w.window.SetTitle(formTitle + " — " + programName)
-		w.body.Objects = []fyne.CanvasObject{w.form.Content()}
-	} else if t == nil {
-		w.window.SetTitle(programName)
-		w.body.Objects = []fyne.CanvasObject{w.startPage()}
-	} else {
-		w.window.SetTitle(t.title() + " — " + programName)
-		w.body.Objects = []fyne.CanvasObject{t.content}
-	}
-	w.showTabBar()
-	w.showStanding()
-	w.root.Refresh()
-	w.menuState = ""
-	if w.updateMenus(); t != nil && !w.hasDialog() {
-		t.viewer.Focus()
-	}
-}
-
-// showTabBar takes no room while there is nothing to choose between.
-func (w *Window) showTabBar() {
-	w.tabBar.Objects = nil
-	add := func(text string, t *tab, closeTab func()) {
-		title := &widget.Button{Text: text, Importance: widget.LowImportance, OnTapped: func() { w.show(t) }}
-		if t == w.current {
-			title.Importance = widget.HighImportance
-		}
-		w.tabBar.Add(title)
-		w.tabBar.Add(prompt.NewButton("", theme.CancelIcon(), "Close this tab (Ctrl+W)", closeTab))
-		w.tabBar.Add(widget.NewSeparator())
-	}
-	for _, t := range w.tabs {
-		add(t.title(), t, func() { w.askToClose(t, func() {}) })
-	}
-	if w.form != nil {
-		add(formTitle, nil, w.closeForm)
-	}
-	if len(w.tabs) > 1 || w.form != nil {
-		w.tabScroll.Show()
-	} else {
-		w.tabScroll.Hide()
-	}
-}
-
-func (w *Window) stepTab(step int) {
-	if count := len(w.tabs); count > 1 {
-		w.show(w.tabs[(slices.Index(w.tabs, w.current)+step+count)%count])
-	}
-}
-
-func (w *Window) closeTab(t *tab) {
-	at, next := slices.Index(w.tabs, t), w.current
-	w.tabs = slices.Delete(w.tabs, at, at+1)
-	if t == w.current {
-		if next = nil; len(w.tabs) > 0 {
-			next = w.tabs[min(at, len(w.tabs)-1)]
-		}
-	}
-	w.keepAsLast(t)
-	w.show(next)
-	w.release(t)
-}
-
-func (w *Window) memory() budget.Bytes { return cmp.Or(w.config.Memory, w.settings.Memory) }
-
-func (w *Window) sharedBudget() *stream.View {
-	if w.budget == nil {
-		w.budget = stream.NewView(nil, w.memory().Apply())
-	}
-	return w.budget
-}
 
 // write saves something in the background, after what was asked for before it,
 // and reports the result on the UI thread.
@@ -267,12 +162,5 @@ func (w *Window) mention(err error) {
 }
 
 func (w *Window) showError(title string, err error) {
-	prompt.Note(w.window, title, model.Printable(err.Error()))
-}
-
-// changeSettings takes effect at once, and is saved in the background.
-func (w *Window) changeSettings(change func(*settings.Settings)) {
-	change(&w.settings)
-	w.write(func() error { return w.config.Settings.Change(change) }, w.mention)
-	w.updateMenus()
+	prompt.Note(w.window, title, err.Error())
 }

@@ -79,16 +79,16 @@ func (j *laneJob) paintHoles() {
 }
 
 // zigzag paints a torn edge that runs down a box, or along it.
-func (j *laneJob) zigzag(box image.Rectangle, down bool) {
+func (j *laneJob) zigzag(box image.Rectangle, upright bool) {
 	pen, length, depth := j.px(2), box.Dx(), box.Dy()
-	if down {
+	if upright {
 		length, depth = depth, length
 	}
 	swing := max(depth-pen, 1)
 	for along := range length {
 		across := int(distance(along%(2*swing), swing))
 		dot := image.Rect(along, across, along+1, across+pen)
-		if down {
+		if upright {
 			dot = image.Rect(across, along, across+pen, along+1)
 		}
 		fill(j.img, dot.Add(box.Min), j.frame.Palette.Lost)

@@ -20,7 +20,11 @@ func (p *Painter) header(img *image.RGBA, f *Frame, band Band) {
 	fill(img, image.Rect(0, box.Min.Y, box.Max.X, box.Min.Y+p.px(1)), f.Palette.Line)
 	p.streamStripe(img, box, group.Color)
 	if len(group.Lanes) > 0 {
-		triangle(img, image.Pt(p.px(11), box.Min.Y+box.Dy()/2), p.px(4), !group.Collapsed, f.Palette.Muted)
+		pointing := down
+		if group.Collapsed {
+			pointing = rightwards
+		}
+		triangle(img, image.Pt(p.px(11), box.Min.Y+box.Dy()/2), p.px(4), pointing, f.Palette.Muted)
 	}
 	box.Min.X = p.px(FoldWidth)
 	box.Min.X = max(p.bold.draw(img, box, group.Name, f.Palette.Text)+p.px(12), f.Plot.Min.X)

@@ -90,7 +90,7 @@ func (p *Painter) overview(img *image.RGBA, f *Frame) {
 	}
 	for _, holes := range f.holes {
 		for _, hole := range holes {
-			triangle(img, image.Pt(f.stripX(hole.Span.First), p.px(3)), p.px(4), true, palette.Lost)
+			triangle(img, image.Pt(f.stripX(hole.Span.First), p.px(3)), p.px(4), down, palette.Lost)
 		}
 	}
 	for _, mark := range f.flags() {

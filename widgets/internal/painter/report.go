@@ -168,7 +168,11 @@ func (p *Painter) tableLine(img *image.RGBA, line image.Rectangle, r *Report, sp
 		if left = right; spot.IsHeading {
 			style.draw(p.bold, img, box, model.Printable(table.Columns[column]), palette.Text)
 			if r.Sorted == (Spot{Table: spot.Table, Index: column, IsHeading: true}) {
-				p.sortMark(img, image.Pt(right-margin, (line.Min.Y+line.Max.Y)/2), r.Descending, palette)
+				pointing := up
+				if r.Descending {
+					pointing = down
+				}
+				triangle(img, image.Pt(right-margin, (line.Min.Y+line.Max.Y)/2), p.px(4), pointing, palette.Muted)
 			}
 			continue
 		}
@@ -179,16 +183,5 @@ func (p *Painter) tableLine(img *image.RGBA, line image.Rectangle, r *Report, sp
 			fill(img, bar, mix(palette.Accent, palette.Background, 0.25))
 		}
 		style.draw(p.regular, img, box, r.cellText(cell), palette.Text)
-	}
-}
-
-func (p *Painter) sortMark(img *image.RGBA, centre image.Point, descending bool, palette *Palette) {
-	radius := p.px(4)
-	for step := range radius + 1 {
-		y := step - radius/2
-		if !descending {
-			y = -y
-		}
-		fill(img, image.Rect(step-radius, y, radius-step+1, y+1).Add(centre), palette.Muted)
 	}
 }

@@ -59,12 +59,14 @@ func outline(img *image.RGBA, r image.Rectangle, thickness int, c color.RGBA) {
 	fill(img, image.Rect(r.Max.X-thickness, r.Min.Y, r.Max.X, r.Max.Y), c)
 }
 
-// triangle paints one that points down, or to the right.
-func triangle(img *image.RGBA, centre image.Point, radius int, down bool, c color.RGBA) {
+// The ways that a triangle can point.
+var down, up, rightwards = image.Pt(0, 1), image.Pt(0, -1), image.Pt(1, 0)
+
+func triangle(img *image.RGBA, centre image.Point, radius int, pointing image.Point, c color.RGBA) {
 	for step := range radius + 1 {
-		along, half := step-radius/2, radius-step
+		along, half := (step-radius/2)*(pointing.X+pointing.Y), radius-step
 		line := image.Rect(along, -half, along+1, half+1)
-		if down {
+		if pointing.X == 0 {
 			line = image.Rect(-half, along, half+1, along+1)
 		}
 		fill(img, line.Add(centre), c)
