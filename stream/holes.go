@@ -1,6 +1,10 @@
 package stream
 
-import "github.com/tracefin/tracefin/model"
+import (
+	"fmt"
+
+	"github.com/tracefin/tracefin/model"
+)
 
 // Hole is the place on a lane of one of [View.Damage]'s faults.
 type Hole struct {
@@ -76,6 +80,10 @@ func (t *track) place(f fault) (holes []Hole, next int) {
 	_, recorded := t.index.tally.read()
 	previous, before := t.neighbour(f.block, -1)
 	following, after := t.neighbour(f.block, 1)
+	if len(f.holes) > 1 {
+		// A block has one error, which may be that of another of its holes.
+		f.cause = fmt.Errorf("one of %d faults close together, among them: %w", len(f.holes), f.cause)
+	}
 	for _, span := range f.holes {
 		hole := Hole{Lane: t.Lane, Span: span, Cause: f.cause}
 		if span.First == model.MinTime && before != nil {

@@ -66,6 +66,7 @@ func TestAHoleRunsBetweenTheEventsAroundIt(t *testing.T) {
 func TestEachHoleOfABlockIsPlaced(t *testing.T) {
 	v := indexed(t, tornView(&tornSource{torn: func(t model.Time) bool { return slices.Contains([]model.Time{22, 26, 29, 50}, t) }}))
 	assert.Equal(t, []model.Span{{First: 21, Last: 23}, {First: 25, Last: 27}, {First: 28, Last: 30}, {First: 49, Last: 51}}, spansOf(v.Holes()))
+	require.EqualError(t, v.Holes()[1].Cause, "one of 3 faults close together, among them: block 2 is torn")
 }
 
 func TestAFaultWithNoPlaceCoversItsBlock(t *testing.T) {

@@ -2,6 +2,7 @@ package window
 
 import (
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
@@ -33,7 +34,8 @@ func newBanner(resized func()) *banner {
 	})
 	b.progress = widget.NewProgressBar()
 	b.bar = container.NewGridWrap(fyne.NewSize(240, dismiss.MinSize().Height), b.progress)
-	b.content = container.NewBorder(nil, widget.NewSeparator(), container.NewPadded(widget.NewIcon(theme.InfoIcon())), container.NewHBox(b.bar, b.button, dismiss), b.text)
+	// An empty top makes a margin under the menu bar.
+	b.content = container.NewBorder(&canvas.Rectangle{}, widget.NewSeparator(), container.NewPadded(widget.NewIcon(theme.InfoIcon())), container.NewHBox(b.bar, b.button, dismiss), b.text)
 	b.content.Hide()
 	return b
 }

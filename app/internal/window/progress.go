@@ -23,6 +23,7 @@ func (w *Window) showOpening(ctx context.Context, paths []string) (metered conte
 				return
 			}
 			w.banner.show(fmt.Sprintf("Opening %s… %.0f s", name, time.Since(start).Seconds()), "Cancel", w.stopOpening)
+			w.banner.dismissed = finish
 			if share, known := meter.Share(); known {
 				w.banner.showProgress(share)
 			}
