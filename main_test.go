@@ -140,7 +140,7 @@ func newDesktop(t *testing.T) *desktop {
 
 	fromServer, toTest, err := os.Pipe()
 	require.NoError(t, err)
-	server := d.command(t.Context(), "Xvfb", "-displayfd", "3", "-fbdir", d.home, "-screen", "0", "1400x800x24", "-nolisten", "tcp", "-noreset")
+	server := d.command(t.Context(), "Xvfb", "-displayfd", "3", "-fbdir", d.home, "-screen", "0", "1400x860x24", "-nocursor", "-nolisten", "tcp", "-noreset")
 	server.ExtraFiles = []*os.File{toTest}
 	d.start(server)
 	require.NoError(t, toTest.Close())

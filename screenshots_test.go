@@ -37,6 +37,8 @@ func TestScreenshots(t *testing.T) {
 		d.findBars()
 		d.press("shift+y")
 		d.copies("Click one to see why")
+		d.press("F6")
+		d.copies("Who held the CPU")
 	}
 
 	showWorstWakeUp("light")
@@ -46,6 +48,7 @@ func TestScreenshots(t *testing.T) {
 	showWorstWakeUp("dark")
 	d.press("ctrl+j", "ctrl+d")
 	d.copies("sched_switch")
+	d.press("Down", "Up") // A copy that came too early has left a notice, which a selection clears.
 	d.saveScreen("split-view.png")
 	d.quit()
 }
