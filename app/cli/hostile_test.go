@@ -82,7 +82,7 @@ func checkCSV(t *testing.T, text string) {
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	require.NoError(t, err)
 	for _, cell := range slices.Concat(rows...) {
-		if start := strings.TrimSpace(cell); start != "" && strings.Contains("=+-@", start[:1]) {
+		if start := strings.TrimSpace(cell); start != "" && strings.ContainsAny(start[:1], "=+-@") {
 			_, err := strconv.Atoi(cell)
 			require.NoError(t, err, "a spreadsheet would run %q", cell)
 		}

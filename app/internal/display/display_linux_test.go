@@ -61,7 +61,7 @@ func startServer(t *testing.T, arguments ...string) string {
 // tryOpen returns all that a process prints which calls Open.
 func tryOpen(t *testing.T, environment ...string) string {
 	child := exec.Command(os.Args[0])
-	child.Env = append(environment, childVariable+"=1", "PATH="+os.Getenv("PATH"), "HOME="+t.TempDir(), "GORACE=atexit_sleep_ms=0")
+	child.Env = append([]string{childVariable + "=1", "PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GORACE=atexit_sleep_ms=0"}, environment...)
 	output, err := child.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	return string(output)

@@ -157,7 +157,7 @@ func TestARecorderThatFailsSaysWhyAndLosesNothing(t *testing.T) {
 }
 
 func TestAFlightRecorderShowsItsSnapshotsAndItsSetupIsKept(t *testing.T) {
-	atDesk(t, func(t *testing.T, d *desk) {
+	atDesk(t, func(_ *testing.T, d *desk) {
 		d.connect()
 		d.Press("Ctrl+N")
 		for _, list := range testuser.All[*widget.Select](d.User) {
