@@ -38,6 +38,7 @@ func runWindow(request cli.WindowRequest) error {
 	}
 	fyneapp.SetMetadata(metadata())
 	application := fyneapp.NewWithID(release.ID)
+	dropStopHook(application)
 	main := window.New(application, window.Config{
 		Settings: settings.UserFile(), LastSession: session.LastPath(), Memory: budget.Bytes(request.Memory), Post: fyne.Do,
 		Plugins: request.Plugins,
@@ -56,4 +57,16 @@ func runWindow(request cli.WindowRequest) error {
 	application.Run()
 	main.Shutdown()
 	return nil
+}
+
+// stopHooked is the toolkit's lifecycle, which has a hook to flush preferences as it stops.
+type stopHooked interface{ SetOnStoppedHookExecuted(func()) }
+
+// dropStopHook keeps Fyne 2.7 from hanging at the end. It queues that hook for a
+// loop that it is closing, and waits for ever if the hook comes a moment too late.
+// tracefin keeps its settings itself.
+func dropStopHook(application fyne.App) {
+	if lifecycle, ok := application.Lifecycle().(stopHooked); ok {
+		lifecycle.SetOnStoppedHookExecuted(nil)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"testing"
 
+	"fyne.io/fyne/v2/test"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -30,4 +31,8 @@ func TestWithNoDisplayTheSubcommandsAreNamed(t *testing.T) {
 	t.Setenv("DISPLAY", "")
 	t.Setenv("WAYLAND_DISPLAY", "")
 	assert.ErrorContains(t, runWindow(cli.WindowRequest{}), "info, report and render")
+}
+
+func TestTheToolkitStillLetsItsStopHookBeDropped(t *testing.T) {
+	assert.Implements(t, (*stopHooked)(nil), test.NewApp().Lifecycle())
 }
