@@ -176,16 +176,18 @@ func TestAFlightRecorderShowsItsSnapshotsAndItsSetupIsKept(t *testing.T) {
 func TestTextShowsAsItGrows(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		fake := d.connect()
-		fake.Buffers = []capture.Buffer{{Clock: "local", IsText: true}}
+		fake.Machine.Formats, fake.Buffers = nil, []capture.Buffer{{Clock: "local", IsText: true}}
 		d.Press("Ctrl+N", "Ctrl+Shift+R")
 		for round := 1; round <= 2; round++ {
-			line := fmt.Sprintf("  bash-7 [000] ..... %d.000001: tracing_mark_write: hello\n", round)
+			line := fmt.Sprintf("  bash-7 [000] ..... %d.000001: softirq_raise: vec=1\n", round)
 			fake.Send(func(s capture.Sink) error {
 				return errors.Join(s.Text(0, []byte(strings.Repeat(line, 6))), s.Status(capture.Status{}))
 			})
 			d.Wait(5 * time.Second)
 			d.Sees(fmt.Sprint(6*round, " events"))
 			d.Press("Down")
+			d.SeesNo("print")
+			d.Sees("softirq_raise")
 		}
 		assert.NotNil(t, d.state().Selected)
 	})

@@ -88,8 +88,12 @@ func (r *recording) addBuffer(f *ftrace, name string, plan settings, cpus []int)
 	if b.PageSize, err = b.dir().PageSize(); err != nil {
 		return err
 	}
-	if err := r.openReaders(b, plan.bytes); err != nil || b.IsText {
+	if err := r.openReaders(b, plan.bytes); err != nil {
 		return err
+	}
+	if b.IsText {
+		// Their names tell an event's line from a message that starts with a word and a colon.
+		return f.known.addPicked(r.top, plan.events)
 	}
 	f.known.addFtrace(r.top)
 	f.known.symbolic = f.known.symbolic || plan.tracer != noTracer

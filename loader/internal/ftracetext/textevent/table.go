@@ -23,7 +23,8 @@ type Table struct {
 func NewTable(machine []*model.EventType) *Table {
 	t := &Table{byName: map[string]*Type{}, systems: map[string]string{}}
 	for _, eventType := range machine {
-		if eventType.System != ftraceSystem {
+		// The stand-in for records with no format has no system, and tells nothing.
+		if eventType.System != ftraceSystem && eventType.System != "" {
 			t.systems[eventType.Name] = eventType.System
 		}
 	}
