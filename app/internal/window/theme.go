@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"golang.org/x/image/font/gofont/gomono"
 
 	"github.com/tracefin/tracefin/app/internal/settings"
 )
@@ -12,10 +13,21 @@ import (
 // compactTheme is the toolkit's theme at the density of a desktop tool.
 type compactTheme struct {
 	fyne.Theme
-	choice settings.Theme
+	choice     settings.Theme
+	fixedWidth fyne.Resource
 }
 
-func newTheme(choice settings.Theme) fyne.Theme { return compactTheme{theme.DefaultTheme(), choice} }
+func newTheme(choice settings.Theme) fyne.Theme {
+	return compactTheme{theme.DefaultTheme(), choice, fyne.NewStaticResource("Go-Mono.ttf", gomono.TTF)}
+}
+
+// Font replaces the toolkit's fixed-width font, whose underscore is cut off at some scales.
+func (t compactTheme) Font(style fyne.TextStyle) fyne.Resource {
+	if style.Monospace {
+		return t.fixedWidth
+	}
+	return t.Theme.Font(style)
+}
 
 func (t compactTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
 	switch t.choice {
