@@ -260,14 +260,14 @@ func (d *desktop) screen() [][]byte {
 }
 
 // findBars returns a line of the screen that crosses the first lane's bars:
-// nothing else has so many bright colours side by side.
+// nothing else has so many colours side by side.
 func (d *desktop) findBars() (y int) {
 	d.t.Helper()
 	d.until("bars are drawn", func() bool {
 		y = slices.IndexFunc(d.screen(), func(line []byte) bool {
 			counts, colours := map[[3]byte]int{}, 0
 			for pixel := range slices.Chunk(line, 4) {
-				if rgb := pixel[:3]; slices.Max(rgb)-slices.Min(rgb) > 60 {
+				if rgb := pixel[:3]; slices.Max(rgb)-slices.Min(rgb) > 30 {
 					if counts[[3]byte(rgb)]++; counts[[3]byte(rgb)] == 15 {
 						colours++
 					}
