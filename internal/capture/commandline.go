@@ -27,12 +27,12 @@ func CommandLine(s Setup, t Target, out string) string {
 	line.flag("--all-tasks", s.AllTasks)
 	line.text("--cpu", list(s.CPUs))
 	line.text("-C", s.Clock)
-	line.size("-b", s.BufferBytes)
+	line.text("-b", FormatSize(s.BufferBytes))
 	line.count("--sample-hz", s.SampleHz)
 	line.flag("--text", s.Text)
 	line.text("--mode", string(s.Mode))
 	line.time("--duration", s.Duration)
-	line.size("--max-size", s.MaxBytes)
+	line.text("--max-size", FormatSize(s.MaxBytes))
 	line.time("--snapshot-latency", s.SnapshotLatency)
 	line.count("--snapshots", s.Snapshots)
 	line.text("-o", out)
@@ -112,15 +112,16 @@ func (w *words) time(flag string, d time.Duration) {
 	}
 }
 
-func (w *words) size(flag string, bytes int64) {
+// FormatSize writes bytes in the largest unit that divides them, and zero as nothing.
+func FormatSize(bytes int64) string {
 	if bytes == 0 {
-		return
+		return ""
 	}
 	units := "BKMG"
 	for ; bytes%1024 == 0 && len(units) > 1; bytes /= 1024 {
 		units = units[1:]
 	}
-	w.text(flag, fmt.Sprintf("%d%c", bytes, units[0]))
+	return fmt.Sprintf("%d%c", bytes, units[0])
 }
 
 // list writes numbers in their order, and a run of them as a range.

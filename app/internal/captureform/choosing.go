@@ -1,28 +1,14 @@
 package captureform
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/tracefin/tracefin/internal/capture"
 )
 
-// covers reports whether a chosen name picks an event of the form SYSTEM:EVENT.
-func covers(chosen, event string) bool {
-	matches := func(glob, name string) bool {
-		matched, _ := path.Match(glob, name) // A broken glob picks nothing.
-		return matched
-	}
-	system, name, _ := strings.Cut(event, ":")
-	if systems, names, isFull := strings.Cut(chosen, ":"); isFull {
-		return matches(systems, system) && matches(names, name)
-	}
-	return matches(chosen, system) || matches(chosen, name)
-}
-
 func records(in *capture.Instance, event string) bool {
-	return slices.ContainsFunc(in.Events, func(e capture.Event) bool { return e.Name == event || covers(e.Name, event) })
+	return slices.ContainsFunc(in.Events, func(e capture.Event) bool { return e.Name == event || e.Picks(event) })
 }
 
 // tick adds the events that are not yet recorded.
@@ -45,12 +31,12 @@ func tickSystem(in *capture.Instance, system string) {
 func untick(in *capture.Instance, machine []string, events ...string) {
 	var kept []capture.Event
 	for _, chosen := range in.Events {
-		if !slices.ContainsFunc(events, func(event string) bool { return covers(chosen.Name, event) }) {
+		if !slices.ContainsFunc(events, chosen.Picks) {
 			kept = append(kept, chosen)
 			continue
 		}
 		for _, other := range machine {
-			if covers(chosen.Name, other) && !slices.Contains(events, other) {
+			if chosen.Picks(other) && !slices.Contains(events, other) {
 				kept = append(kept, capture.Event{Name: other, Filter: chosen.Filter, Optional: chosen.Optional})
 			}
 		}

@@ -92,12 +92,12 @@ func newOptions(changed func()) *options {
 	add(fieldOf("Snapshot if late by", "Wake-up latency, such as 2ms", func(s *setup) *time.Duration { return &s.SnapshotLatency }, parseTime, formatTime).where(isFlight),
 		fieldOf("Stop at snapshot", "Never, or a count", func(s *setup) *int { return &s.Snapshots }, parseCount, formatCount).where(isFlight),
 		fieldOf("Stop after", "Never, or a time such as 10s", func(s *setup) *time.Duration { return &s.Duration }, parseTime, formatTime),
-		fieldOf("Stop at size", "Never, or a size such as 500M", func(s *setup) *int64 { return &s.MaxBytes }, quantity.BufferSize, formatSize),
+		fieldOf("Stop at size", "Never, or a size such as 500M", func(s *setup) *int64 { return &s.MaxBytes }, quantity.BufferSize, capture.FormatSize),
 		fieldOf("Command", "None, or one to run and follow", func(s *setup) *[]string { return &s.Command }, parseWords, formatWords))
 	o.addRow("", o.allTasks, hasCommand)
 	add(fieldOf("PIDs", "All, or a list such as 812,900", func(s *setup) *[]int { return &s.PIDs }, parseList, formatList),
 		fieldOf("CPUs", "All, or a list such as 0,2-3", func(s *setup) *[]int { return &s.CPUs }, parseList, formatList),
-		fieldOf("Buffer of each CPU", "The default, or such as 8M", func(s *setup) *int64 { return &s.BufferBytes }, quantity.BufferSize, formatSize))
+		fieldOf("Buffer of each CPU", "The default, or such as 8M", func(s *setup) *int64 { return &s.BufferBytes }, quantity.BufferSize, capture.FormatSize))
 	o.addRow("Clock", o.clock, nil)
 	o.addRow("Source", o.source.Select, nil)
 	add(fieldOf("Samples a second", "None, or such as 1000", func(s *setup) *int { return &s.SampleHz }, parseCount, formatCount).where(isPerf))

@@ -2,7 +2,6 @@ package captureform
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -53,17 +52,6 @@ func formatCount(count int) string {
 		return ""
 	}
 	return strconv.Itoa(count)
-}
-
-func formatSize(bytes int64) string {
-	if bytes == 0 {
-		return ""
-	}
-	units := "BKMG"
-	for ; bytes%1024 == 0 && len(units) > 1; units = units[1:] {
-		bytes /= 1024
-	}
-	return fmt.Sprintf("%d%c", bytes, units[0])
 }
 
 func formatList(numbers []int) string { return join(numbers, strconv.Itoa, ",") }

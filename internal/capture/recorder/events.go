@@ -3,9 +3,7 @@
 package recorder
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -56,7 +54,7 @@ func pickEvents(wanted []capture.Event, available []string) ([]event, error) {
 	for _, want := range wanted {
 		found := false
 		for _, name := range available {
-			if !matches(want.Name, name) {
+			if !want.Picks(name) {
 				continue
 			}
 			found = true
@@ -77,21 +75,6 @@ func pickEvents(wanted []capture.Event, available []string) ([]event, error) {
 		}
 	}
 	return events, nil
-}
-
-func matches(pattern, name string) bool {
-	glob := func(pattern, name string) bool {
-		if !strings.ContainsAny(pattern, `*?[\`) {
-			return pattern == name
-		}
-		matched, _ := path.Match(pattern, name)
-		return matched
-	}
-	system, short, _ := strings.Cut(name, ":")
-	if at := strings.IndexAny(pattern, ":/"); at >= 0 {
-		return glob(cmp.Or(pattern[:at], "*"), system) && glob(cmp.Or(pattern[at+1:], "*"), short)
-	}
-	return glob(pattern, system) || glob(pattern, short)
 }
 
 func missingEvent(pattern string, available []string) error {
