@@ -14,15 +14,27 @@ linters:
     depguard:
       rules:
         model:
-          files: ["**/model/**", "**/internal/filtersyntax/**"]
+          files: ["**/model/**"]
           deny:
             - { pkg: github.com/tracefin/tracefin/stream, desc: model is the lowest layer }
-            - { pkg: github.com/tracefin/tracefin/internal/describe, desc: model is the lowest layer }
-        below-loader:
-          files: ["**/model/**", "**/stream/**", "**/internal/filtersyntax/**", "**/internal/describe/**"]
+            - { pkg: github.com/tracefin/tracefin/loader, desc: model is the lowest layer }
+            - { pkg: github.com/tracefin/tracefin/plugins, desc: model is the lowest layer }
+            - { pkg: github.com/tracefin/tracefin/widgets, desc: model is the lowest layer }
+            - { pkg: github.com/tracefin/tracefin/app, desc: model is the lowest layer }
+        leaves:
+          # The packages of the top internal folder, less the test kits.
+          files: ["${config-path}/internal/**", "!${config-path}/internal/test*/**"]
           deny:
-            - { pkg: github.com/tracefin/tracefin/loader, desc: loaders build on streams }
-            - { pkg: github.com/tracefin/tracefin/plugins, desc: plugins build on streams }
+            - { pkg: github.com/tracefin/tracefin/stream, desc: a leaf imports no layer above model }
+            - { pkg: github.com/tracefin/tracefin/loader, desc: a leaf imports no layer above model }
+            - { pkg: github.com/tracefin/tracefin/plugins, desc: a leaf imports no layer above model }
+            - { pkg: github.com/tracefin/tracefin/widgets, desc: a leaf imports no layer above model }
+            - { pkg: github.com/tracefin/tracefin/app, desc: a leaf imports no layer above model }
+        stream:
+          files: ["**/stream/**"]
+          deny:
+            - { pkg: github.com/tracefin/tracefin/loader, desc: this builds on streams }
+            - { pkg: github.com/tracefin/tracefin/plugins, desc: this builds on streams }
         loader:
           files: ["**/loader/**"]
           deny:
@@ -32,13 +44,17 @@ linters:
           deny:
             - { pkg: github.com/tracefin/tracefin/loader, desc: plugins and widgets work on any format }
         below-widgets:
-          files: ["**/model/**", "**/stream/**", "**/loader/**", "**/plugins/**", "**/internal/filtersyntax/**", "**/internal/describe/**"]
+          files: ["**/stream/**", "**/loader/**", "**/plugins/**"]
           deny:
             - { pkg: github.com/tracefin/tracefin/widgets, desc: widgets build on this layer }
         below-app:
-          files: ["**/model/**", "**/stream/**", "**/loader/**", "**/plugins/**", "**/widgets/**", "**/internal/filtersyntax/**", "**/internal/describe/**"]
+          files: ["**/stream/**", "**/loader/**", "**/plugins/**", "**/widgets/**"]
           deny:
             - { pkg: github.com/tracefin/tracefin/app, desc: app is the top layer }
+        no-tools:
+          files: ["$all", "!$test", "!${config-path}/tools/**"]
+          deny:
+            - { pkg: github.com/tracefin/tracefin/tools, desc: tools are not part of the program }
         no-toolkit:
           files:
             - "**/model/**"
@@ -46,11 +62,11 @@ linters:
             - "**/loader/**"
             - "**/plugins/**"
             - "**/assets/**"
-            - "**/internal/filtersyntax/**"
-            - "**/internal/describe/**"
+            - "${config-path}/internal/**"
+            - "!${config-path}/internal/testuser/**"
             - "**/app/cli/**"
             - "**/widgets/picture/**"
-            - "**/internal/state/**"
+            - "**/widgets/state/**"
             - "**/widgets/internal/painter/**"
             - "**/widgets/internal/workspace/**"
           deny:

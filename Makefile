@@ -33,7 +33,7 @@ govulncheck:
 # docs/performance.md has the method, and the flags that BENCH can hold.
 bench: build nogui
 	scripts/need.sh bench
-	go run ./internal/bench $(BENCH)
+	go run ./tools/bench $(BENCH)
 
 include $(wildcard make/*.mk)
 

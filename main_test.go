@@ -22,7 +22,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/state"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // patience is for a slow machine that runs other tests too.

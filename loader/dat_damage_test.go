@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/loader/internal/sweep"
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat"
 )
 
 // overwritten reads a file with some of its bytes replaced, and requires that to be noticed.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/loader/internal/sweep"
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat"
 )
 
 // rewritten returns a recording as our own writer stores it.

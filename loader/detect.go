@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"unicode/utf8"
 
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat"
 )
 
 // notATrace follows what something is with what it should have been.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/loader"
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat"
 	"github.com/tracefin/tracefin/stream"
 )
 

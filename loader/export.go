@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat"
 	"github.com/tracefin/tracefin/stream"
 )
 

@@ -3,7 +3,7 @@ package loader
 import (
 	"context"
 
-	"github.com/tracefin/tracefin/loader/internal/ctf"
+	"github.com/tracefin/tracefin/loader/ctf"
 )
 
 func init() {

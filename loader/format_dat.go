@@ -5,8 +5,8 @@ import (
 	"context"
 	"io"
 
-	"github.com/tracefin/tracefin/loader/internal/journal"
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
+	"github.com/tracefin/tracefin/loader/journal"
+	"github.com/tracefin/tracefin/loader/tracedat"
 )
 
 func init() {

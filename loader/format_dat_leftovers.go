@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
 	"github.com/tracefin/tracefin/loader/internal/watch"
+	"github.com/tracefin/tracefin/loader/tracedat"
 	"github.com/tracefin/tracefin/stream"
 )
 

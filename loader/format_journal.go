@@ -5,7 +5,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/tracefin/tracefin/loader/internal/journal"
+	"github.com/tracefin/tracefin/loader/journal"
 )
 
 func init() {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/tracefin/tracefin/loader/internal/perfdata"
+	"github.com/tracefin/tracefin/loader/perfdata"
 )
 
 func init() {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/tracefin/tracefin/loader/internal/ftracetext"
+	"github.com/tracefin/tracefin/loader/ftracetext"
 )
 
 // openText is the last resort: text has no sure start, so it is in no registry.

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/tracefin/tracefin/internal/readmeter"
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
 	"github.com/tracefin/tracefin/loader/internal/unpack"
 	"github.com/tracefin/tracefin/loader/internal/watch"
+	"github.com/tracefin/tracefin/loader/tracedat"
 )
 
 // StandardInput is the path that stands for standard input.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/loader/internal/sweep"
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat"
 )
 
 func packedWith[W io.WriteCloser](t *testing.T, newWriter func(io.Writer) W, data []byte) []byte {

@@ -6,6 +6,6 @@ GUEST_GOARCH = $(or $(filter arm64 s390x,$(GUEST_KERNEL)),$(if $(filter armhf,$(
 # The perf source's tests against a real kernel, which GUEST_KERNEL names as testdata/record/guest does.
 guest-perfring:
 	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
-	CGO_ENABLED=0 GOARCH=$(GUEST_GOARCH) go test -c -o $$dir/perfring.test ./internal/capture/perfring && \
+	CGO_ENABLED=0 GOARCH=$(GUEST_GOARCH) go test -c -o $$dir/perfring.test ./loader/capture/perfring && \
 	echo 'TRACEFIN_GUEST=1 GOMAXPROCS=4 perfring.test -test.v -test.run Guest' >$$dir/script && \
 	testdata/record/guest --kernel $(GUEST_KERNEL) --timeout 90 --bin $$dir/perfring.test $$dir/script $$dir/out

@@ -92,3 +92,12 @@ func AppendRawFields(dst []byte, decoder Decoder, payload []byte) []byte {
 	}
 	return dst
 }
+
+// NameDecoder is a [Decoder] some of whose numbers the kernel prints by name: a
+// task's state as letters, flags and enumerations as words, an address as a symbol.
+type NameDecoder interface {
+	Decoder
+	// AppendName appends what the event's text shows for a field, such as "D",
+	// "NET_RX" or "tick_sched_timer", or nothing if the field has no such name.
+	AppendName(dst, payload []byte, field int) []byte
+}

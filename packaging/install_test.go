@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/capture/wire"
+	"github.com/tracefin/tracefin/loader/capture/wire"
 )
 
 const id = "io.github.tracefin.tracefin"

@@ -39,7 +39,8 @@ type Block struct {
 	origins []int32
 
 	// holes holds, for each call of AddHole, the number of rows before it.
-	holes []int
+	holes  []int
+	breaks []rowBreak
 
 	// number is the block's in its lane.
 	number    int
@@ -72,6 +73,18 @@ func (b *Block) AddLoss(t model.Time, count uint64) {
 // AddHole notes that something unreadable lies after the rows added so far, and
 // before any that follow. It places the error that [Source.Decode] returns.
 func (b *Block) AddHole() { b.holes = append(b.holes, b.len()) }
+
+// AddGap notes that events may be missing after the rows added so far, and before
+// any that follow, though the file is sound: a buffer wrapped, say.
+func (b *Block) AddGap(reason model.GapReason) {
+	b.breaks = append(b.breaks, rowBreak{b.len(), reason})
+}
+
+// rowBreak is a gap before a row of a block.
+type rowBreak struct {
+	row    int
+	reason model.GapReason
+}
 
 // SwitchTo notes that the event added last handed the CPU to another task.
 func (b *Block) SwitchTo(next model.PID) {

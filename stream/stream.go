@@ -31,6 +31,8 @@ type Stream struct {
 	// Guests lists the streams of the virtual machines that ran on this one, if
 	// they were opened with it. They are on its clock.
 	Guests []Guest
+	// Omits says what the trace is known to lack.
+	Omits Omissions
 }
 
 // Guest is a stream of a virtual machine.

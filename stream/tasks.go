@@ -21,6 +21,8 @@ type Tasks struct {
 	saved   map[model.PID]string
 	learned map[model.PID]*task
 	highest model.PID
+	// processes holds, for each thread, the processes that it belonged to, by time.
+	processes map[model.PID][]membership
 }
 
 // task is what has been learned of one pid.

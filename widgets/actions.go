@@ -3,13 +3,13 @@ package widgets
 import (
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/timeline"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // choiceActions offers to show only, or to hide, one value of a name. Tasks and

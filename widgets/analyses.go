@@ -9,8 +9,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/reportview"
@@ -38,7 +38,7 @@ type analysesPanel struct {
 type offer struct {
 	label string
 	tableID
-	result *pluginhost.Result
+	result *engine.Result
 	// position is among the result's tables.
 	position int
 }
@@ -49,7 +49,7 @@ type tableID struct {
 	plugin, title string
 }
 
-func (o offer) table() pluginhost.Offer { return o.result.Tables[o.position] }
+func (o offer) table() engine.Offer { return o.result.Tables[o.position] }
 
 const answerHint = "Click a row to go to it. What a row or a command has to say shows here."
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/panels"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
@@ -20,7 +20,7 @@ import (
 type analysing struct {
 	analyser *worker.Worker
 	// started holds the jobs that are under way, or that the user cancelled.
-	started []pluginhost.Job
+	started []engine.Job
 	// halted is the task of those jobs, if the user cancelled it.
 	halted *task
 	// afterwards holds what the user asked for before its results were there.
@@ -38,7 +38,7 @@ func (v *Viewer) SetPlugins(list []*plugins.Plugin) {
 // startAnalysing waits for the load, so that plugins never delay the first picture.
 func (v *Viewer) startAnalysing() {
 	jobs := v.workspace.PendingJobs()
-	sameJob := func(a, b pluginhost.Job) bool { return a.Stream == b.Stream && slices.Equal(a.Plugins, b.Plugins) }
+	sameJob := func(a, b engine.Job) bool { return a.Stream == b.Stream && slices.Equal(a.Plugins, b.Plugins) }
 	if !v.named || slices.EqualFunc(jobs, v.started, sameJob) {
 		return
 	}
@@ -49,7 +49,7 @@ func (v *Viewer) startAnalysing() {
 		return
 	}
 	v.startTask(v.analyser, "analysing", func(ctx context.Context, progress stream.Progress) func() {
-		results, _ := pluginhost.RunJobs(ctx, jobs, progress) // It fails only if cancelled.
+		results, _ := engine.RunJobs(ctx, jobs, progress) // It fails only if cancelled.
 		return func() {
 			v.started = nil
 			v.edit(func(w *workspace.Workspace) { w.Keep(results) })

@@ -1,8 +1,8 @@
 package widgets
 
 import (
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func (v *Viewer) columnActions() []action {

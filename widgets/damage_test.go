@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/internal/testuser"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // onTornLane shows an event a millisecond on CPU 0, up to 799, but for 80 to 87 and all from 720.

@@ -3,8 +3,8 @@ package widgets
 import (
 	"context"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -21,8 +21,8 @@ type Excerpt struct {
 	Offsets map[*stream.Stream]model.Time
 	// Analyses is what the plugins have made, and Pending what they have yet to.
 	// Both are for tracefin's own use.
-	Analyses pluginhost.Results
-	Pending  []pluginhost.Job
+	Analyses engine.Results
+	Pending  []engine.Job
 }
 
 // Excerpt returns what is listed now.

@@ -8,13 +8,13 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/tracefin/tracefin/internal/describe"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/internal/complete"
 	"github.com/tracefin/tracefin/widgets/internal/panels"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // addFilters adds filters that the viewer made, which therefore parse.

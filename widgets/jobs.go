@@ -10,9 +10,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/panels"
 	"github.com/tracefin/tracefin/widgets/internal/worker"

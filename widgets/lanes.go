@@ -6,11 +6,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Lanes is a choice of lanes by number and name, as on a command line.

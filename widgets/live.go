@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
@@ -124,7 +124,7 @@ func (v *Viewer) repeatPlugins() {
 	v.outdated, v.isRepeating = false, true
 	v.repeater.Start(func(ctx context.Context, show func(func())) {
 		began := time.Now()
-		results, _ := pluginhost.RunJobs(ctx, jobs, nil) // It fails only once the viewer is closed.
+		results, _ := engine.RunJobs(ctx, jobs, nil) // It fails only once the viewer is closed.
 		rest := max(restPerRun*time.Since(began), leastRest)
 		show(func() {
 			v.isRepeating, v.rested = false, time.Now().Add(rest)

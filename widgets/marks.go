@@ -8,13 +8,13 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/panels"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func (v *Viewer) setMarkers(a, b *model.Time) {

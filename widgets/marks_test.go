@@ -6,9 +6,9 @@ import (
 	"fyne.io/fyne/v2"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func (s *screen) markers() (times []model.Time) {

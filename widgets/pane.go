@@ -7,7 +7,6 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/eventlist"
@@ -16,6 +15,7 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/timeline"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // gestureGap is the pause after which a change of view starts a new step of

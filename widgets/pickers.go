@@ -5,11 +5,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // knownTask is a task, and the stream that best tells when it ran.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // maxVisited is how many task lanes that a table's rows brought up stay. Going

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/sched"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
@@ -99,7 +99,7 @@ type pluginLaneChoice struct {
 }
 
 func (v *Viewer) pluginLaneChoices() (choices []pluginLaneChoice, items []prompt.Item) {
-	inSight := map[*pluginhost.Lane]bool{}
+	inSight := map[*engine.Lane]bool{}
 	for _, group := range v.workspace.Merged.Groups {
 		for _, lane := range group.Lanes {
 			inSight[lane.Made.Lane] = true

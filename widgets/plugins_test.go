@@ -15,13 +15,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/internal/testrecordings"
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/internal/testuser"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/sched"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 var testGreen = color.RGBA{R: 0x11, G: 0xee, B: 0x22, A: 0xff}

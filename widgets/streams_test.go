@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/internal/testuser"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func TestTheStreamsPanel(t *testing.T) {

@@ -6,13 +6,13 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // toolActions offers the analyses that need no code, of the events like a row.

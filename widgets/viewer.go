@@ -12,13 +12,13 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/panels"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Viewer is one tab: some streams on one axis of time. Its methods belong on

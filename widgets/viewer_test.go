@@ -9,11 +9,11 @@ import (
 	"fyne.io/fyne/v2"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/internal/testuser"
 	"github.com/tracefin/tracefin/plugins/sched"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func TestAStateComesBackAsItWasSaved(t *testing.T) {

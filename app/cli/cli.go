@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracefin/tracefin/internal/budget"
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 )
 
 // The exit statuses.
@@ -96,7 +96,7 @@ type session struct {
 	Program
 	memory budget.Bytes
 	// analyses holds what plugins made, any of which may fail until the work is done.
-	analyses pluginhost.Results
+	analyses engine.Results
 }
 
 func (s *session) rootCommand() *cobra.Command {

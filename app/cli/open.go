@@ -7,9 +7,9 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/internal/budget"
-	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/describe"
 )
 
 // withView opens the files for use, and afterwards names whatever damage was met.
@@ -19,7 +19,7 @@ func (s *session) withView(ctx context.Context, files []string, use func(*stream
 
 // withTrace is withView for a use that needs the files themselves.
 func (s *session) withTrace(ctx context.Context, files []string, use func(*loader.Trace, *stream.View) error) (err error) {
-	options := s.budget().Apply()
+	options := stream.Options{Memory: s.budget().Apply()}
 	trace, err := loader.Open(ctx, files...)
 	if err != nil {
 		return err

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracefin/tracefin/app/internal/pluginset"
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -19,8 +19,8 @@ type pluginFlags struct {
 	// builtIn is set by a subcommand that wants all of those anyway.
 	builtIn bool
 
-	results pluginhost.Results
-	decor   *pluginhost.Decor
+	results engine.Results
+	decor   *engine.Decor
 }
 
 func (f *pluginFlags) register(flags *pflag.FlagSet) {
@@ -41,19 +41,19 @@ func (s *session) analyse(ctx context.Context, all *stream.View, streams []*stre
 	return err
 }
 
-func (s *session) runPlugins(ctx context.Context, all *stream.View, streams []*stream.Stream, list []*plugins.Plugin) (pluginhost.Results, error) {
+func (s *session) runPlugins(ctx context.Context, all *stream.View, streams []*stream.Stream, list []*plugins.Plugin) (engine.Results, error) {
 	if err := s.index(ctx, all); err != nil {
 		return nil, err
 	}
-	var jobs []pluginhost.Job
+	var jobs []engine.Job
 	for _, one := range all.Streams() {
 		if len(one.CPUs) > 0 && slices.Contains(streams, one) {
-			jobs = append(jobs, pluginhost.Job{View: all, Stream: one, Plugins: list})
+			jobs = append(jobs, engine.Job{View: all, Stream: one, Plugins: list})
 		}
 	}
 	progress := s.startProgress("analysing")
 	defer progress.finish()
-	results, err := pluginhost.RunJobs(ctx, jobs, progress.set)
+	results, err := engine.RunJobs(ctx, jobs, progress.set)
 	s.analyses = append(s.analyses, results...)
 	return results, err
 }

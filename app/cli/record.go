@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/tracefin/tracefin/internal/capture"
-	"github.com/tracefin/tracefin/internal/capture/serve"
-	"github.com/tracefin/tracefin/internal/capture/wire"
+	"github.com/tracefin/tracefin/loader/capture"
+	"github.com/tracefin/tracefin/loader/capture/serve"
+	"github.com/tracefin/tracefin/loader/capture/wire"
 	"github.com/tracefin/tracefin/loader/live"
 	"github.com/tracefin/tracefin/model"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracefin/tracefin/app/internal/quantity"
-	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/capture"
 )
 
 // recordFlags are read in order, as trace-cmd's are: -f follows its -e, and -B

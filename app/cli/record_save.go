@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
-	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/capture"
 	"github.com/tracefin/tracefin/loader/live"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/capture"
-	"github.com/tracefin/tracefin/internal/capture/serve"
-	"github.com/tracefin/tracefin/internal/capture/wire"
+	"github.com/tracefin/tracefin/loader/capture"
+	"github.com/tracefin/tracefin/loader/capture/serve"
+	"github.com/tracefin/tracefin/loader/capture/wire"
 	"github.com/tracefin/tracefin/loader/live/capturetest"
 )
 

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracefin/tracefin/app/internal/quantity"
-	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/internal/filtersyntax"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/describe"
 )
 
 // selectFlags are the flags that pick events.

@@ -13,8 +13,6 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
 	"github.com/pbnjay/memory"
-
-	"github.com/tracefin/tracefin/stream"
 )
 
 // Bytes is a memory budget. Zero stands for the default, a quarter of RAM, or half
@@ -69,15 +67,15 @@ func (b Bytes) OrDefault() Bytes {
 	return max(Bytes(size)>>20<<20, smallest)
 }
 
-// Apply holds the process to the budget, and returns the options for a view.
-// The view gets half: the collector needs room to work in, and the window and
+// Apply holds the process to the budget, and returns the bytes for a [Pool].
+// That is half: the collector needs room to work in, and the window and
 // the decoders take their share.
-func (b Bytes) Apply() stream.Options {
+func (b Bytes) Apply() int64 {
 	total := int64(b.OrDefault())
 	debug.SetMemoryLimit(total / 8 * 7)
 	// An index only grows, so collecting each time that it doubles finds nothing.
 	debug.SetGCPercent(200)
-	return stream.Options{Memory: total / 2}
+	return total / 2
 }
 
 // MarshalText writes the size as users type it.

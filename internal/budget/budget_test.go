@@ -33,7 +33,7 @@ func TestParse(t *testing.T) {
 
 func TestApplyKeepsWithinTheBudget(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
-	assert.EqualValues(t, 512<<20, budget.Bytes(1<<30).Apply().Memory)
+	assert.EqualValues(t, 512<<20, budget.Bytes(1<<30).Apply())
 	assert.EqualValues(t, 896<<20, debug.SetMemoryLimit(-1))
-	assert.GreaterOrEqual(t, budget.Bytes(0).Apply().Memory, int64(16<<20))
+	assert.GreaterOrEqual(t, budget.Bytes(0).Apply(), int64(16<<20))
 }

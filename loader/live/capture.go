@@ -12,9 +12,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tracefin/tracefin/internal/capture"
-	"github.com/tracefin/tracefin/internal/capture/launch"
-	"github.com/tracefin/tracefin/loader/internal/journal"
+	"github.com/tracefin/tracefin/loader/capture"
+	"github.com/tracefin/tracefin/loader/capture/launch"
+	"github.com/tracefin/tracefin/loader/journal"
 	"github.com/tracefin/tracefin/stream"
 )
 

@@ -3,8 +3,8 @@ package live
 import (
 	"io"
 
-	"github.com/tracefin/tracefin/internal/capture"
-	"github.com/tracefin/tracefin/loader/internal/journal"
+	"github.com/tracefin/tracefin/loader/capture"
+	"github.com/tracefin/tracefin/loader/journal"
 )
 
 // intake is a capture's [capture.Sink]: the journal, and then whoever is watching.

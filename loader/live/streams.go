@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tracefin/tracefin/loader/internal/ftracetext"
-	"github.com/tracefin/tracefin/loader/internal/journal"
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
+	"github.com/tracefin/tracefin/loader/ftracetext"
+	"github.com/tracefin/tracefin/loader/journal"
+	"github.com/tracefin/tracefin/loader/tracedat"
 	"github.com/tracefin/tracefin/stream"
 )
 

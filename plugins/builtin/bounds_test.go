@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/plugins"
-	"github.com/tracefin/tracefin/plugins/internal/markers"
+	"github.com/tracefin/tracefin/plugins/builtin/markers"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 	"github.com/tracefin/tracefin/plugins/sched"

@@ -3,14 +3,14 @@ package builtin
 
 import (
 	"github.com/tracefin/tracefin/plugins"
-	"github.com/tracefin/tracefin/plugins/internal/functions"
-	"github.com/tracefin/tracefin/plugins/internal/irq"
-	"github.com/tracefin/tracefin/plugins/internal/kvm"
-	"github.com/tracefin/tracefin/plugins/internal/markers"
-	"github.com/tracefin/tracefin/plugins/internal/noise"
-	"github.com/tracefin/tracefin/plugins/internal/power"
-	"github.com/tracefin/tracefin/plugins/internal/stacks"
-	"github.com/tracefin/tracefin/plugins/internal/syscalls"
+	"github.com/tracefin/tracefin/plugins/builtin/functions"
+	"github.com/tracefin/tracefin/plugins/builtin/irq"
+	"github.com/tracefin/tracefin/plugins/builtin/kvm"
+	"github.com/tracefin/tracefin/plugins/builtin/markers"
+	"github.com/tracefin/tracefin/plugins/builtin/noise"
+	"github.com/tracefin/tracefin/plugins/builtin/power"
+	"github.com/tracefin/tracefin/plugins/builtin/stacks"
+	"github.com/tracefin/tracefin/plugins/builtin/syscalls"
 	"github.com/tracefin/tracefin/plugins/sched"
 )
 

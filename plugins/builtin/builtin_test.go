@@ -11,17 +11,17 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/stream"
 )
 
-func runAll(t *testing.T, streams ...*stream.Stream) pluginhost.Results {
+func runAll(t *testing.T, streams ...*stream.Stream) engine.Results {
 	t.Helper()
 	view := stream.NewView(streams, stream.Options{})
 	require.NoError(t, view.Index(t.Context()))
-	results, err := pluginhost.RunAll(t.Context(), view, All(), nil)
+	results, err := engine.RunAll(t.Context(), view, All(), nil)
 	require.NoError(t, err)
 	require.Empty(t, results.Faults())
 	return results

@@ -10,9 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -64,7 +64,7 @@ func FuzzOddEvents(f *testing.F) {
 	f.Fuzz(func(t *testing.T, recipe []byte) {
 		view := stream.NewView([]*stream.Stream{testtext.Stream(t, oddLines(recipe)...)}, stream.Options{})
 		require.NoError(t, view.Index(t.Context()))
-		results, err := pluginhost.RunAll(t.Context(), view, All(), nil)
+		results, err := engine.RunAll(t.Context(), view, All(), nil)
 		require.NoError(t, err)
 		rows, decor := view.Rows(0, 1000), results.Decor()
 		for i := range rows {
@@ -79,7 +79,7 @@ func FuzzOddEvents(f *testing.F) {
 	})
 }
 
-func askEverything(t *testing.T, r *pluginhost.Result, rows []stream.Row) {
+func askEverything(t *testing.T, r *engine.Result, rows []stream.Row) {
 	for _, offer := range r.Tables {
 		table, err := offer.Build(t.Context())
 		require.NoError(t, err)

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -21,7 +21,7 @@ import (
 type Result struct {
 	t       testing.TB
 	view    *stream.View
-	results pluginhost.Results
+	results engine.Results
 }
 
 // Run runs a plugin over each of some streams, and fails the test if the plugin fails.
@@ -30,7 +30,7 @@ func Run(t testing.TB, plugin *plugins.Plugin, streams ...*stream.Stream) *Resul
 	r := &Result{t: t, view: stream.NewView(streams, stream.Options{})}
 	err := r.view.Index(t.Context())
 	if err == nil {
-		r.results, err = pluginhost.RunAll(t.Context(), r.view, []*plugins.Plugin{plugin}, nil)
+		r.results, err = engine.RunAll(t.Context(), r.view, []*plugins.Plugin{plugin}, nil)
 	}
 	r.check(err)
 	return r
@@ -88,7 +88,7 @@ func (r *Result) Lanes() (lanes []Lane) {
 func (r *Result) Lane(name string, owner plugins.Owner) Lane {
 	r.t.Helper()
 	for _, result := range r.results {
-		if i := slices.IndexFunc(result.Lanes, func(l *pluginhost.Lane) bool { return l.Name == name && l.Owner == owner }); i >= 0 {
+		if i := slices.IndexFunc(result.Lanes, func(l *engine.Lane) bool { return l.Name == name && l.Owner == owner }); i >= 0 {
 			return contentsOf(result.Lanes[i])
 		}
 	}
@@ -96,7 +96,7 @@ func (r *Result) Lane(name string, owner plugins.Owner) Lane {
 	return Lane{}
 }
 
-func contentsOf(made *pluginhost.Lane) Lane {
+func contentsOf(made *engine.Lane) Lane {
 	lane := Lane{LaneSpec: made.LaneSpec, Stream: made.Stream()}
 	for from, to := range made.Arrows(model.AllTime()) {
 		lane.Arrows = append(lane.Arrows, Arrow{from, to})
@@ -136,7 +136,7 @@ func (r *Result) Events(filter string) (events []Event) {
 		for _, field := range dressed.Derived {
 			event.Derived[field.Name] = field.Value
 		}
-		event.Folded = slices.ContainsFunc(r.results.Working(row.Stream), func(one *pluginhost.Result) bool { return slices.Contains(one.Folded, row.Type) })
+		event.Folded = slices.ContainsFunc(r.results.Working(row.Stream), func(one *engine.Result) bool { return slices.Contains(one.Folded, row.Type) })
 		events = append(events, event)
 	}
 	r.check(nil)
@@ -147,7 +147,7 @@ func (r *Result) Events(filter string) (events []Event) {
 func (r *Result) Table(title string) plugins.Table {
 	r.t.Helper()
 	for _, result := range r.results {
-		if i := slices.IndexFunc(result.Tables, func(o pluginhost.Offer) bool { return o.Title == title }); i >= 0 {
+		if i := slices.IndexFunc(result.Tables, func(o engine.Offer) bool { return o.Title == title }); i >= 0 {
 			table, err := result.Tables[i].Build(r.t.Context())
 			r.check(err)
 			return table
@@ -161,7 +161,7 @@ func (r *Result) Table(title string) plugins.Table {
 func (r *Result) Command(name string, target plugins.Target) plugins.Answer {
 	r.t.Helper()
 	for _, result := range r.results {
-		if i := slices.IndexFunc(result.Commands, func(c pluginhost.Command) bool { return c.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(result.Commands, func(c engine.Command) bool { return c.Name == name }); i >= 0 {
 			answer, err := result.Commands[i].Run(r.t.Context(), target)
 			r.check(err)
 			return answer

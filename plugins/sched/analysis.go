@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream/describe"
 )
 
 // analysis is the plugin on one stream. The waits are kept only as spans of the

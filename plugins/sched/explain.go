@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/internal/interrupt"
+	"github.com/tracefin/tracefin/stream/describe"
 )
 
 // Explanation says why a task was late. Its names are text from the trace.

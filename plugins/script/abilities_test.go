@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 	"github.com/tracefin/tracefin/plugins/script"
 	"github.com/tracefin/tracefin/stream"
@@ -156,7 +156,7 @@ def rows():
     return grid(["n"], [row([1], open=lambda: str([n for n in own for _ in range(500)][-1]))])
 table("Rows", rows)
 `)))
-	decor := pluginhost.Results{result}.Decor()
+	decor := engine.Results{result}.Decor()
 	table, err := result.Tables[0].Build(t.Context())
 	require.NoError(t, err)
 	var group sync.WaitGroup

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/tracefin/tracefin/internal/ordinary"
+	"github.com/tracefin/tracefin/internal/regularfile"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 )
@@ -51,7 +51,7 @@ func (s *script) load() *plugins.Plugin {
 }
 
 func read(path string) (string, error) {
-	file, _, err := ordinary.Open(path)
+	file, _, err := regularfile.Open(path)
 	if err != nil {
 		return "", err
 	}

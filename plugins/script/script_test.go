@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 	"github.com/tracefin/tracefin/plugins/script"
 	"github.com/tracefin/tracefin/stream"
@@ -38,11 +38,11 @@ func run(t *testing.T, source string, streams ...*stream.Stream) *plugintest.Res
 }
 
 // host runs a plugin over the top stream of [testtrace.Machine].
-func host(t *testing.T, plugin *plugins.Plugin) (*pluginhost.Result, *stream.View) {
+func host(t *testing.T, plugin *plugins.Plugin) (*engine.Result, *stream.View) {
 	t.Helper()
 	view := stream.NewView(testtrace.Machine(), stream.Options{})
 	require.NoError(t, view.Index(t.Context()))
-	results, err := pluginhost.Job{View: view, Stream: view.Streams()[0], Plugins: []*plugins.Plugin{plugin}}.Run(t.Context())
+	results, err := engine.Job{View: view, Stream: view.Streams()[0], Plugins: []*plugins.Plugin{plugin}}.Run(t.Context())
 	require.NoError(t, err)
 	return results[0], view
 }
@@ -51,7 +51,7 @@ func host(t *testing.T, plugin *plugins.Plugin) (*pluginhost.Result, *stream.Vie
 func faultOf(t *testing.T, plugin *plugins.Plugin) error {
 	t.Helper()
 	result, view := host(t, plugin)
-	decor := pluginhost.Results{result}.Decor()
+	decor := engine.Results{result}.Decor()
 	for _, row := range view.Rows(0, 10) {
 		decor.Dress(&row)
 	}
@@ -103,7 +103,7 @@ func TestScriptsLoadHoweverTheyAreSaved(t *testing.T) {
 
 func TestFilesThatAreNoScripts(t *testing.T) {
 	assert.ErrorIs(t, script.Load(filepath.Join(t.TempDir(), "gone.star")).Attach(nil), os.ErrNotExist)
-	assert.ErrorContains(t, script.Load(t.TempDir()).Attach(nil), "not an ordinary file")
+	assert.ErrorContains(t, script.Load(t.TempDir()).Attach(nil), "not a regular file")
 	assert.ErrorContains(t, script.Load(save(t, strings.Repeat("#", 1<<20+1))).Attach(nil), "mine.star: a script may not be larger")
 	assert.ErrorContains(t, script.Load(save(t, "\x17\x08Dtracing6\x00")).Attach(nil), "mine.star:1: ")
 }

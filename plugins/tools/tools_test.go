@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 	"github.com/tracefin/tracefin/stream"
@@ -132,7 +132,7 @@ func TestToolsSayWhatIsWrong(t *testing.T) {
 
 	view := stream.NewView([]*stream.Stream{testtext.Stream(t, "1 0 1 e v=word")}, stream.Options{})
 	require.NoError(t, view.Index(t.Context()))
-	results, err := pluginhost.RunAll(t.Context(), view, []*plugins.Plugin{must(Plot("e", "v")), must(Count("absent", "v"))}, nil)
+	results, err := engine.RunAll(t.Context(), view, []*plugins.Plugin{must(Plot("e", "v")), must(Count("absent", "v"))}, nil)
 	require.NoError(t, err)
 	require.ErrorContains(t, results[0].Err(), "no e has a number in a field v")
 	require.True(t, results[1].Idle())

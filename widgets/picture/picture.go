@@ -6,12 +6,12 @@ import (
 	"context"
 	"image"
 
-	"github.com/tracefin/tracefin/internal/describe"
-	"github.com/tracefin/tracefin/internal/pluginhost"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Options says what to draw.
@@ -22,7 +22,7 @@ type Options struct {
 	// Tasks get a lane each, in the streams that record task switches.
 	Tasks []model.PID
 	// Analyses adds the lanes that plugins made. It is for tracefin's own use.
-	Analyses pluginhost.Results
+	Analyses engine.Results
 }
 
 // Result tells how a drawing went.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/capture"
 )
 
 func records(in *capture.Instance, event string) bool {

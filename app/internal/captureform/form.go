@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/capture"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets/prompt"
 )

@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/tracefin/tracefin/app/internal/quantity"
-	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/capture"
 )
 
 // reading is a source, and for ftrace which of its files.

@@ -9,7 +9,7 @@ import (
 	"github.com/google/shlex"
 
 	"github.com/tracefin/tracefin/app/internal/quantity"
-	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/capture"
 )
 
 // These read what is typed into a row, and write it back. Zero is written as nothing.

@@ -5,7 +5,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/capture"
 )
 
 // where is the row that says which machine records, and how the recorder gets its privileges.

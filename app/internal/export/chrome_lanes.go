@@ -8,16 +8,16 @@ import (
 	"strconv"
 
 	"github.com/tracefin/tracefin/internal/escape"
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/internal/spanstore"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 )
 
 // pluginLane writes one lane of a plugin. It makes a track only when there is
 // something to put on it.
 type pluginLane struct {
-	*pluginhost.Lane
+	*engine.Lane
 	file   *chromeFile
 	offset model.Time
 	// times is the selection's span, in the stream's own time.
@@ -26,7 +26,7 @@ type pluginLane struct {
 }
 
 func (c *chromeFile) writeLanes(ctx context.Context, progress stream.Progress) {
-	var lanes []*pluginhost.Lane
+	var lanes []*engine.Lane
 	leftOut := leftOutBy(c.Limits)
 	for _, s := range c.Selected.Streams() {
 		for _, result := range c.Plugins.Working(s) {
@@ -47,9 +47,9 @@ func (c *chromeFile) writeLanes(ctx context.Context, progress stream.Progress) {
 }
 
 // leftOutBy returns what tells the lanes of other tasks and CPUs than the selected ones.
-func leftOutBy(limits model.Selection) func(*pluginhost.Lane) bool {
+func leftOutBy(limits model.Selection) func(*engine.Lane) bool {
 	pids, cpus := slices.Sorted(slices.Values(limits.PIDs)), slices.Sorted(slices.Values(limits.CPUs))
-	return func(lane *pluginhost.Lane) bool {
+	return func(lane *engine.Lane) bool {
 		pid, ofTask := lane.Owner.Task()
 		cpu, ofCPU := lane.Owner.CPU()
 		_, hasPID := slices.BinarySearch(pids, pid)

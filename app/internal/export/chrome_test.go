@@ -15,12 +15,12 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/export"
 	"github.com/tracefin/tracefin/internal/escape"
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/internal/testrecordings"
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/builtin"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -47,7 +47,7 @@ func traceEvents(t *testing.T, job *export.Job, list ...*plugins.Plugin) map[str
 		}
 		err error
 	)
-	job.Plugins, err = pluginhost.RunAll(t.Context(), job.Whole, list, nil)
+	job.Plugins, err = engine.RunAll(t.Context(), job.Whole, list, nil)
 	require.NoError(t, err)
 	text := written(t, job)
 	require.False(t, bytes.ContainsFunc(text, func(r rune) bool { return escape.IsControl(r) && r != '\n' }))

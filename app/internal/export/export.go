@@ -14,9 +14,9 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
 	"github.com/tracefin/tracefin/app/internal/report"
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -65,8 +65,8 @@ type Job struct {
 	// Placed tells of the streams that Selected shows otherwise than they are.
 	Placed map[*stream.Stream]Placement
 	// Plugins is what they made of Whole. Decor, which may be nil, gives CSV their notes.
-	Plugins pluginhost.Results
-	Decor   *pluginhost.Decor
+	Plugins engine.Results
+	Decor   *engine.Decor
 	// Progress may be nil.
 	Progress stream.Progress
 }

@@ -96,7 +96,7 @@ func (s *Set) resolve(value string) (name, path string, err error) {
 		if failure, ok := errors.AsType[*fs.PathError](err); ok {
 			err = failure.Err
 		}
-		return "", "", fmt.Errorf("plugin %s: %w", value, cmp.Or(err, errors.New("it is not an ordinary file")))
+		return "", "", fmt.Errorf("plugin %s: %w", value, cmp.Or(err, errors.New("it is not a regular file")))
 	}
 	return "", "", fmt.Errorf("no plugin is called %q: give a script's path, or one of %s", value, strings.Join(names, ", "))
 }

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/tracefin/tracefin/app/internal/settings"
-	"github.com/tracefin/tracefin/internal/ordinary"
+	"github.com/tracefin/tracefin/internal/regularfile"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/script"
 )
@@ -144,7 +144,7 @@ func holdsFile(paths []string, path string) bool {
 // digestOf returns a text that changes with a file's contents, and is never empty.
 func digestOf(path string) string {
 	const moreThanAnyScript = 4 << 20
-	file, _, err := ordinary.Open(path)
+	file, _, err := regularfile.Open(path)
 	if err != nil {
 		return err.Error()
 	}

@@ -69,7 +69,7 @@ func TestWrongUsage(t *testing.T) {
 		"shed":                        `no plugin is called "shed": give a script's path, or one of sched, `,
 		"":                            "own, a, b",
 		"gone.star":                   "plugin gone.star: ",
-		"user/folder.star":            "not an ordinary file",
+		"user/folder.star":            "not a regular file",
 		"/lib/plugin-sched_events.so": `write "sched" instead`,
 		"plugin-missed_events.so":     "leave it out",
 		"mine.so":                     "write it as a .star script",

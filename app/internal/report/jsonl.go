@@ -4,8 +4,8 @@ import (
 	"strconv"
 
 	"github.com/tracefin/tracefin/internal/escape"
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -41,7 +41,7 @@ func (o Options) appendJSON(dst []byte, row *stream.Row) []byte {
 }
 
 // appendJSONDressing leaves out the keys that would be empty.
-func appendJSONDressing(dst []byte, dressed pluginhost.Dressed) []byte {
+func appendJSONDressing(dst []byte, dressed engine.Dressed) []byte {
 	if dressed.Text != "" {
 		dst = escape.JSON(append(dst, `,"text":`...), dressed.Text)
 	}
@@ -49,7 +49,7 @@ func appendJSONDressing(dst []byte, dressed pluginhost.Dressed) []byte {
 		dst = appendJSONList(append(dst, `,"notes":`...), '[', dressed.Notes, escape.JSON[string])
 	}
 	if len(dressed.Derived) > 0 {
-		dst = appendJSONList(append(dst, `,"derived":`...), '{', dressed.Derived, func(dst []byte, field pluginhost.Value) []byte {
+		dst = appendJSONList(append(dst, `,"derived":`...), '{', dressed.Derived, func(dst []byte, field engine.Value) []byte {
 			return appendJSONValue(append(escape.JSON(dst, field.Name), ':'), field.Value)
 		})
 	}

@@ -6,13 +6,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/describe"
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/sched"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/describe"
 )
 
 func (l *Latencies) taskCell(pid model.PID, t model.Time) plugins.Cell {
@@ -57,7 +57,7 @@ func latencyText(streams []*Latencies, waits []streamWait, top int) string {
 	if len(streams) == 1 {
 		worst.Columns, tasks.Columns = worst.Columns[:len(worst.Columns)-1], tasks.Columns[:len(tasks.Columns)-1]
 	}
-	return pluginhost.Clock{Unit: stream.UnitOf(sources)}.AnswerText(plugins.Answer{Tables: []plugins.Table{worst, tasks}})
+	return engine.Clock{Unit: stream.UnitOf(sources)}.AnswerText(plugins.Answer{Tables: []plugins.Table{worst, tasks}})
 }
 
 func appendExplanation(dst []byte, position int, w streamWait, why *sched.Explanation, nameStream bool) []byte {
@@ -70,5 +70,5 @@ func appendExplanation(dst []byte, position int, w streamWait, why *sched.Explan
 	}
 	answer := why.Answer()
 	answer.Text = model.Printable(answer.Text)
-	return append(append(dst, '\n'), pluginhost.Clock{Unit: unit}.AnswerText(answer)...)
+	return append(append(dst, '\n'), engine.Clock{Unit: unit}.AnswerText(answer)...)
 }

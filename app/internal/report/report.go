@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -21,7 +21,7 @@ type Options struct {
 	// Raw prints an event's fields in place of its text.
 	Raw bool
 	// Decor is how plugins change the text form, and what they add to the others.
-	Decor *pluginhost.Decor
+	Decor *engine.Decor
 }
 
 // Check reports an unknown format.

@@ -1,6 +1,6 @@
 package session
 
-import "github.com/tracefin/tracefin/internal/state"
+import "github.com/tracefin/tracefin/widgets/state"
 
 const (
 	documentType = "tracefin.session"

@@ -10,7 +10,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/ordinary"
+	"github.com/tracefin/tracefin/internal/regularfile"
 	"github.com/tracefin/tracefin/loader"
 )
 
@@ -29,12 +29,12 @@ func (f fingerprint) known() bool { return f.Ends != "" }
 
 func fingerprintOf(trace string) (fingerprint, error) {
 	if trace == loader.StandardInput {
-		return fingerprint{}, ordinary.ErrSpecial
+		return fingerprint{}, regularfile.ErrSpecial
 	}
-	if info, err := ordinary.Stat(trace); err == nil && info.IsDir() {
+	if info, err := regularfile.Stat(trace); err == nil && info.IsDir() {
 		return folderFingerprint(trace)
 	}
-	file, size, err := ordinary.Open(trace)
+	file, size, err := regularfile.Open(trace)
 	if err != nil {
 		return fingerprint{}, err
 	}

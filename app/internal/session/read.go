@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/tracefin/tracefin/internal/ordinary"
+	"github.com/tracefin/tracefin/internal/regularfile"
 )
 
 // These bound the memory that a stranger's file can take. Three bytes of it can stand
@@ -39,7 +39,7 @@ func startsWithObject(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace
 
 // readText returns up to limit bytes of a file, as UTF-8 with no byte order mark.
 func readText(path string, limit int64) (text []byte, whole bool, err error) {
-	file, size, err := ordinary.Open(path)
+	file, size, err := regularfile.Open(path)
 	if err != nil {
 		return nil, false, err
 	}

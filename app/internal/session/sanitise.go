@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // The limits lie far beyond real use, and within what the window can draw.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/state"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func TestNonsenseIsLeftOut(t *testing.T) {

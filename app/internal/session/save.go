@@ -12,7 +12,7 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
 	"github.com/tracefin/tracefin/internal/escape"
-	"github.com/tracefin/tracefin/internal/ordinary"
+	"github.com/tracefin/tracefin/internal/regularfile"
 )
 
 // Save writes a session file atomically, with the traces' paths relative to it.
@@ -34,7 +34,7 @@ func save(path string, s Session) error {
 		return errors.New("that would replace one of its traces")
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return ordinary.ErrSpecial
+		return regularfile.ErrSpecial
 	}
 	mode := fs.FileMode(0o666)
 	if path == LastPath() {

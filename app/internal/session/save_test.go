@@ -29,7 +29,7 @@ func TestSaveRefuses(t *testing.T) {
 
 	require.ErrorContains(t, Save(s.Files[0], s), "would replace one of its traces")
 	require.ErrorContains(t, Save(link, s), "would replace one of its traces")
-	require.ErrorContains(t, Save(folder, s), "not an ordinary file")
+	require.ErrorContains(t, Save(folder, s), "not a regular file")
 	require.ErrorContains(t, Save(filepath.Join(folder, "no/s.json"), s), "no/s.json: no such file")
 	require.ErrorContains(t, Save(filepath.Join(folder, "s.json"), Session{}), "no trace file is open")
 	assert.Equal(t, "host", read(t, s.Files[0]))

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/state"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Session is one tab's traces and their arrangement.

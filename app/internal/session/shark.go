@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 const sharkType = "kshark.config.session"

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // sharkFilters is one stream's filters. An event must pass them all.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
 	"github.com/tracefin/tracefin/internal/budget"
-	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/capture"
 )
 
 // version is that of the file's format.

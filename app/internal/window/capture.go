@@ -9,7 +9,7 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/captureform"
 	"github.com/tracefin/tracefin/app/internal/settings"
-	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/capture"
 	"github.com/tracefin/tracefin/loader/live"
 	"github.com/tracefin/tracefin/widgets"
 )

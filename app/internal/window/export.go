@@ -9,8 +9,8 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
 	"github.com/tracefin/tracefin/app/internal/export"
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets"
 	"github.com/tracefin/tracefin/widgets/prompt"
@@ -56,7 +56,7 @@ func exportJob(t *tab, excerpt widgets.Excerpt, format export.Format) *export.Jo
 	return job
 }
 
-func (w *Window) startExport(t *tab, job *export.Job, pending []pluginhost.Job, path string) {
+func (w *Window) startExport(t *tab, job *export.Job, pending []engine.Job, path string) {
 	if !slices.Contains(w.tabs, t) {
 		w.showError(cannotExport, errors.New("the trace has been closed"))
 		return
@@ -82,12 +82,12 @@ func (w *Window) startExport(t *tab, job *export.Job, pending []pluginhost.Job, 
 }
 
 // runExport first finishes the loading and the analyses that the export needs.
-func runExport(ctx context.Context, job *export.Job, pending []pluginhost.Job, path string) (notes []string, err error) {
+func runExport(ctx context.Context, job *export.Job, pending []engine.Job, path string) (notes []string, err error) {
 	if err := job.Whole.Index(ctx); err != nil {
 		return nil, err
 	}
 	if job.Format == export.Chrome {
-		more, err := pluginhost.RunJobs(ctx, pending, nil)
+		more, err := engine.RunJobs(ctx, pending, nil)
 		if err != nil {
 			return nil, err
 		}

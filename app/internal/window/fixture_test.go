@@ -11,9 +11,9 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/internal/testuser"
 	"github.com/tracefin/tracefin/loader/live/capturetest"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 const (

@@ -8,12 +8,12 @@ import (
 
 	"fyne.io/fyne/v2/container"
 
-	"github.com/tracefin/tracefin/internal/capture"
-	"github.com/tracefin/tracefin/internal/state"
+	"github.com/tracefin/tracefin/loader/capture"
 	"github.com/tracefin/tracefin/loader/live"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets"
 	"github.com/tracefin/tracefin/widgets/prompt"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // liveCapture is what makes a tab a Live one, until its capture has ended and been saved.

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/internal/readmeter"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func TestTheStartPageOffersTheSampleAndRecentFiles(t *testing.T) {

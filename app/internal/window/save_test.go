@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/app/internal/session"
-	"github.com/tracefin/tracefin/internal/state"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func TestASessionOpensInAMovedFolderAndWithoutAMissingTrace(t *testing.T) {

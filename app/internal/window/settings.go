@@ -41,7 +41,7 @@ func (w *Window) memory() budget.Bytes { return cmp.Or(w.config.Memory, w.settin
 
 func (w *Window) sharedBudget() *stream.View {
 	if w.budget == nil {
-		w.budget = stream.NewView(nil, w.memory().Apply())
+		w.budget = stream.NewView(nil, stream.Options{Memory: w.memory().Apply()})
 	}
 	return w.budget
 }

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tracefin/tracefin/internal/capture"
+	"github.com/tracefin/tracefin/loader/capture"
 )
 
 // Recorder is a [capture.Recorder]. Each recording replays the file from its start,

@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/capture"
-	"github.com/tracefin/tracefin/internal/ringbuf"
-	"github.com/tracefin/tracefin/loader/internal/tracedat"
+	"github.com/tracefin/tracefin/loader/capture"
+	"github.com/tracefin/tracefin/loader/ringbuf"
+	"github.com/tracefin/tracefin/loader/tracedat"
 )
 
 type page struct {

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Arrows that crowd would hide the lanes, so they show only on zooming in. Each of

@@ -5,9 +5,9 @@ import (
 	"image"
 	"path/filepath"
 
-	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/describe"
 )
 
 // holeWidth is the least that a hole is drawn, in points.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream/describe"
 )
 
 // FoldWidth is how far from the left a header's triangle reaches, in points.

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tracefin/tracefin/internal/describe"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/describe"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // runs yields the ranges of columns over which a key stays the same.

@@ -4,9 +4,9 @@ import (
 	"image"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Table says how a view's rows read as cells. Nothing changes it once in use.
@@ -21,7 +21,7 @@ type Table struct {
 	Times   state.Times
 	// Origin is the marker that times count from, if they do.
 	Origin model.Time
-	Decor  *pluginhost.Decor
+	Decor  *engine.Decor
 }
 
 // Page is a run of a table's rows.
@@ -33,7 +33,7 @@ type Page struct {
 	// before is the time of the row before them.
 	before model.Time
 	// dressed holds what the plugins make of each row.
-	dressed []pluginhost.Dressed
+	dressed []engine.Dressed
 }
 
 // Page reads up to n rows. It may decode blocks.

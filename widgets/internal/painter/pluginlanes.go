@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // PluginLane is the kind of a lane that a plugin made. No saved state has it.
@@ -22,38 +22,38 @@ const (
 
 // Made is a plugin's lane, placed in the times shown.
 type Made struct {
-	*pluginhost.Lane
+	*engine.Lane
 	Offset model.Time
 	// Events holds its stream's, in those times.
 	Events *stream.View
 }
 
 // Choice is the plugins' lanes that the user has asked for or turned away, by
-// [pluginhost.Lane.Key]. Hidden may also hold a [FamilyKey].
+// [engine.Lane.Key]. Hidden may also hold a [FamilyKey].
 type Choice struct {
 	Shown, Hidden []string
 }
 
 // FamilyKey names the lanes of all owners that are like one.
-func FamilyKey(lane *pluginhost.Lane) string {
+func FamilyKey(lane *engine.Lane) string {
 	return model.Printable(lane.Plugin()+"/"+lane.Name) + "/*"
 }
 
-func (c Choice) hides(lane *pluginhost.Lane) bool {
+func (c Choice) hides(lane *engine.Lane) bool {
 	return len(c.Hidden) > 0 && !c.shows(lane) && (slices.Contains(c.Hidden, lane.Key()) || c.hidesFamily(lane))
 }
 
-func (c Choice) hidesFamily(lane *pluginhost.Lane) bool {
+func (c Choice) hidesFamily(lane *engine.Lane) bool {
 	return len(c.Hidden) > 0 && slices.Contains(c.Hidden, FamilyKey(lane))
 }
 
-func (c Choice) shows(lane *pluginhost.Lane) bool {
+func (c Choice) shows(lane *engine.Lane) bool {
 	return len(c.Shown) > 0 && slices.Contains(c.Shown, lane.Key())
 }
 
 // Maker is what the plugins made of one stream.
 type Maker struct {
-	Results pluginhost.Results
+	Results engine.Results
 	Choice
 	Offset model.Time
 	Events *stream.View
@@ -103,7 +103,7 @@ func (g *Group) AddPluginLanes(own Maker, siblings []Maker) {
 }
 
 // StandsAlone reports whether a lane can show without its owner's.
-func StandsAlone(lane *pluginhost.Lane) bool {
+func StandsAlone(lane *engine.Lane) bool {
 	return lane.Display == plugins.Prominent || lane.Owner == plugins.Owner{}
 }
 
@@ -123,7 +123,7 @@ func (l Lane) withChildren(children []Made) []Lane {
 // fullest keeps the lanes that were asked for and the fullest others, in their order.
 // One that is hidden keeps its place among those, or another would spring up for it.
 func fullest(lanes []Made, choice Choice) (kept []Made, left int) {
-	bySize, wanted, rows := slices.Clone(lanes), map[*pluginhost.Lane]bool{}, 0
+	bySize, wanted, rows := slices.Clone(lanes), map[*engine.Lane]bool{}, 0
 	// A lane with no owner is seldom one of many, and may be one that the user just made.
 	rank := func(m Made) int {
 		if m.Owner == (plugins.Owner{}) {

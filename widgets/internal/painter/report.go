@@ -4,15 +4,15 @@ import (
 	"image"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 )
 
 // Report is a plugin's text and tables, as lines of one height.
 type Report struct {
 	plugins.Answer
-	Clock pluginhost.Clock
+	Clock engine.Clock
 	// Chosen is the highlighted line, and Sorted the heading that orders its table.
 	Chosen     Spot
 	Sorted     Spot
@@ -139,7 +139,7 @@ func (p *Painter) columnEdges(r *Report, table *plugins.Table, room int) []int {
 			}
 		}
 		edges[column] = width + 3*p.px(cellMargin)
-		if total += edges[column]; !pluginhost.IsNumeric(table, column) && (widest < 0 || edges[column] > edges[widest]) {
+		if total += edges[column]; !engine.IsNumeric(table, column) && (widest < 0 || edges[column] > edges[widest]) {
 			widest = column
 		}
 	}
@@ -164,7 +164,7 @@ func (p *Painter) tableLine(img *image.RGBA, line image.Rectangle, r *Report, sp
 	}
 	left := 0
 	for column, right := range edges {
-		box, style := image.Rect(left+margin, line.Min.Y, right-2*margin, line.Max.Y), Column{number: pluginhost.IsNumeric(table, column)}
+		box, style := image.Rect(left+margin, line.Min.Y, right-2*margin, line.Max.Y), Column{number: engine.IsNumeric(table, column)}
 		if left = right; spot.IsHeading {
 			style.draw(p.bold, img, box, model.Printable(table.Columns[column]), palette.Text)
 			if r.Sorted == (Spot{Table: spot.Table, Index: column, IsHeading: true}) {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // cpuAsTask lifts every CPU's number, -1 too, above the idle task's.

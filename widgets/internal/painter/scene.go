@@ -3,11 +3,11 @@ package painter
 import (
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/describe"
-	"github.com/tracefin/tracefin/internal/pluginhost"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/describe"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Scene is what a timeline shows. Nothing changes it once it is being painted.
@@ -25,7 +25,7 @@ type Scene struct {
 	// some have long labels.
 	WideGutter bool
 
-	Decor *pluginhost.Decor
+	Decor *engine.Decor
 
 	// Overview is nil for a timeline without that strip.
 	Overview *Overview

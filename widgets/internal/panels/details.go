@@ -12,10 +12,10 @@ import (
 	"fyne.io/fyne/v2/widget"
 	"github.com/dustin/go-humanize"
 
-	"github.com/tracefin/tracefin/internal/describe"
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
@@ -85,7 +85,7 @@ func (d *Details) SetMarks(marks []Mark) {
 
 // EventSections describes a row of the named stream. It may load symbols, so it
 // belongs off the UI thread.
-func EventSections(row stream.Row, streamName string, decor *pluginhost.Decor) []kit.Section {
+func EventSections(row stream.Row, streamName string, decor *engine.Decor) []kit.Section {
 	where := []stream.Detail{
 		{Name: "time", Value: painter.FormatTime(row.Stream.Unit, row.Time)},
 		{Name: "where", Value: streamName + ", " + describe.CPU(row.CPU)},

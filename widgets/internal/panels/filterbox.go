@@ -8,8 +8,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"github.com/tracefin/tracefin/internal/describe"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/internal/complete"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 )

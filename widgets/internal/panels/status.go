@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/tracefin/tracefin/internal/describe"
+	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 )
 

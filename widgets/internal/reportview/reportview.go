@@ -9,8 +9,8 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
@@ -52,17 +52,17 @@ func (r *Widget) CreateRenderer() fyne.WidgetRenderer {
 }
 
 // Set replaces the contents.
-func (r *Widget) Set(answer plugins.Answer, clock pluginhost.Clock) {
+func (r *Widget) Set(answer plugins.Answer, clock engine.Clock) {
 	r.sorting.Cancel()
 	r.report, r.frame = painter.Report{Answer: answer, Clock: clock}, nil
 	r.repaint()
 }
 
 // Say replaces the contents with a paragraph.
-func (r *Widget) Say(text string) { r.Set(plugins.Answer{Text: text}, pluginhost.Clock{}) }
+func (r *Widget) Say(text string) { r.Set(plugins.Answer{Text: text}, engine.Clock{}) }
 
 // SetClock follows a shift of the stream.
-func (r *Widget) SetClock(clock pluginhost.Clock) {
+func (r *Widget) SetClock(clock engine.Clock) {
 	if clock != r.report.Clock {
 		r.report.Clock = clock
 		r.repaint()
@@ -135,7 +135,7 @@ func (r *Widget) step(rows int) {
 func (r *Widget) sortBy(heading painter.Spot) {
 	tables := slices.Clone(r.report.Tables)
 	table := &tables[heading.Table]
-	descending := pluginhost.IsNumeric(table, heading.Index)
+	descending := engine.IsNumeric(table, heading.Index)
 	if heading == r.report.Sorted {
 		descending = !r.report.Descending
 	}
@@ -144,7 +144,7 @@ func (r *Widget) sortBy(heading painter.Spot) {
 			if descending {
 				a, b = b, a
 			}
-			return pluginhost.CompareCells(a.Cells[heading.Index], b.Cells[heading.Index])
+			return engine.CompareCells(a.Cells[heading.Index], b.Cells[heading.Index])
 		})
 		show(func() {
 			if ctx.Err() == nil {

@@ -4,22 +4,22 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/tools"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // analyses is what the plugins have made of one stream.
 type analyses struct {
 	tools map[state.Tool]*plugins.Plugin
 	// Results holds those of the plugins that are on and have run, failed ones too.
-	Results pluginhost.Results
+	Results engine.Results
 	// decorating holds those that change events. dressings counts its changes, each
 	// of which outdates the filters and searches that saw them.
-	decorating pluginhost.Results
+	decorating engine.Results
 	dressings  int
 }
 
@@ -65,7 +65,7 @@ func (e *Entry) SwitchPlugin(p *plugins.Plugin, on bool) {
 		return
 	}
 	e.PluginsOff = withMember(e.PluginsOff, p.Name, !on)
-	e.Results = slices.DeleteFunc(slices.Clone(e.Results), func(r *pluginhost.Result) bool { return on && r.Plugin == p && r.Err() != nil })
+	e.Results = slices.DeleteFunc(slices.Clone(e.Results), func(r *engine.Result) bool { return on && r.Plugin == p && r.Err() != nil })
 }
 
 // ShowPluginLane shows or hides a plugin's lane, or a family of them, by its key.
@@ -82,19 +82,19 @@ func withMember(set []string, name string, member bool) []string {
 }
 
 // ResultOf returns what a plugin made of the stream, or nil.
-func (e *Entry) ResultOf(p *plugins.Plugin) *pluginhost.Result {
-	if i := slices.IndexFunc(e.Results, func(r *pluginhost.Result) bool { return r.Plugin == p }); i >= 0 {
+func (e *Entry) ResultOf(p *plugins.Plugin) *engine.Result {
+	if i := slices.IndexFunc(e.Results, func(r *engine.Result) bool { return r.Plugin == p }); i >= 0 {
 		return e.Results[i]
 	}
 	return nil
 }
 
 // Working returns the results of the stream's plugins that have not failed.
-func (e *Entry) Working() pluginhost.Results { return e.Results.Working(e.Source) }
+func (e *Entry) Working() engine.Results { return e.Results.Working(e.Source) }
 
 // Clock returns how the times of the stream's tables read.
-func (e *Entry) Clock() pluginhost.Clock {
-	return pluginhost.Clock{Unit: e.Source.Unit, Offset: e.Offset}
+func (e *Entry) Clock() engine.Clock {
+	return engine.Clock{Unit: e.Source.Unit, Offset: e.Offset}
 }
 
 // PluginsOf returns the plugins that a stream can have, and then its tools.
@@ -107,18 +107,18 @@ func (w *Workspace) PluginsOf(e *Entry) []*plugins.Plugin {
 }
 
 // PendingJobs returns the plugins that have yet to run over the shown streams.
-func (w *Workspace) PendingJobs() (jobs []pluginhost.Job) {
+func (w *Workspace) PendingJobs() (jobs []engine.Job) {
 	for _, e := range w.Shown() {
 		waiting := slices.DeleteFunc(w.PluginsOf(e), func(p *plugins.Plugin) bool { return !e.IsOn(p) || e.ResultOf(p) != nil })
 		if len(waiting) > 0 {
-			jobs = append(jobs, pluginhost.Job{View: w.base, Stream: e.Source, Plugins: waiting})
+			jobs = append(jobs, engine.Job{View: w.base, Stream: e.Source, Plugins: waiting})
 		}
 	}
 	return jobs
 }
 
 // Keep takes the results of some jobs.
-func (w *Workspace) Keep(results pluginhost.Results) {
+func (w *Workspace) Keep(results engine.Results) {
 	for _, r := range results {
 		e := w.EntryOf(r.Stream)
 		e.Results = append(slices.Clip(e.Results), r)
@@ -126,7 +126,7 @@ func (w *Workspace) Keep(results pluginhost.Results) {
 }
 
 // Results returns those of all the streams.
-func (w *Workspace) Results() (all pluginhost.Results) {
+func (w *Workspace) Results() (all engine.Results) {
 	for _, e := range w.Entries {
 		all = append(all, e.Results...)
 	}
@@ -135,17 +135,17 @@ func (w *Workspace) Results() (all pluginhost.Results) {
 
 // settleResults puts each stream's in the order of its plugins, and drops those of any that is now off.
 func (w *Workspace) settleResults() {
-	var decorating pluginhost.Results
+	var decorating engine.Results
 	for _, e := range w.Entries {
-		var kept pluginhost.Results
+		var kept engine.Results
 		for _, p := range w.PluginsOf(e) {
 			if r := e.ResultOf(p); r != nil && e.IsOn(p) {
 				kept = append(kept, r)
 			}
 		}
-		slices.DeleteFunc(slices.Clone(e.Results), func(r *pluginhost.Result) bool { return slices.Contains(kept, r) }).Release()
+		slices.DeleteFunc(slices.Clone(e.Results), func(r *engine.Result) bool { return slices.Contains(kept, r) }).Release()
 		e.Results = kept
-		if now := slices.DeleteFunc(e.Working(), func(r *pluginhost.Result) bool { return !r.Decorates() }); !slices.Equal(now, e.decorating) {
+		if now := slices.DeleteFunc(e.Working(), func(r *engine.Result) bool { return !r.Decorates() }); !slices.Equal(now, e.decorating) {
 			e.decorating, e.dressings = now, e.dressings+1
 		}
 		decorating = append(decorating, e.decorating...)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/describe"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream/describe"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // AddFilter adds a filter unless it is there already. Its error is a

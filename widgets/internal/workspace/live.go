@@ -3,10 +3,10 @@ package workspace
 import (
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // firstTail is how much of a live capture is in sight until the user zooms.
@@ -84,9 +84,9 @@ func (w *Workspace) Replace(fresh *stream.View) {
 }
 
 // RepeatJobs returns the plugins that have run without fault, to run over what has come since.
-func (w *Workspace) RepeatJobs() (jobs []pluginhost.Job) {
+func (w *Workspace) RepeatJobs() (jobs []engine.Job) {
 	for _, e := range w.Shown() {
-		job := pluginhost.Job{View: w.base, Stream: e.Source}
+		job := engine.Job{View: w.base, Stream: e.Source}
 		for _, r := range e.Working() {
 			if r.Cut == nil {
 				job.Plugins = append(job.Plugins, r.Plugin)
@@ -102,22 +102,22 @@ func (w *Workspace) RepeatJobs() (jobs []pluginhost.Job) {
 // Renew takes the results of [Workspace.RepeatJobs] in place of the older ones.
 // While the streams still grow, filters and searches carry on with what they have
 // seen of those, since starting again each time they would never finish.
-func (w *Workspace) Renew(results pluginhost.Results) {
+func (w *Workspace) Renew(results engine.Results) {
 	for _, r := range results {
 		e := w.EntryOf(r.Stream)
 		old := e.ResultOf(r.Plugin)
 		if old == nil || old.Stream != r.Stream {
-			pluginhost.Results{r}.Release()
+			engine.Results{r}.Release()
 			continue
 		}
-		pluginhost.Results{old}.Release()
+		engine.Results{old}.Release()
 		if e.Results = replaced(e.Results, old, r); w.Live && r.Decorates() {
 			e.decorating = replaced(e.decorating, old, r)
 		}
 	}
 }
 
-func replaced(results pluginhost.Results, old, fresh *pluginhost.Result) pluginhost.Results {
+func replaced(results engine.Results, old, fresh *engine.Result) engine.Results {
 	results = slices.Clone(results)
 	if i := slices.Index(results, old); i >= 0 {
 		results[i] = fresh

@@ -1,9 +1,9 @@
 package workspace
 
 import (
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // maxHistory bounds how many views Back can return through.

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/internal/state"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func TestShiftingAndReorderingIndexNothingAgain(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
@@ -84,7 +84,7 @@ func lowerASCII(text []byte) {
 	}
 }
 
-func (s Search) cells(label func(*stream.Stream) string, decor *pluginhost.Decor) stream.Formatter {
+func (s Search) cells(label func(*stream.Stream) string, decor *engine.Decor) stream.Formatter {
 	if s.Column == painter.StreamColumn {
 		return func(dst []byte, row *stream.Row) []byte { return append(dst, label(row.Stream)...) }
 	}
@@ -108,7 +108,7 @@ func (s Search) cells(label func(*stream.Stream) string, decor *pluginhost.Decor
 }
 
 // in returns the hits in a view of one stream.
-func (s Search) in(view *stream.View, label string, decor *pluginhost.Decor) *stream.View {
+func (s Search) in(view *stream.View, label string, decor *engine.Decor) *stream.View {
 	match, _ := s.matcher() // A wrong one, which Check reports, matches nothing.
 	return view.Find(s.cells(func(*stream.Stream) string { return label }, decor), match)
 }

@@ -11,12 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/pluginhost"
-	"github.com/tracefin/tracefin/internal/state"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // Entry is one stream and how it is shown.
@@ -56,7 +56,7 @@ type Workspace struct {
 	// Hits holds the rows of Merged's list that the search matches, or is nil.
 	Hits *stream.View
 	// Decor is how the plugins change events.
-	Decor *pluginhost.Decor
+	Decor *engine.Decor
 
 	// base holds every stream, whole and in its own time.
 	base    *stream.View

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package ordinary
-
-func isKernels(string) bool { return false }

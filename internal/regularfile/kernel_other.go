@@ -1,0 +1,5 @@
+//go:build !linux
+
+package regularfile
+
+func isKernels(string) bool { return false }

@@ -1,0 +1,161 @@
+package record
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/tracefin/tracefin/loader/ctf/schema"
+	"github.com/tracefin/tracefin/model"
+)
+
+// ContextPrefix starts the name of a context's field. Without it the tid of the
+// running task would pass for the tid that an event is about.
+const ContextPrefix = "context."
+
+// field is one slot of a payload.
+type field struct {
+	model.Field
+	slot int
+	// number is the class of a number or of an array's elements, and nil for text.
+	number *schema.Class
+	// element is set for an array.
+	element model.Element
+	// labels stands for the labels of a number, which take long to compare.
+	labels *labelSet
+	// quiet is set if an event's text leaves it out.
+	quiet bool
+}
+
+// quietFields repeat a row's own columns, or are perf's bookkeeping.
+var quietFields = map[string]bool{
+	ContextPrefix + "tid": true, ContextPrefix + "vtid": true, ContextPrefix + "procname": true,
+	"perf_tid": true, "perf_cpu": true, "perf_id": true, "perf_stream_id": true, "perf_callchain_size": true,
+	"common_type": true, "common_flags": true, "common_preempt_count": true, "common_pid": true,
+}
+
+func newField(n *node, at place) field {
+	f := field{Field: model.Field{Name: strings.TrimPrefix(at.full, "."), Type: typeName(n)}, slot: n.slot}
+	if at.scope != schema.Payload {
+		f.Name = ContextPrefix + f.Name
+	}
+	// LTTng calls the length of a sequence x "_x_length".
+	f.quiet = quietFields[f.Name] || strings.HasPrefix(at.name, "_") && strings.HasSuffix(at.name, "_length")
+	switch {
+	case n.isText():
+	case n.Kind != schema.Array:
+		f.number, f.labels = &n.Class, n.labels
+	case n.children[0].isInteger():
+		element := n.children[0]
+		f.labels = element.labels
+		f.number, f.element = &element.Class, model.Element{Kind: kindOf(&element.Class), Size: 8}
+		if element.isPacked() {
+			f.element.Size, f.element.BigEndian = uint8(element.Bits/8), element.bigEndian
+		}
+	}
+	return f
+}
+
+func typeName(n *node) string {
+	switch {
+	case n.isText():
+		return "string"
+	case n.Kind == schema.Array && n.Source != nil:
+		return typeName(n.children[0]) + "[]"
+	case n.Kind == schema.Array:
+		return fmt.Sprintf("%s[%d]", typeName(n.children[0]), n.Length)
+	case n.Kind == schema.Float:
+		return fmt.Sprint("f", n.Bits)
+	case n.Kind == schema.Struct:
+		return "struct"
+	case !n.isInteger():
+		return "variant"
+	case n.Signed:
+		return fmt.Sprint("s", n.Bits)
+	}
+	return fmt.Sprint("u", n.Bits)
+}
+
+// kindOf keeps a signed number signed in any base, so that -1 is still -1.
+func kindOf(class *schema.Class) model.Kind {
+	switch {
+	case class.Signed:
+		return model.KindInt
+	case class.Base == 16:
+		return model.KindAddress
+	}
+	return model.KindUint
+}
+
+func (f *field) stored(payload []byte) (value uint64, ok bool) {
+	if f.slot+slotSize > len(payload) || payload[f.slot] == 0 {
+		return 0, false
+	}
+	return binary.LittleEndian.Uint64(payload[f.slot+1:]), true
+}
+
+func (f *field) isScalar() bool { return f.number != nil && f.element.Size == 0 }
+
+func (f *field) value(payload []byte) model.Value {
+	stored, ok := f.stored(payload)
+	switch {
+	case !ok:
+		return model.Value{}
+	case !f.isScalar():
+		start, size := stored>>32, stored&math.MaxUint32
+		if start+size > uint64(len(payload)) {
+			return model.Value{}
+		}
+		if f.number == nil {
+			return model.TextValue(payload[start : start+size])
+		}
+		return model.ArrayValue(payload[start:start+size], f.element)
+	case f.number.Kind == schema.Float:
+		return model.TextValue(appendNumber(nil, f.number, stored))
+	case f.number.Signed:
+		return model.IntValue(int64(stored))
+	case f.number.Base == 16:
+		return model.AddressValue(stored)
+	}
+	return model.UintValue(stored)
+}
+
+// appendNumber appends a number in its class's base, after its label if it has one.
+func appendNumber(dst []byte, class *schema.Class, value uint64) []byte {
+	if class.Kind == schema.Float {
+		return appendFloat(dst, class.Bits, value)
+	}
+	for _, label := range class.Labels {
+		if label.Values.Contains(value) {
+			return append(appendDigits(append(append(dst, label.Name...), '('), class, value), ')')
+		}
+	}
+	return appendDigits(dst, class, value)
+}
+
+func appendDigits(dst []byte, class *schema.Class, value uint64) []byte {
+	switch unsigned := value & (1<<class.Bits - 1); {
+	case class.Base == 16:
+		return strconv.AppendUint(append(dst, "0x"...), unsigned, 16)
+	case class.Base == 8 && unsigned != 0:
+		return strconv.AppendUint(append(dst, '0'), unsigned, 8)
+	case class.Base == 2:
+		return strconv.AppendUint(append(dst, "0b"...), unsigned, 2)
+	case class.Signed:
+		return strconv.AppendInt(dst, int64(value), 10)
+	}
+	return strconv.AppendUint(dst, value, 10)
+}
+
+// appendFloat appends a float of any other size than these two as its bits.
+func appendFloat(dst []byte, size, value uint64) []byte {
+	switch size {
+	case 32:
+		return strconv.AppendFloat(dst, float64(math.Float32frombits(uint32(value))), 'g', -1, 32)
+	case 64:
+		return strconv.AppendFloat(dst, math.Float64frombits(value), 'g', -1, 64)
+	}
+	return strconv.AppendUint(append(dst, "0x"...), value, 16)
+}

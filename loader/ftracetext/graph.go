@@ -1,0 +1,139 @@
+package ftracetext
+
+import (
+	"bytes"
+	"regexp"
+
+	"github.com/tracefin/tracefin/loader/ftracetext/textevent"
+	"github.com/tracefin/tracefin/model"
+)
+
+// These bound the open calls that are remembered. One that is not has an exit with no name.
+const (
+	maxDepth  = 256
+	maxStacks = 1 << 14
+)
+
+// stackKey names a task. The idle task and an unknown one are one for each CPU.
+type stackKey struct {
+	pid  model.PID
+	lane *lane
+}
+
+// frame is a call that has not returned. A function of "" is none.
+type frame struct {
+	function string
+	entered  model.Time
+}
+
+func keyOf(pid model.PID, in *lane) stackKey {
+	if pid > model.Idle {
+		return stackKey{pid: pid}
+	}
+	return stackKey{pid, in}
+}
+
+// addCall adds a function's entry, its exit, or both.
+func (r *reader) addCall(l *line, in *lane, c call) {
+	duration, timed := parseDuration(l.duration)
+	event := textevent.Call{Exit: !c.enters, Function: c.function, Depth: c.depth, Span: model.NoTime()}
+	if l.timing == untimed && c.depth == 0 && c.enters {
+		// Lines are in order of time, which keeps the CPUs' estimates together.
+		l.time = max(l.time, r.latest)
+	}
+	if !c.exits {
+		r.push(keyOf(l.pid, in), c, l.time)
+	} else if !c.enters {
+		if opened := r.pop(keyOf(l.pid, in), c.depth); opened.function != "" {
+			if len(c.function) == 0 {
+				event.Function = []byte(opened.function)
+			}
+			if l.timing == untimed {
+				l.time = max(l.time, opened.entered.Add(duration))
+			}
+		}
+		if timed {
+			event.Span = model.Span{First: l.time - duration, Last: l.time}
+		}
+	}
+	callType, payload := r.types.AppendCall(r.payload[:0], l.flags, r.callText(l.duration, l.body), event)
+	r.payload = payload
+	r.add(in, record{time: l.time, pid: l.pid, index: callType.Index, payload: payload})
+	if !c.enters || !c.exits {
+		return
+	}
+	end := l.time.Add(duration)
+	if event.Exit = true; timed {
+		event.Span = model.Span{First: l.time, Last: end}
+	}
+	text := append(append(append(r.callText(l.duration, l.body[:2*c.depth]), "} /* "...), c.function...), " */"...)
+	callType, payload = r.types.AppendCall(in.leafExit.payload[:0], l.flags, text, event)
+	in.leafExit, in.hasLeafExit, in.estimate = record{time: end, pid: l.pid, index: callType.Index, payload: payload}, true, end
+}
+
+// callText keeps the indentation, which shows the depth, where a duration leads it.
+func (r *reader) callText(duration, body []byte) []byte {
+	if r.text = r.text[:0]; len(duration) > 0 {
+		r.text = append(append(r.text, duration...), " | "...)
+	}
+	r.text = append(r.text, body...)
+	return r.text
+}
+
+func (r *reader) push(key stackKey, c call, at model.Time) {
+	stack, known := r.stacks[key]
+	if c.depth >= maxDepth || !known && len(r.stacks) == maxStacks {
+		return
+	}
+	for len(stack) < c.depth {
+		stack = append(stack, frame{})
+	}
+	r.stacks[key] = append(stack[:c.depth], frame{string(c.function), at})
+}
+
+func (r *reader) pop(key stackKey, depth int) (opened frame) {
+	if stack := r.stacks[key]; depth < len(stack) {
+		if opened, r.stacks[key] = stack[depth], stack[:depth]; depth == 0 {
+			delete(r.stacks, key)
+		}
+	}
+	return opened
+}
+
+var (
+	taskChange = regexp.MustCompile(`^ *(\d+)\) +(.*-\d+) +=> +(.*-\d+)$`)
+	// Arrows frame an interrupt, whose calls have lines of their own.
+	interruptArrow = regexp.MustCompile(`^[ \d.|us]*\d\) .*(?:={10}>|<={10})(?: \|)?$`)
+)
+
+// readGraphFrame reads the lines of the graph layout that are not events.
+func (r *reader) readGraphFrame(text []byte) bool {
+	if !bytes.Contains(text, []byte("=")) {
+		return false
+	}
+	match := taskChange.FindSubmatch(text)
+	if match == nil {
+		return interruptArrow.Match(text)
+	}
+	number := cursor(match[1])
+	cpu, ok := number.cpu()
+	oldComm, old, oldOK := parseTask(match[2])
+	nextComm, next, nextOK := parseTask(match[3])
+	in := r.laneOf(nil, cpu)
+	if !ok || !oldOK || !nextOK || in == nil {
+		return false
+	}
+	r.flush()
+	r.names.sawCut(old, oldComm)
+	r.names.sawCut(next, nextComm)
+	if in.running == model.NoPID {
+		// The first change of task tells whose the lines above it are.
+		in.firstTask = old
+		if stack, open := r.stacks[keyOf(model.NoPID, in)]; open {
+			r.stacks[keyOf(old, in)] = stack
+			delete(r.stacks, keyOf(model.NoPID, in))
+		}
+	}
+	in.running = next
+	return true
+}

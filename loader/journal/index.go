@@ -1,0 +1,195 @@
+// Package journal keeps a capture in a file as it arrives, so that what was
+// written opens whatever gives out. The file is the frames of package wire. Start
+// with [Create] or [Open].
+package journal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/tracefin/tracefin/loader/capture"
+	"github.com/tracefin/tracefin/loader/capture/wire"
+	"github.com/tracefin/tracefin/loader/tracedat"
+)
+
+// maxNotes bounds what a recorder can have kept in memory.
+const maxNotes = 100
+
+var errNoBuffer = errors.New("the recorder sent data for a buffer that it did not announce")
+
+// index is a [capture.Sink] that notes where in a journal each frame lies. Pages
+// and text can be read once they have been shown.
+type index struct {
+	data io.ReaderAt
+	// frameEnd returns where the frame of the present call ends.
+	frameEnd func() int64
+
+	mu       sync.Mutex
+	machine  capture.Machine
+	buffers  []*buffer
+	tables   map[capture.Table]*io.SectionReader
+	cmdlines tracedat.Cmdlines
+	notes    []string
+}
+
+type buffer struct {
+	capture.Buffer
+	lanes           []*lane
+	text, shownText tracedat.Joined
+}
+
+func newIndex(data io.ReaderAt, frameEnd func() int64) *index {
+	return &index{data: data, frameEnd: frameEnd, tables: map[capture.Table]*io.SectionReader{}, cmdlines: tracedat.Cmdlines{}}
+}
+
+func (x *index) Begin(machine capture.Machine, buffers []capture.Buffer) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.machine = machine
+	x.machine.Formats = slices.Clone(machine.Formats)
+	for _, b := range buffers {
+		b.CPUs, b.PageSize = slices.Clone(b.CPUs), cmp.Or(b.PageSize, machine.PageSize)
+		if b.IsText {
+			b.CPUs = nil
+		}
+		made := &buffer{Buffer: b}
+		for range b.CPUs {
+			made.lanes = append(made.lanes, newLane(x.data, b.PageSize))
+		}
+		x.buffers = append(x.buffers, made)
+	}
+	return nil
+}
+
+func (x *index) Page(position, cpu int, page []byte) error {
+	if position >= len(x.buffers) {
+		return errNoBuffer
+	}
+	b := x.buffers[position]
+	found, isListed := slices.BinarySearch(b.CPUs, cpu)
+	if !isListed || len(page) > b.PageSize {
+		return errNoBuffer
+	}
+	size := wire.PageOverhead + len(page)
+	b.lanes[found].add(x.frameEnd()-int64(size), size)
+	return nil
+}
+
+func (x *index) Text(position int, lines []byte) error {
+	if position >= len(x.buffers) || !x.buffers[position].IsText {
+		return errNoBuffer
+	}
+	b, size := x.buffers[position], int64(len(lines))
+	b.text = b.text.With(x.data, x.frameEnd()-size, size)
+	return nil
+}
+
+func (x *index) Table(table capture.Table, contents []byte) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	switch size := int64(len(contents)); table {
+	case capture.Cmdlines:
+		x.cmdlines.Add(contents)
+	case capture.Kallsyms, capture.Printk, capture.CPUStats:
+		x.tables[table] = io.NewSectionReader(x.data, x.frameEnd()-size, size)
+	}
+	return nil
+}
+
+func (x *index) Status(capture.Status) error { return nil }
+
+func (x *index) Output([]byte) error { return nil }
+
+func (x *index) Note(note string) error {
+	x.Remark(note)
+	return nil
+}
+
+// Remark adds to the notes, unless it is among them, and not to the file.
+func (x *index) Remark(note string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if len(x.notes) < maxNotes && !slices.Contains(x.notes, note) {
+		x.notes = append(x.notes, note)
+	}
+}
+
+func (x *index) show() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, b := range x.buffers {
+		b.shownText = b.text
+		for _, l := range b.lanes {
+			l.show()
+		}
+	}
+}
+
+// Notes returns what the recorder has told the user.
+func (x *index) Notes() []string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return slices.Clone(x.notes)
+}
+
+// Machine returns the traced machine. Its Kallsyms and Printk read the latest tables.
+func (x *index) Machine() tracedat.Metadata {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	m := x.machine
+	described := tracedat.Metadata{
+		BigEndian: m.BigEndian, LongSize: m.LongSize, PageSize: m.PageSize, CPUs: m.CPUs, Uname: m.Uname, Recorder: "tracefin",
+		HeaderPage: []byte(m.HeaderPage), HeaderEvent: []byte(m.HeaderEvent), Cmdlines: x.cmdlines.Text(),
+		Kallsyms: func() ([]byte, error) { return x.table(capture.Kallsyms) },
+		Printk:   func() ([]byte, error) { return x.table(capture.Printk) },
+	}
+	for _, format := range m.Formats {
+		described.Formats = append(described.Formats, tracedat.FormatText{System: format.System, Text: []byte(format.Text)})
+	}
+	return described
+}
+
+func (x *index) table(table capture.Table) ([]byte, error) {
+	x.mu.Lock()
+	section := x.tables[table]
+	x.mu.Unlock()
+	if section == nil {
+		return nil, nil
+	}
+	contents := make([]byte, section.Size())
+	if n, err := section.ReadAt(contents, 0); n < len(contents) {
+		return nil, fmt.Errorf("cannot read %s from the journal: %w", table, err)
+	}
+	return contents, nil
+}
+
+// Buffers returns them with their text so far, and with pages that go on growing.
+func (x *index) Buffers() (all []tracedat.LiveBuffer) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, b := range x.buffers {
+		made := tracedat.LiveBuffer{Name: b.Name, Clock: b.Clock, PageSize: b.PageSize}
+		if b.IsText {
+			made.Text = io.NewSectionReader(b.shownText, 0, b.shownText.Size())
+		}
+		for i, l := range b.lanes {
+			made.CPUs = append(made.CPUs, tracedat.LiveCPU{Number: b.CPUs[i], Pages: l})
+		}
+		all = append(all, made)
+	}
+	return all
+}
+
+// Save writes all that has been shown as a trace.dat.
+func (x *index) Save(ctx context.Context, w io.WriterAt) error {
+	stats, err := x.table(capture.CPUStats)
+	if err != nil {
+		return err
+	}
+	return tracedat.WriteLive(ctx, w, x.Machine(), x.Buffers(), stats)
+}

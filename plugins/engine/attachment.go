@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// attachment is one plugin on one stream, as the plugin sees it.
+type attachment struct {
+	*source
+	*watch
+	shelf
+	all *stream.View
+
+	handlers map[*model.EventType][]func(*plugins.Event)
+	onLoss   []func(plugins.Loss)
+	onEnd    []func(context.Context, model.Time)
+	// reached is the time of the last event that a handler was given.
+	reached model.Time
+	// cut is set if its handlers were stopped there for want of memory.
+	cut bool
+
+	decorators map[*model.EventType][]func(*plugins.Event) plugins.Decoration
+	derived    map[*model.EventType][]stream.Derived
+	folded     []*model.EventType
+	tables     []Offer
+	commands   []Command
+}
+
+func newAttachment(job Job, p *plugins.Plugin) *attachment {
+	a := &attachment{
+		all: job.View, watch: &watch{plugin: p, patience: job.Patience, idle: make(chan func())},
+		handlers:   map[*model.EventType][]func(*plugins.Event){},
+		decorators: map[*model.EventType][]func(*plugins.Event) plugins.Decoration{},
+		derived:    map[*model.EventType][]stream.Derived{},
+	}
+	a.source = newSource(job.View, job.Stream, a.noteProgress)
+	a.reached = a.Span().First
+	a.init(job.View, job.Stream, p.Name)
+	return a
+}
+
+func (a *attachment) Siblings() (siblings []plugins.Source) {
+	for _, s := range a.all.Streams() {
+		if s != a.stream && s.Tasks == a.stream.Tasks && len(s.CPUs) > 0 {
+			siblings = append(siblings, newSource(a.all, s, a.beat))
+		}
+	}
+	return siblings
+}
+
+func (a *attachment) Guests() (guests []plugins.Guest) {
+	for _, guest := range a.stream.Guests {
+		if slices.Contains(a.all.Streams(), guest.Stream) {
+			guests = append(guests, plugins.Guest{Source: newSource(a.all, guest.Stream, a.beat), CPUs: guest.CPUs})
+		}
+	}
+	return guests
+}
+
+func (a *attachment) On(events string, handle func(*plugins.Event)) {
+	for _, t := range a.matching(events) {
+		a.handlers[t] = append(a.handlers[t], handle)
+	}
+}
+
+func (a *attachment) OnLoss(handle func(plugins.Loss)) { a.onLoss = append(a.onLoss, handle) }
+
+func (a *attachment) OnEnd(handle func(context.Context, model.Time)) {
+	a.onEnd = append(a.onEnd, handle)
+}
+
+func (a *attachment) Decorate(events string, decorate func(*plugins.Event) plugins.Decoration) {
+	for _, t := range a.matching(events) {
+		a.decorators[t] = append(a.decorators[t], guardEvent(a.watch, decorate))
+	}
+}
+
+func (a *attachment) Derive(events, name string, value func(*plugins.Event) model.Value) {
+	for _, t := range a.matching(events) {
+		a.derived[t] = append(a.derived[t], stream.Derived{Name: name, Value: guardEvent(a.watch, value)})
+	}
+}
+
+func (a *attachment) Fold(events string) { a.folded = append(a.folded, a.matching(events)...) }
+
+func (a *attachment) Table(title string, build func(context.Context) (plugins.Table, error)) {
+	a.tables = append(a.tables, Offer{Title: title, Build: func(ctx context.Context) (plugins.Table, error) {
+		table, err := guardRequest(ctx, a.watch, addressOf(build), build)
+		table.Title = title
+		return a.guardRows(table), err
+	}})
+}
+
+func (a *attachment) Command(name string, run func(context.Context, plugins.Target) (plugins.Answer, error)) {
+	a.commands = append(a.commands, Command{Name: name, Run: func(ctx context.Context, target plugins.Target) (plugins.Answer, error) {
+		return a.answer(ctx, addressOf(run), func(ctx context.Context) (plugins.Answer, error) { return run(ctx, target) })
+	}})
+}
+
+func (a *attachment) answer(ctx context.Context, address uintptr, run func(context.Context) (plugins.Answer, error)) (plugins.Answer, error) {
+	answer, err := guardRequest(ctx, a.watch, address, run)
+	answer.Tables = slices.Clone(answer.Tables)
+	for i, table := range answer.Tables {
+		answer.Tables[i] = a.guardRows(table)
+	}
+	return answer, err
+}
+
+// guardRows returns a copy of a table whose rows are safe to open and to sort.
+func (a *attachment) guardRows(table plugins.Table) plugins.Table {
+	table.Rows = slices.Clone(table.Rows)
+	for i, row := range table.Rows {
+		if missing := len(table.Columns) - len(row.Cells); missing > 0 {
+			table.Rows[i].Cells = slices.Concat(row.Cells, make([]plugins.Cell, missing))
+		}
+		if row.Open != nil {
+			table.Rows[i].Open = func(ctx context.Context) (plugins.Answer, error) { return a.answer(ctx, addressOf(row.Open), row.Open) }
+		}
+	}
+	return table
+}

@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream"
+)
+
+// source is a stream that a plugin can read.
+type source struct {
+	stream *stream.Stream
+	// view holds the stream alone, and types those that occur in it.
+	view  *stream.View
+	types []stream.TypeCount
+	// beat tells the watchdog that the plugin is getting somewhere.
+	beat func()
+}
+
+func newSource(all *stream.View, s *stream.Stream, beat func()) *source {
+	return &source{stream: s, view: all.Only(s), types: all.TypeCounts(s), beat: beat}
+}
+
+func (s *source) Name() string     { return s.stream.Name }
+func (s *source) Unit() model.Unit { return s.stream.Unit }
+func (s *source) Span() model.Span { return s.view.Extent() }
+
+func (s *source) TaskName(pid model.PID, t model.Time) string { return s.stream.Tasks.Name(pid, t) }
+
+func (s *source) Detail(name string) string {
+	for _, detail := range s.stream.Details {
+		if detail.Name == name {
+			return detail.Value
+		}
+	}
+	return ""
+}
+
+func (s *source) Has(events string) bool { return len(s.matching(events)) > 0 }
+
+// matching returns the types that occur and match a list of patterns.
+func (s *source) matching(events string) (types []*model.EventType) {
+	patterns := strings.Fields(events)
+	for _, count := range s.types {
+		if slices.ContainsFunc(patterns, count.Type.Matches) {
+			types = append(types, count.Type)
+		}
+	}
+	return types
+}
+
+func (s *source) Replay(ctx context.Context, span model.Span, cpus []int, events string, each func(*plugins.Event)) error {
+	types := s.matching(events)
+	if loss := model.Loss(0, 0, 0).Type; slices.Contains(strings.Fields(events), loss.Name) {
+		types = append(types, loss)
+	}
+	if len(types) == 0 {
+		return ctx.Err()
+	}
+	visit := func(e *plugins.Event) {
+		s.beat()
+		each(e)
+	}
+	return s.view.Select(model.Selection{Span: &span, CPUs: cpus}).Visit(ctx, func(_ *stream.Stream, t *model.EventType) stream.Visitor {
+		if slices.Contains(types, t) {
+			return visit
+		}
+		return nil
+	}, func(float64) { s.beat() })
+}
