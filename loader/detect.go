@@ -28,12 +28,6 @@ var otherMagics = []struct {
 	{257, "ustar\x00", "a tar archive (unpack it first)"},
 	{257, "ustar  \x00", "a tar archive (unpack it first)"},
 	{0, "\x7fELF", "an ELF program or core dump"},
-	{0, "%PDF-", "a PDF document"},
-	{0, "\x89PNG", "a PNG picture"},
-	{0, "\xff\xd8\xff", "a JPEG picture"},
-	{0, "GIF87a", "a GIF picture"},
-	{0, "GIF89a", "a GIF picture"},
-	{8, "WEBPVP8", "a WebP picture"},
 	{0, "SQLite format 3\x00", "an SQLite database"},
 	{0, "PAR1\x15", "a Parquet table"},
 	{0, "\xd4\xc3\xb2\xa1", "a packet capture"},
@@ -48,6 +42,9 @@ func otherKind(head []byte) error {
 	if bytes.HasPrefix([]byte(tracedat.Magic), head) {
 		return errors.New("the file is cut short within its first bytes")
 	}
+	if jsonStart.Match(head) {
+		return notATrace("it is JSON")
+	}
 	for _, other := range otherMagics {
 		if bytes.HasPrefix(head[min(len(head), other.offset):], []byte(other.magic)) {
 			return notATrace("it is " + other.kind)
@@ -57,23 +54,13 @@ func otherKind(head []byte) error {
 }
 
 var (
-	jsonStart = regexp.MustCompile(`^\x{feff}?\s*(?:\{\s*["}]|\[\s*(?:[{\["\]]|-?[\d.]+\s*,))`)
-	xmlStart  = regexp.MustCompile(`^\x{feff}?\s*<(?:\?xml|svg)`)
+	jsonStart = regexp.MustCompile(`^\s*(?:\{\s*["}]|\[\s*(?:[{\["\]]|-?[\d.]+\s*,))`)
 )
 
 // likelyKind returns what a file seems to be, or "". Text may start in these ways
 // too, so it is the answer only if no event turns up.
 func likelyKind(head []byte) string {
-	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
-	switch isJSON, isXML := jsonStart.Match(head), xmlStart.Match(head); {
-	case isJSON && (has(`"traceEvents"`) || has(`"ph"`)):
-		return "Trace Event JSON"
-	case isJSON:
-		return "JSON"
-	case isXML && has("<svg"):
-		return "an SVG picture"
-	case isXML:
-		return "XML"
+	switch {
 	case isPerfetto(head):
 		return "a Perfetto protobuf (its traceconv tool turns that into systrace text)"
 	}

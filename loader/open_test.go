@@ -31,14 +31,10 @@ func TestOpenSaysWhatAFileIsInstead(t *testing.T) {
 		"<!DOCTYPE html>\n<p>Not found":          "it is a web page with no systrace data in it; tracefin reads",
 		strings.Repeat("a", 257) + "ustar\x0000": "it is a tar archive (unpack it first); tracefin reads",
 		"version https://git-lfs.test":           "it is a Git LFS pointer",
-		"\x89PNG\r\n":                            "it is a PNG picture; tracefin reads",
-		"\xff\xd8\xff\xe0":                       "it is a JPEG picture",
-		"<?xml version=\"1.0\"?>\n<svg>":         "it looks like an SVG picture; tracefin reads",
 		"\x7fELF\x02":                            "it is an ELF program",
-		"%PDF-1.7":                               "it is a PDF document",
 		"PK\x03\x04":                             "it is a zip archive",
-		"{\n  \"name\": 1\n}\n":                  "it looks like JSON; tracefin reads",
-		`[{"ph":"X"}]`:                           "it looks like Trace Event JSON",
+		"{\n  \"name\": 1\n}\n":                  "it is JSON; tracefin reads",
+		`[{"ph":"X"}]`:                           "it is JSON",
 		"\n\x04\x40\x05\x50\x01\n\x90\x01\x32":   "it looks like a Perfetto protobuf",
 	} {
 		path := filepath.Join(t.TempDir(), "trace.dat")
