@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"strconv"
 	"unsafe"
 )
@@ -20,6 +21,8 @@ const (
 	KindText
 	// KindArray is a list of numbers of one kind.
 	KindArray
+	// KindFloat is a floating-point number. It may be NaN or infinite.
+	KindFloat
 )
 
 // Value is the value of one field. Text and arrays point into the event's
@@ -30,15 +33,15 @@ type Value struct {
 	// and never leaves as a string.
 	data   string
 	number uint64
-	// shape holds the kind, and above it an array's [Element], a byte for each part.
+	// shape holds the kind, and above it an array's [Element] or a float's size, a byte for each part.
 	shape uint32
 }
 
 // Element describes how the numbers of an array are stored.
 type Element struct {
-	// Kind is KindInt, KindUint or KindAddress.
+	// Kind is KindInt, KindUint, KindAddress or KindFloat.
 	Kind Kind
-	// Size is the width of one number in bytes, from 1 to 8.
+	// Size is the width of one number in bytes, from 1 to 8. A float has 4 or 8.
 	Size      uint8
 	BigEndian bool
 }
@@ -51,6 +54,16 @@ func UintValue(n uint64) Value { return Value{shape: uint32(KindUint), number: n
 
 // AddressValue returns an address.
 func AddressValue(n uint64) Value { return Value{shape: uint32(KindAddress), number: n} }
+
+// FloatValue returns a floating-point number.
+func FloatValue(f float64) Value {
+	return Value{shape: uint32(KindFloat) | 8<<16, number: math.Float64bits(f)}
+}
+
+// Float32Value is [FloatValue] for a number that prints with no more digits than 32 bits hold.
+func Float32Value(f float32) Value {
+	return Value{shape: uint32(KindFloat) | 4<<16, number: math.Float64bits(float64(f))}
+}
 
 // TextValue returns a text that refers to b.
 func TextValue(b []byte) Value { return Value{shape: uint32(KindText), data: borrow(b)} }
@@ -73,11 +86,33 @@ func (v Value) element() Element {
 // Kind returns what v holds.
 func (v Value) Kind() Kind { return Kind(v.shape) }
 
-// Int returns a number as signed, and 0 for any other kind.
-func (v Value) Int() int64 { return int64(v.number) }
+// Int returns a whole number as signed, and 0 for any other kind.
+func (v Value) Int() int64 { return int64(v.Uint()) }
 
-// Uint returns a number as unsigned, and 0 for any other kind.
-func (v Value) Uint() uint64 { return v.number }
+// Uint returns a whole number as unsigned, and 0 for any other kind.
+func (v Value) Uint() uint64 {
+	if v.Kind() == KindFloat {
+		return 0
+	}
+	return v.number
+}
+
+// Float returns any number as a float, and 0 for any other kind.
+func (v Value) Float() float64 {
+	switch v.Kind() {
+	case KindFloat:
+		return math.Float64frombits(v.number)
+	case KindInt:
+		return float64(int64(v.number))
+	default:
+		return float64(v.number)
+	}
+}
+
+// IsFinite reports whether v is a float that is neither NaN nor infinite, and so has digits.
+func (v Value) IsFinite() bool {
+	return v.Kind() == KindFloat && !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0)
+}
 
 // Bytes returns the bytes of a text or an array. They must not be changed.
 func (v Value) Bytes() []byte { return unsafe.Slice(unsafe.StringData(v.data), len(v.data)) }
@@ -103,11 +138,17 @@ func (v Value) Index(i int) Value {
 		}
 		n |= uint64(b) << (8 * at)
 	}
-	if v.element().Kind == KindInt {
+	switch kind := v.element().Kind; {
+	case kind == KindInt:
 		spare := 64 - 8*size
 		return IntValue(int64(n<<spare) >> spare)
+	case kind == KindFloat && size == 4:
+		return Float32Value(math.Float32frombits(uint32(n)))
+	case kind == KindFloat:
+		return FloatValue(math.Float64frombits(n))
+	default:
+		return Value{shape: uint32(kind), number: n}
 	}
-	return Value{shape: uint32(v.element().Kind), number: n}
 }
 
 // Append appends v as text: numbers in decimal, addresses in hexadecimal, and
@@ -120,6 +161,8 @@ func (v Value) Append(dst []byte) []byte {
 		return strconv.AppendUint(dst, v.number, 10)
 	case KindAddress:
 		return strconv.AppendUint(append(dst, "0x"...), v.number, 16)
+	case KindFloat:
+		return strconv.AppendFloat(dst, v.Float(), 'g', -1, 8*int(v.element().Size))
 	case KindText:
 		return append(dst, v.data...)
 	case KindArray:

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,6 +25,19 @@ func TestValuesAsText(t *testing.T) {
 	} {
 		assert.Equal(t, want, value.String())
 	}
+}
+
+func TestFloats(t *testing.T) {
+	singles := model.ArrayValue([]byte{0x3d, 0xcc, 0xcc, 0xcd, 0xff, 0x80, 0, 0}, model.Element{Kind: model.KindFloat, Size: 4, BigEndian: true})
+	assert.Equal(t, "{0.1,-Inf}", singles.String())
+	assert.True(t, singles.Index(0).IsFinite())
+	assert.False(t, singles.Index(1).IsFinite())
+	assert.False(t, model.FloatValue(math.NaN()).IsFinite())
+	assert.Equal(t, "{1.5}", model.ArrayValue([]byte{6: 0xf8, 7: 0x3f}, model.Element{Kind: model.KindFloat, Size: 8}).String())
+	assert.Equal(t, []float64{2.5, -3, 1 << 63, 0}, []float64{
+		model.FloatValue(2.5).Float(), model.IntValue(-3).Float(), model.UintValue(1 << 63).Float(), singles.Float(),
+	})
+	assert.Zero(t, model.FloatValue(2.5).Int())
 }
 
 func TestIndexOutsideAnArray(t *testing.T) {

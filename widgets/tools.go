@@ -47,7 +47,7 @@ func fieldActions(t *model.EventType, row *stream.Row, numeric bool, chosen func
 		a := action{label: model.Printable(name), detail: model.Printable(field.Type), run: func() { chosen(name) }}
 		if row != nil {
 			value := t.Decoder.Value(row.Payload, i)
-			if kind := value.Kind(); numeric && kind != model.KindInt && kind != model.KindUint && kind != model.KindAddress {
+			if kind := value.Kind(); numeric && kind != model.KindInt && kind != model.KindUint && kind != model.KindAddress && kind != model.KindFloat {
 				continue
 			}
 			a.detail = model.Printable(kit.Shorten(value.String(), 40))

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/tracefin/tracefin/model"
 )
 
 // These traces are synthetic, for the parts of CTF that LTTng does not use.
@@ -49,6 +51,19 @@ func TestTheOddPartsOfTSDL(t *testing.T) {
 		"5533000000 cpu-1 pid-1 nested tag=_GREY(5) inner.v.GREY=0xabcd inner.p={{1,2},{3,4}} f=1.5 context.n=2",
 		"5534000000 cpu-1 pid-1 nested tag=RED(0) inner.v.RED=hi inner.p={} f=-2 context.n=0",
 	}, files{"metadata": []byte(oddTSDL), "data": oddTSDLData}.intact(t).lines())
+}
+
+func TestFloatsAreNumbers(t *testing.T) {
+	const metadata = `/* CTF 1.8 */ trace { major = 1; minor = 8; byte_order = be; };
+event { name = levels; fields := struct {
+	floating_point { exp_dig = 5; mant_dig = 11; align = 8; } half;
+	floating_point { exp_dig = 8; mant_dig = 24; align = 8; } list[2];
+}; };`
+	data := []byte{0xc1, 0x00, 0x3d, 0xcc, 0xcc, 0xcd, 0x7f, 0xc0, 0, 0}
+	row := files{"metadata": []byte(metadata), "data": data}.intact(t).rows[0]
+	assert.Equal(t, model.Float32Value(-2.5), row.Field("half"))
+	assert.Equal(t, model.Float32Value(0.1), row.Field("list").Index(0))
+	assert.Equal(t, "half=-2.5 list={0.1,NaN}", row.Text())
 }
 
 func jsonSequence(fragments string) []byte {

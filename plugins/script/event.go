@@ -123,6 +123,8 @@ func fromField(value model.Value) starlark.Value {
 		return starlark.MakeInt64(value.Int())
 	case model.KindUint, model.KindAddress:
 		return starlark.MakeUint64(value.Uint())
+	case model.KindFloat:
+		return starlark.Float(value.Float())
 	case model.KindText:
 		return starlark.String(value.Bytes())
 	case model.KindArray:

@@ -34,7 +34,7 @@ func appendDuration(dst []byte, d model.Time) []byte {
 	return appendMicroseconds(dst, d)
 }
 
-// appendValue quotes an address, and a number that a float would round.
+// appendValue quotes an address, a number that a float would round, NaN and the infinities.
 func appendValue(dst []byte, value model.Value) []byte {
 	const exact = 1 << 53
 	switch kind := value.Kind(); {
@@ -46,7 +46,7 @@ func appendValue(dst []byte, value model.Value) []byte {
 			dst = appendValue(append(dst, ","[:min(i, 1)]...), value.Index(i))
 		}
 		return append(dst, ']')
-	case kind == model.KindInt && -exact <= value.Int() && value.Int() <= exact, kind == model.KindUint && value.Uint() <= exact:
+	case kind == model.KindInt && -exact <= value.Int() && value.Int() <= exact, kind == model.KindUint && value.Uint() <= exact, value.IsFinite():
 		return value.Append(dst)
 	default:
 		return append(value.Append(append(dst, '"')), '"')

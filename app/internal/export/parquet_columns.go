@@ -144,12 +144,12 @@ func (c *fieldColumn) fill(into *cells, rows []stream.Row) {
 		case c.shape.isText():
 			into.add(into.keep(value.Append(into.text)), 0, fieldPresent)
 		case !c.shape.has(hasArray):
-			into.add(parquet.Int64Value(value.Int()), 0, fieldPresent)
+			into.add(numberCell(value), 0, fieldPresent)
 		case value.Len() == 0:
 			into.add(parquet.NullValue(), 0, fieldPresent)
 		default:
 			for at := range value.Len() {
-				into.add(parquet.Int64Value(value.Index(at).Int()), min(at, 1), elementPresent)
+				into.add(numberCell(value.Index(at)), min(at, 1), elementPresent)
 			}
 		}
 	}

@@ -15,6 +15,7 @@ const (
 	hasUnsigned
 	// hasHuge is for a number that is too large to be signed.
 	hasHuge
+	hasFloat
 	hasText
 	hasArray
 	hasScalar
@@ -39,6 +40,8 @@ func shapeOf(value model.Value) shape {
 		return hasSigned | hasNegative
 	case kind == model.KindInt:
 		return hasSigned
+	case kind == model.KindFloat:
+		return hasFloat
 	case kind != model.KindUint && kind != model.KindAddress:
 		return hasText
 	case topBit:
@@ -52,7 +55,8 @@ func (s shape) has(all shape) bool { return s&all == all }
 
 // isText reports whether only text can hold all the values.
 func (s shape) isText() bool {
-	return s.has(hasText) || s.has(hasNegative|hasHuge) || s.has(hasArray|hasScalar)
+	return s.has(hasText) || s.has(hasNegative|hasHuge) || s.has(hasArray|hasScalar) ||
+		s.has(hasFloat|hasSigned) || s.has(hasFloat|hasUnsigned)
 }
 
 func (s shape) node() parquet.Node {
@@ -60,10 +64,20 @@ func (s shape) node() parquet.Node {
 	if s.has(hasSigned) && !s.has(hasHuge) {
 		node = parquet.Int(64)
 	}
+	if s.has(hasFloat) {
+		node = parquet.Leaf(parquet.DoubleType)
+	}
 	if s.isText() {
 		node = plainString()
 	} else if s.has(hasArray) {
 		node = parquet.List(node)
 	}
 	return parquet.Optional(node)
+}
+
+func numberCell(value model.Value) parquet.Value {
+	if value.Kind() == model.KindFloat {
+		return parquet.DoubleValue(value.Float())
+	}
+	return parquet.Int64Value(value.Int())
 }

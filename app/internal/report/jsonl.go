@@ -77,6 +77,11 @@ func appendJSONValue(dst []byte, value model.Value) []byte {
 		return strconv.AppendInt(dst, value.Int(), 10)
 	case model.KindUint, model.KindAddress:
 		return strconv.AppendUint(dst, value.Uint(), 10)
+	case model.KindFloat:
+		if value.IsFinite() {
+			return value.Append(dst)
+		}
+		return append(value.Append(append(dst, '"')), '"') // JSON has no NaN or infinity.
 	case model.KindArray:
 		dst = append(dst, '[')
 		for i := range value.Len() {

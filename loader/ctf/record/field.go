@@ -47,7 +47,7 @@ func newField(n *node, at place) field {
 	case n.isText():
 	case n.Kind != schema.Array:
 		f.number, f.labels = &n.Class, n.labels
-	case n.children[0].isInteger():
+	case n.children[0].isElement():
 		element := n.children[0]
 		f.labels = element.labels
 		f.number, f.element = &element.Class, model.Element{Kind: kindOf(&element.Class), Size: 8}
@@ -81,6 +81,8 @@ func typeName(n *node) string {
 // kindOf keeps a signed number signed in any base, so that -1 is still -1.
 func kindOf(class *schema.Class) model.Kind {
 	switch {
+	case class.Kind == schema.Float:
+		return model.KindFloat
 	case class.Signed:
 		return model.KindInt
 	case class.Base == 16:
@@ -113,7 +115,7 @@ func (f *field) value(payload []byte) model.Value {
 		}
 		return model.ArrayValue(payload[start:start+size], f.element)
 	case f.number.Kind == schema.Float:
-		return model.TextValue(appendNumber(nil, f.number, stored))
+		return floatValue(f.number.Bits, stored)
 	case f.number.Signed:
 		return model.IntValue(int64(stored))
 	case f.number.Base == 16:
@@ -125,7 +127,7 @@ func (f *field) value(payload []byte) model.Value {
 // appendNumber appends a number in its class's base, after its label if it has one.
 func appendNumber(dst []byte, class *schema.Class, value uint64) []byte {
 	if class.Kind == schema.Float {
-		return appendFloat(dst, class.Bits, value)
+		return floatValue(class.Bits, value).Append(dst)
 	}
 	for _, label := range class.Labels {
 		if label.Values.Contains(value) {
@@ -149,13 +151,30 @@ func appendDigits(dst []byte, class *schema.Class, value uint64) []byte {
 	return strconv.AppendUint(dst, value, 10)
 }
 
-// appendFloat appends a float of any other size than these two as its bits.
-func appendFloat(dst []byte, size, value uint64) []byte {
+// floatValue returns a float of any other size than these three as its bits.
+func floatValue(size, bits uint64) model.Value {
 	switch size {
+	case 16:
+		return model.Float32Value(halfFloat(uint16(bits)))
 	case 32:
-		return strconv.AppendFloat(dst, float64(math.Float32frombits(uint32(value))), 'g', -1, 32)
+		return model.Float32Value(math.Float32frombits(uint32(bits)))
 	case 64:
-		return strconv.AppendFloat(dst, math.Float64frombits(value), 'g', -1, 64)
+		return model.FloatValue(math.Float64frombits(bits))
 	}
-	return strconv.AppendUint(append(dst, "0x"...), value, 16)
+	return model.AddressValue(bits)
+}
+
+// halfFloat widens IEEE 754's binary16: a sign, 5 bits of exponent and 10 of fraction.
+func halfFloat(bits uint16) float32 {
+	exponent, fraction := int(bits>>10&0x1f), float64(bits&0x3ff)
+	magnitude := math.Ldexp(1024+fraction, exponent-25)
+	switch {
+	case exponent == 0:
+		magnitude = math.Ldexp(fraction, -24)
+	case exponent == 0x1f && fraction == 0:
+		magnitude = math.Inf(1)
+	case exponent == 0x1f:
+		magnitude = math.NaN()
+	}
+	return float32(math.Copysign(magnitude, float64(int16(bits))))
 }

@@ -33,7 +33,7 @@ func (c *Cursor) walk(n *node) {
 		switch {
 		case n.isText():
 			c.appendText(n)
-		case n.children[0].isInteger():
+		case n.children[0].isElement():
 			c.appendIntegers(n.children[0], c.length(n))
 		default:
 			c.print(n)
@@ -101,9 +101,14 @@ func (c *Cursor) length(array *node) uint64 {
 
 func (n *node) isInteger() bool { return n.Kind == schema.Integer || n.Kind == schema.Varint }
 
-// isPacked reports whether an array of such integers is whole bytes with no gaps.
+// isElement reports whether an array of such fields is an array in the model too.
+func (n *node) isElement() bool {
+	return n.isInteger() || n.Kind == schema.Float && (n.Bits == 32 || n.Bits == 64) && n.isPacked()
+}
+
+// isPacked reports whether an array of such numbers is whole bytes with no gaps.
 func (n *node) isPacked() bool {
-	return n.Kind == schema.Integer && n.Bits%8 == 0 && n.Bits&n.alignMask == 0 && !n.Reversed
+	return (n.Kind == schema.Integer || n.Kind == schema.Float) && n.Bits%8 == 0 && n.Bits&n.alignMask == 0 && !n.Reversed
 }
 
 // appendIntegers appends packed integers as they are stored, and any others as
@@ -131,7 +136,7 @@ func (c *Cursor) appendIntegers(element *node, count uint64) {
 }
 
 // print appends a field as text. It serves for what an array holds besides
-// integers, which no value can stand for.
+// numbers, which no value can stand for.
 func (c *Cursor) print(n *node) {
 	c.align(n)
 	switch {

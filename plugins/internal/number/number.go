@@ -14,6 +14,9 @@ func Int(v model.Value) (int64, bool) {
 	switch v.Kind() {
 	case model.KindInt, model.KindUint, model.KindAddress:
 		return v.Int(), true
+	case model.KindFloat:
+		n := int64(v.Float())
+		return n, float64(n) == v.Float()
 	case model.KindText:
 		return ParseInt(v.Bytes())
 	default:
@@ -42,6 +45,8 @@ func Float(v model.Value) (float64, bool) {
 		return float64(v.Int()), true
 	case model.KindUint, model.KindAddress:
 		return float64(v.Uint()), true
+	case model.KindFloat:
+		return v.Float(), v.IsFinite()
 	case model.KindText:
 		return ParseFloat(v.Bytes())
 	default:
