@@ -24,8 +24,8 @@ const (
 // fast and allocate nothing.
 type Layout = field.Layout
 
-// Format is one event's format. It implements [model.Decoder], and is safe for
-// concurrent use.
+// Format is one event's format. It implements [model.NameDecoder] and
+// [model.StackDecoder], and is safe for concurrent use.
 type Format struct {
 	System, Name string
 	ID           int
@@ -45,6 +45,8 @@ type Format struct {
 
 	textOnce sync.Once
 	text     func(dst, payload []byte) []byte
+	// names holds, for each of fields, what appends its name, or nil.
+	names []func(dst, payload []byte) []byte
 }
 
 // Parse reads the name and ID of a format, as tracefs gives it. It keeps text,
@@ -159,11 +161,12 @@ func (f *Format) compileText() {
 	f.fieldsOnce.Do(f.parseFields)
 	if f.System == ftraceSystem {
 		if f.text = f.ftraceText(); f.text != nil {
+			f.findNames(nil)
 			return
 		}
 	}
 	program, err := printfmt.Compile(string(f.printFormat), f.all, &f.kernel.target)
-	if err == nil {
+	if f.findNames(program); err == nil {
 		f.text = program.Append
 		return
 	}

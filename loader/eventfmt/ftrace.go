@@ -41,21 +41,11 @@ func (f *Format) ftraceText() func(dst, payload []byte) []byte {
 }
 
 func (f *Format) stackText() func(dst, payload []byte) []byte {
-	callers, count := f.find("caller"), f.find("size")
-	if callers == nil {
+	if f.find("caller") == nil {
 		return nil
 	}
 	target, inKernel := &f.kernel.target, f.Name == "kernel_stack"
-	return func(dst, payload []byte) []byte {
-		frames := callers.Bytes(payload)
-		// Some kernels reserve more than they fill, and leave old data in the rest.
-		if count != nil {
-			if n := count.Int(payload); n > 0 && n < int64(len(frames)/target.LongSize) {
-				frames = frames[:int(n)*target.LongSize]
-			}
-		}
-		return target.AppendStack(dst, frames, inKernel)
-	}
+	return func(dst, payload []byte) []byte { return target.AppendStack(dst, f.frames(payload), inKernel) }
 }
 
 func (f *Format) bprintText() func(dst, payload []byte) []byte {

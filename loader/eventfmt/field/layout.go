@@ -42,6 +42,9 @@ type Layout struct {
 // IsNumber reports whether the field is one number, not an array or a text.
 func (l *Layout) IsNumber() bool { return l.kind != model.KindText && l.kind != model.KindArray }
 
+// IsAddress reports whether the field is one number that reads best in hexadecimal.
+func (l *Layout) IsAddress() bool { return l.kind == model.KindAddress }
+
 // IsDynamic reports whether the field is a __data_loc or a __rel_loc.
 func (l *Layout) IsDynamic() bool { return l.storage >= located }
 

@@ -21,6 +21,11 @@ func (s *Spec) Dereferences() bool {
 	return s.Suffix != "" && (!strings.ContainsAny(s.Suffix[:1], "SsFfxKe") || strings.HasPrefix(s.Suffix, "fw"))
 }
 
+// ShowsSymbol reports whether the conversion shows an address as the symbol that holds it.
+func (s *Spec) ShowsSymbol() bool {
+	return s.Verb == 'p' && strings.IndexByte("SsFfB", s.extension()) >= 0 && !strings.HasPrefix(s.Suffix, "fw")
+}
+
 // AppendPointer carries out a "%p" of which only the address is known.
 func (s *Spec) AppendPointer(dst []byte, address uint64, table *symbols.Table) []byte {
 	address = s.Type.Wrap(address)

@@ -1,8 +1,6 @@
 package printfmt
 
 import (
-	"math"
-
 	"github.com/tracefin/tracefin/loader/eventfmt/cexpr"
 	"github.com/tracefin/tracefin/loader/eventfmt/ctype"
 	"github.com/tracefin/tracefin/loader/eventfmt/printf"
@@ -116,33 +114,6 @@ func (d *dump) appendRow(dst, row []byte) []byte {
 			b = '.'
 		}
 		dst = append(dst, b)
-	}
-	return dst
-}
-
-// AppendStack appends an array of return addresses, one frame a line. Those of
-// the kernel get their symbols.
-func (k *Kernel) AppendStack(dst, frames []byte, inKernel bool) []byte {
-	// The kernel stores this in place of an address within ftrace's own generated code.
-	const trampoline = math.MaxInt32
-	word, end := k.Word(), len(dst)+maxText
-	for at := 0; at+word.Size <= len(frames) && len(dst) < end; at += word.Size {
-		address := k.Load(frames[at:], word)
-		if address == 0 || address == word.Wrap(math.MaxUint64) {
-			break
-		}
-		if at > 0 {
-			dst = append(dst, '\n')
-		}
-		dst = append(dst, "=> "...)
-		switch {
-		case !inKernel:
-			dst = printf.AppendAddress(dst, address)
-		case address == trampoline:
-			dst = append(dst, "[FTRACE TRAMPOLINE]"...)
-		default:
-			dst = printf.AppendSymbol(dst, address, k.Symbols)
-		}
 	}
 	return dst
 }

@@ -31,7 +31,8 @@ type Kernel struct {
 
 // Program makes the text of one event type.
 type Program struct {
-	steps []step
+	steps   []step
+	namings []naming
 }
 
 // Compile compiles what follows "print fmt:" in a format with the given fields.
@@ -46,8 +47,10 @@ func Compile(source string, fields []field.Field, kernel *Kernel) (*Program, err
 	}
 	c := compiler{kernel: kernel, fields: fields, arguments: arguments, budget: min(baseCost+costPerByte*len(source), maxCost)}
 	program := &Program{}
-	for _, piece := range pieces {
-		program.add(piece.Literal, c.step(piece.Spec))
+	for i, piece := range pieces {
+		next, argument := c.step(piece.Spec)
+		program.noteName(i, &piece, c.inputs, argument, next)
+		program.add(piece.Literal, next)
 	}
 	if c.err != nil {
 		return nil, c.err

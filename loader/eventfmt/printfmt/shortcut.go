@@ -15,14 +15,14 @@ const (
 	maxTabulated = 1 << 20
 )
 
-// step compiles a conversion, with a shortcut if there is one.
-func (c *compiler) step(spec printf.Spec) step {
+// step compiles a conversion, with a shortcut if there is one, and returns its argument too.
+func (c *compiler) step(spec printf.Spec) (step, *operand) {
 	before := c.spent
 	c.inputs = c.inputs[:0]
 	text, argument := c.conversion(spec)
 	s := step{text: text}
 	if len(c.inputs) != 1 || c.err != nil {
-		return s
+		return s, argument
 	}
 	input := c.inputs[0]
 	s.field, s.word = *input, input.Size == 4 && !c.kernel.BigEndian
@@ -39,7 +39,7 @@ func (c *compiler) step(spec printf.Spec) step {
 			s.action, s.table = tabulated, c.tabulate(text, input)
 		}
 	}
-	return s
+	return s, argument
 }
 
 // tabulate returns the texts for a field's values from 0 up, as far as they are short.

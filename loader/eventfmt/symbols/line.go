@@ -15,6 +15,8 @@ type Line struct {
 	Kind     byte
 	Name     []byte
 	InModule bool
+	// Module is the module's name in brackets, or empty.
+	Module []byte
 	// Text is the whole line, with its newline.
 	Text []byte
 	// nameAt is where the name starts in the table.
@@ -37,10 +39,19 @@ func Lines(text []byte) iter.Seq[Line] {
 			for end < len(line) && line[end] > ' ' {
 				end++
 			}
-			inModule := bytes.IndexByte(line[end:], '[') >= 0
-			if end > start && !yield(Line{address, line[digits+1], line[start:min(end, start+maxName)], inModule, line, at + start}) {
+			module := moduleOf(line[end:])
+			if end > start && !yield(Line{address, line[digits+1], line[start:min(end, start+maxName)], module != nil, module, line, at + start}) {
 				return
 			}
 		}
 	}
+}
+
+// moduleOf returns the module in what follows a symbol's name, or nil.
+func moduleOf(text []byte) []byte {
+	rest, _, _ := bytes.Cut(text[:min(len(text), maxName)], []byte("\n"))
+	if start := bytes.IndexByte(rest, '['); start >= 0 {
+		return bytes.TrimSpace(rest[start:])
+	}
+	return nil
 }

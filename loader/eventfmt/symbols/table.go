@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 )
 
 // cacheBits sizes the cache of recent searches. A trace of functions names a
@@ -96,6 +97,27 @@ func leadingHex(text []byte) (n uint64, digits int) {
 
 // Find returns the symbol that holds an address, and the offset into it.
 func (t *Table) Find(address uint64) (name []byte, offset uint64, ok bool) {
+	i, ok := t.indexOf(address)
+	if !ok {
+		return nil, 0, false
+	}
+	return t.name(i), address - t.symbols[i].address, true
+}
+
+// Locate returns the symbol that holds an address, and its module in brackets.
+// Each is "" if there is none. It allocates nothing.
+func (t *Table) Locate(address uint64) (function, module string) {
+	i, ok := t.indexOf(address)
+	if !ok {
+		return "", ""
+	}
+	return unchanging(t.name(i)), unchanging(moduleOf(t.text[t.symbols[i].end:]))
+}
+
+// unchanging returns a part of the table's text, which is never written to, as a string.
+func unchanging(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func (t *Table) indexOf(address uint64) (index int, ok bool) {
 	t.once.Do(t.load)
 	const golden = 0x9e3779b97f4a7c15
 	slot := &t.recent[address*golden>>(64-cacheBits)]
@@ -103,7 +125,7 @@ func (t *Table) Find(address uint64) (name []byte, offset uint64, ok bool) {
 	i := int(hint >> 1)
 	if !t.covers(i, address) || (t.symbols[i].address == address) != (hint&1 == 1) {
 		if i, ok = t.search(address); !ok {
-			return nil, 0, false
+			return 0, false
 		}
 		hint = uint32(i) << 1
 		if t.symbols[i].address == address {
@@ -111,11 +133,7 @@ func (t *Table) Find(address uint64) (name []byte, offset uint64, ok bool) {
 		}
 		slot.Store(hint)
 	}
-	found := t.symbols[i]
-	if found.address <= t.floor {
-		return nil, 0, false
-	}
-	return t.name(i), address - found.address, true
+	return i, t.symbols[i].address > t.floor
 }
 
 // covers reports whether symbol i holds the address. A symbol ends where the
