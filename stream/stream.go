@@ -33,6 +33,8 @@ type Stream struct {
 	Guests []Guest
 	// Omits says what the trace is known to lack.
 	Omits Omissions
+	// Symbols names the frames that the trace does not. It may be nil.
+	Symbols model.Symbolizer
 }
 
 // Guest is a stream of a virtual machine.
