@@ -8,7 +8,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tracefin/tracefin/loader/internal/tempfile"
+	"github.com/tracefin/tracefin/internal/tempfile"
 	"github.com/tracefin/tracefin/loader/internal/unpack"
 )
 

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/tracefin/tracefin/internal/tempfile"
 	"github.com/tracefin/tracefin/loader/ftracetext/textevent"
-	"github.com/tracefin/tracefin/loader/internal/tempfile"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )

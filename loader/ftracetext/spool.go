@@ -7,7 +7,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"github.com/tracefin/tracefin/loader/internal/tempfile"
+	"github.com/tracefin/tracefin/internal/tempfile"
 )
 
 // spool keeps blocks of records, compressed. A text mixes the lines of all CPUs,

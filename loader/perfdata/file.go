@@ -15,8 +15,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tracefin/tracefin/internal/tempfile"
 	"github.com/tracefin/tracefin/loader/internal/damage"
-	"github.com/tracefin/tracefin/loader/internal/tempfile"
 )
 
 // What a perf.data starts with: a number, so the letters tell the byte order.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tracefin/tracefin/loader/internal/tempfile"
+	"github.com/tracefin/tracefin/internal/tempfile"
 	"github.com/tracefin/tracefin/model"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/loader/internal/tempfile"
+	"github.com/tracefin/tracefin/internal/tempfile"
 )
 
 func TestASpoolNeedsAFolderOnlyOnceItIsLarge(t *testing.T) {
