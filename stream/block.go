@@ -41,11 +41,17 @@ type Block struct {
 	// holes holds, for each call of AddHole, the number of rows before it.
 	holes  []int
 	breaks []rowBreak
+	// outline is complete once the block has been read.
+	outline outline
 
 	// number is the block's in its lane.
 	number    int
 	hasSwitch bool
-	names     *nameLog
+	// steps is set if any key differs from its time.
+	steps bool
+	// changed is set if the block is not as it was when it was indexed.
+	changed bool
+	names   *nameLog
 }
 
 // extent locates a payload in Block.Data. A loss has no payload, and keeps the
@@ -66,18 +72,19 @@ func (b *Block) Add(t model.Time, eventType TypeIndex, pid model.PID, offset, si
 // AddLoss notes that events were dropped just before t. A count of 0 means
 // that the trace does not tell how many.
 func (b *Block) AddLoss(t model.Time, count uint64) {
-	b.Add(t, lossIndex, model.NoPID, 0, 0)
-	b.payloads[b.len()-1] = extent{uint32(count >> 32), uint32(count)}
+	b.AddGap(model.GapLost)
+	b.Add(t, LossType, model.NoPID, 0, 0)
+	b.payloads[b.Len()-1] = extent{uint32(count >> 32), uint32(count)}
 }
 
 // AddHole notes that something unreadable lies after the rows added so far, and
 // before any that follow. It places the error that [Source.Decode] returns.
-func (b *Block) AddHole() { b.holes = append(b.holes, b.len()) }
+func (b *Block) AddHole() { b.holes = append(b.holes, b.Len()) }
 
 // AddGap notes that events may be missing after the rows added so far, and before
 // any that follow, though the file is sound: a buffer wrapped, say.
 func (b *Block) AddGap(reason model.GapReason) {
-	b.breaks = append(b.breaks, rowBreak{b.len(), reason})
+	b.breaks = append(b.breaks, rowBreak{b.Len(), reason})
 }
 
 // rowBreak is a gap before a row of a block.
@@ -101,7 +108,29 @@ func (b *Block) Name(t model.Time, pid model.PID, name []byte) (news bool) {
 	return b.names != nil && b.names.add(t, pid, name)
 }
 
-func (b *Block) len() int { return len(b.times) }
+// Len returns the number of rows.
+func (b *Block) Len() int { return len(b.times) }
+
+// Times returns the rows' times as recorded, in the stream's own time. Like the
+// other columns, it must not be changed.
+func (b *Block) Times() []model.Time { return b.times }
+
+// Keys returns the times that order the rows, which never decrease. A row whose
+// key is later than its time is in a gap: the clock stepped back.
+func (b *Block) Keys() []model.Time { return b.keys }
+
+// Types returns the rows' types, with [LossType] for a loss.
+func (b *Block) Types() []TypeIndex { return b.types }
+
+// PIDs returns the task that was running at each row.
+func (b *Block) PIDs() []model.PID { return b.pids }
+
+// Payload returns the bytes of a row that is not a loss.
+func (b *Block) Payload(row int) []byte {
+	at := b.payloads[row]
+	end := at.offset + at.size
+	return b.Data[at.offset:end:end]
+}
 
 func (b *Block) reset() {
 	*b = Block{
@@ -157,13 +186,24 @@ func (b *Block) settleSwitches() {
 }
 
 func (b *Block) makeKeys() {
-	b.keys = slices.Grow(b.keys[:0], b.len())[:b.len()]
-	latest := minKey
+	b.keys = slices.Grow(b.keys[:0], b.Len())[:b.Len()]
+	b.outline = outline{keys: model.NoTime()}
+	if b.Len() == 0 {
+		return
+	}
+	keys, latest := b.keys[:len(b.times)], clampKey(b.times[0])
+	var longest, moved model.Time
 	for i, t := range b.times {
-		latest = max(latest, min(t, maxKey))
-		b.keys[i] = latest
+		key := max(latest, min(t, maxKey))
+		keys[i], latest, longest, moved = key, key, max(longest, key-latest), moved|(key^t)
+	}
+	b.outline = outline{keys: b.keySpan(), earliest: keys[0], longestPause: longest}
+	if b.steps = moved != 0; b.steps {
+		b.outline.earliest = clampKey(slices.Min(b.times))
 	}
 }
+
+func clampKey(t model.Time) model.Time { return min(max(t, minKey), maxKey) }
 
 // raiseKeys puts every row at or after the last key of the block before.
 func (b *Block) raiseKeys(floor model.Time) {
@@ -174,8 +214,8 @@ func (b *Block) raiseKeys(floor model.Time) {
 
 // keySpan returns the first and last key.
 func (b *Block) keySpan() model.Span {
-	if b.len() == 0 {
+	if b.Len() == 0 {
 		return model.NoTime()
 	}
-	return model.Span{First: b.keys[0], Last: b.keys[b.len()-1]}
+	return model.Span{First: b.keys[0], Last: b.keys[b.Len()-1]}
 }

@@ -50,22 +50,22 @@ func (b *Block) origin(row int) int {
 
 // cloneRows copies what [Block.event] needs of those rows in a range that exist.
 func (b *Block) cloneRows(from, to int) *Block {
-	from, to = min(from, b.len()), min(to, b.len())
+	from, to = min(from, b.Len()), min(to, b.Len())
 	clone := &Block{
 		times: slices.Clone(b.times[from:to]), types: slices.Clone(b.types[from:to]),
 		pids: slices.Clone(b.pids[from:to]), payloads: slices.Clone(b.payloads[from:to]),
 	}
 	size := 0
 	for row := from; row < to; row++ {
-		if b.types[row] != lossIndex {
+		if b.types[row] != LossType {
 			size += int(b.payloads[row].size)
 		}
 	}
 	clone.Data = make([]byte, 0, size)
 	for row := from; row < to; row++ {
-		if b.types[row] != lossIndex {
+		if b.types[row] != LossType {
 			clone.payloads[row-from].offset = uint32(len(clone.Data))
-			clone.Data = append(clone.Data, b.payload(row)...)
+			clone.Data = append(clone.Data, b.Payload(row)...)
 		}
 	}
 	return clone
@@ -84,22 +84,16 @@ func (b *Block) footprint() int64 {
 		4*(cap(b.origins)+cap(b.pids)+cap(b.successors)) + 2*cap(b.types) + cap(b.hidden))
 }
 
-func (b *Block) payload(row int) []byte {
-	at := b.payloads[row]
-	end := at.offset + at.size
-	return b.Data[at.offset:end:end]
-}
-
 func (b *Block) lossCount(row int) uint64 {
 	return uint64(b.payloads[row].offset)<<32 | uint64(b.payloads[row].size)
 }
 
 func (b *Block) event(row int, lane Lane) model.Event {
-	if b.types[row] == lossIndex {
+	if b.types[row] == LossType {
 		return model.Loss(b.times[row], lane.CPU, b.lossCount(row))
 	}
 	return model.Event{
 		Time: b.times[row], CPU: lane.CPU, PID: b.pids[row],
-		Type: lane.Stream.Types[b.types[row]], Payload: b.payload(row),
+		Type: lane.Stream.Types[b.types[row]], Payload: b.Payload(row),
 	}
 }

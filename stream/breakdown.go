@@ -64,7 +64,7 @@ func (a *account) addRows(b *Block, cpu int) {
 	share := shareOf(a.cpus, cpu)
 	for i, index := range b.types {
 		var events int64
-		if index != lossIndex && b.shows(i) && a.span.Contains(b.times[i]) {
+		if index != LossType && b.shows(i) && a.span.Contains(b.times[i]) {
 			events = 1
 			a.types[index]++
 		}

@@ -137,7 +137,7 @@ func (c *canvas) join(s *summary) {
 func (c *canvas) drawRows(b *Block, from, to int) {
 	for row := from; row < to; {
 		key, before := b.keys[row], b.keys[max(row-1, from)]
-		if b.types[row] == lossIndex {
+		if b.types[row] == LossType {
 			c.markLost(before, key)
 			row++
 			continue
@@ -164,7 +164,7 @@ func (c *canvas) drawWithin(pixel *Pixel, b *Block, row, to int, limit model.Tim
 	types, pids, successors := b.types[:len(keys)], b.pids[:len(keys)], b.successors[:len(keys)]
 	var busy, longest, passed model.Time
 	drawn := c.drawn
-	for row++; row < len(keys) && keys[row] < limit && types[row] != lossIndex; row++ {
+	for row++; row < len(keys) && keys[row] < limit && types[row] != LossType; row++ {
 		pid, length := pids[row], keys[row]-keys[row-1]
 		if successors[row-1] != pid || !drawn.includes(pid) {
 			continue

@@ -23,6 +23,7 @@ type contents struct {
 	// hasSwitch and allRows tell of the whole block, hidden rows too.
 	hasSwitch bool
 	allRows   int
+	outline   outline
 }
 
 // census counts the shown rows of one block.
@@ -39,7 +40,7 @@ type census struct {
 
 func (c *census) take(b *Block, typeCount int) *contents {
 	c.reset(typeCount)
-	found := &contents{times: model.NoTime(), hasSwitch: b.hasSwitch, allRows: b.len()}
+	found := &contents{times: model.NoTime(), hasSwitch: b.hasSwitch, allRows: b.Len(), outline: b.outline}
 	if len(b.hidden) == 0 {
 		c.takeAll(b, found)
 	} else {
@@ -47,7 +48,7 @@ func (c *census) take(b *Block, typeCount int) *contents {
 	}
 	found.types = slices.Clone(c.types)
 	if c.losses > 0 {
-		found.types = append(found.types, lossIndex)
+		found.types = append(found.types, LossType)
 	}
 	if found.manyTasks = len(c.pids) > maxListedTasks; !found.manyTasks {
 		found.pids = slices.Clone(c.pids)
@@ -74,7 +75,7 @@ func (c *census) takeAll(b *Block, found *contents) {
 	for _, t := range b.times {
 		first, last = min(first, t), max(last, t)
 	}
-	found.rows, found.times = b.len(), model.Span{First: first, Last: last}
+	found.rows, found.times = b.Len(), model.Span{First: first, Last: last}
 	targets := b.switchTargets()[:len(b.pids)]
 	for i, pid := range b.pids {
 		// A row's target is nearly always the next row's task.
@@ -82,13 +83,13 @@ func (c *census) takeAll(b *Block, found *contents) {
 			c.list(targets[i])
 		}
 	}
-	c.count(b, 0, b.len())
+	c.count(b, 0, b.Len())
 }
 
 func (c *census) count(b *Block, from, to int) {
 	counts := c.counts
 	for i, index := range b.types[from:to] {
-		if index == lossIndex {
+		if index == LossType {
 			c.losses, c.lost = c.losses+1, addLost(c.lost, int64(min(b.lossCount(from+i), math.MaxInt64)))
 		} else if counts[index]++; counts[index] == 1 {
 			c.types = append(c.types, index)

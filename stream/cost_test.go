@@ -2,6 +2,7 @@ package stream
 
 import (
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -79,19 +80,18 @@ func TestARowJumpDecodesFewBlocksALane(t *testing.T) {
 }
 
 func TestTheCacheStaysWithinItsBudget(t *testing.T) {
-	const budget = 200 << 10
-	source := steadySource(100, 200, 10)
-	v := NewView([]*Stream{streamOf("top", source)}, Options{Memory: budget})
-	v.cache.least = 0
-	indexed(t, v)
-	for row := int64(0); row < v.RowCount(); row += 200 {
+	source := steadySource(12, 10, 10)
+	for _, records := range source.blocks {
+		records[9].id = strings.Repeat("1", 1<<20)
+	}
+	v := indexed(t, NewView([]*Stream{streamOf("top", source)}, Options{Memory: 10 << 20}))
+	assert.Equal(t, v.Budget().Size()-v.parts[0].resident.Load(), v.Budget().Room())
+	require.Len(t, v.Rows(0, 1), 1)
+	source.decodes.Store(0)
+	require.Len(t, v.Rows(0, 1), 1)
+	assert.Zero(t, source.decodes.Load())
+	for row := int64(0); row < v.RowCount(); row += 10 {
 		require.Len(t, v.Rows(row, 1), 1)
-		var held int64
-		for _, entry := range v.cache.entries.Values() {
-			held += entry.rows.footprint()
-		}
-		require.Positive(t, held)
-		require.LessOrEqual(t, held+v.parts[0].resident.Load(), int64(budget))
 	}
 	source.decodes.Store(0)
 	assert.Equal(t, []string{"top 0 0 1 0"}, linesOfRows(v.Rows(0, 1)))

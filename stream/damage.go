@@ -67,7 +67,7 @@ func (v *View) Damage() []error {
 // add takes what was decoded of the block, and its summary if it was indexed before.
 func (d *damage) add(lane Lane, block int, b *Block, known *summary, cause error) {
 	key := faultKey{lane.CPU, block, cause.Error()}
-	if b.len() == 0 {
+	if b.Len() == 0 {
 		key.block = -1
 	}
 	d.mu.Lock()
@@ -77,7 +77,7 @@ func (d *damage) add(lane Lane, block int, b *Block, known *summary, cause error
 	}
 	met := fault{Lane: lane, block: block, cause: cause}
 	// Rows that were there before are still drawn, so no gap would show their loss.
-	if known == nil || known.contents.allRows == b.len() {
+	if known == nil || known.contents.allRows == b.Len() {
 		met.holes = b.holeSpans()
 	}
 	if d.faults == nil {
@@ -100,7 +100,7 @@ func (d *damage) list() []fault {
 
 func (b *Block) holeSpans() (spans []model.Span) {
 	const mostInABlock = 64
-	if b.len() == 0 {
+	if b.Len() == 0 {
 		return []model.Span{model.AllTime()}
 	}
 	rows := slices.Compact(b.holes)
@@ -112,7 +112,7 @@ func (b *Block) holeSpans() (spans []model.Span) {
 		if row > 0 {
 			span.First = b.keys[row-1]
 		}
-		if row < b.len() {
+		if row < b.Len() {
 			span.Last = b.keys[row]
 		}
 		spans = append(spans, span)

@@ -90,7 +90,7 @@ func TestASourceThatChangesIsDamage(t *testing.T) {
 }
 
 func TestAbsurdLossCountsDoNotWrap(t *testing.T) {
-	loss := record{kind: lossIndex, lost: math.MaxUint64}
+	loss := record{kind: LossType, lost: math.MaxUint64}
 	v := indexed(t, viewOf(&memorySource{blocks: [][]record{{loss, loss}, {loss}}}))
 	assert.EqualValues(t, int64(math.MaxInt64), v.Totals().Lost)
 }

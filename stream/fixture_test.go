@@ -57,7 +57,7 @@ func (s *memorySource) Blocks() int { return len(s.blocks) - int(s.unborn.Load()
 func (s *memorySource) Decode(block int, into *Block) error {
 	s.decodes.Add(1)
 	for _, r := range s.blocks[block] {
-		if r.kind == lossIndex {
+		if r.kind == LossType {
 			into.AddLoss(r.time, r.lost)
 			continue
 		}
@@ -121,7 +121,7 @@ func (f fact) shownTime() model.Time { return f.time.Add(f.offset) }
 
 func (f fact) line() string {
 	text := f.id
-	if f.kind == lossIndex {
+	if f.kind == LossType {
 		loss := model.Loss(0, 0, f.lost)
 		text = loss.Text()
 	}
@@ -192,9 +192,6 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 
 func newWorld(seed uint64, faults clockFaults) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, uint64(faults))), view: NewView(nil, Options{}), faults: faults}
-	if seed%3 == 0 {
-		w.view.cache.room, w.view.cache.least = 0, 4<<10
-	}
 	start, pace := pick[model.Time](w.Rand, 0, -5000, -1<<50, 1<<61), pick[int64](w.Rand, 2, 50, 1<<20)
 	for i := range 1 + w.IntN(3) {
 		sources, switches := make([]*memorySource, w.IntN(4)), w.IntN(4) > 0
@@ -225,7 +222,7 @@ func (w *world) newSource(now model.Time, pace int64, switches bool) *memorySour
 			r := record{time: now, pid: running, id: strconv.Itoa(w.nextID)}
 			switch chance := w.IntN(50); {
 			case chance == 0:
-				r = record{time: now, kind: lossIndex, pid: model.NoPID, lost: w.Uint64N(3)}
+				r = record{time: now, kind: LossType, pid: model.NoPID, lost: w.Uint64N(3)}
 			case chance == 1:
 				r.kind = rare
 			case chance == 2:
@@ -305,8 +302,8 @@ func (w *world) stretches(lane int) (all []stretch) {
 		running = rows[0].pid
 	}
 	for _, f := range rows {
-		if f.kind == lossIndex || f.pid == running {
-			all = append(all, stretch{since, f.blockKey, f.pid, f.kind == lossIndex})
+		if f.kind == LossType || f.pid == running {
+			all = append(all, stretch{since, f.blockKey, f.pid, f.kind == LossType})
 		}
 		since, running = f.blockKey, f.successor
 	}

@@ -17,22 +17,7 @@ import (
 // from there. Damage is no error: see [View.Damage].
 func (v *View) Index(ctx context.Context) error {
 	var workers sync.WaitGroup
-	work := func(claim func() (job, bool)) {
-		s := borrowScratch()
-		defer s.release()
-		names := new(nameTeller)
-		defer names.tell(false)
-		for ctx.Err() == nil {
-			next, ok := claim()
-			if !ok {
-				return
-			}
-			names.begin(next.lane.Stream.Tasks)
-			for block := next.from; block < next.to; block++ {
-				next.lane.indexBlock(block, s, names, block+1 == next.to)
-			}
-		}
-	}
+	work := func(claim func() (job, bool)) { indexClaimed(ctx, claim) }
 	plan := &schedule{lanes: v.lanes}
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() { work(plan.claim) })
@@ -47,6 +32,24 @@ func (v *View) Index(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// indexClaimed indexes the blocks that claim returns, until it has no more.
+func indexClaimed(ctx context.Context, claim func() (job, bool)) {
+	s := borrowScratch()
+	defer s.release()
+	names := new(nameTeller)
+	defer names.tell(false)
+	for ctx.Err() == nil {
+		next, ok := claim()
+		if !ok {
+			return
+		}
+		names.begin(next.lane.Stream.Tasks)
+		for block := next.from; block < next.to; block++ {
+			next.lane.indexBlock(block, s, names, block+1 == next.to)
+		}
+	}
 }
 
 // Focus tells [View.Index] which times to read first.
@@ -74,6 +77,11 @@ func (t *track) indexBlock(block int, s *scratch, names *nameTeller, last bool) 
 	if last {
 		names.end()
 	}
+	t.publish(block, made, s)
+}
+
+// publish adds a claimed block's summary, which was made in s, to the index.
+func (t *track) publish(block int, made *summary, s *scratch) {
 	t.index.tally.add(made, &s.census)
 	t.index.reserve(t.forest.put(block, made, &s.canvas))
 	t.finish(block, made.span)
@@ -86,8 +94,12 @@ func (t *track) summarize(block int, s *scratch, names *nameLog) *summary {
 		s.census.reset(0)
 		return made
 	}
-	b := t.decode(block, s, names)
-	made := s.canvas.summarizeRows(b, 0, b.len())
+	return t.summarizeDecoded(t.decode(block, s, names), s)
+}
+
+func (t *track) summarizeDecoded(b *Block, s *scratch) *summary {
+	s.canvas.drawn = t.index.drawn
+	made := s.canvas.summarizeRows(b, 0, b.Len())
 	made.contents = s.census.take(b, len(t.Stream.Types))
 	return made
 }

@@ -35,11 +35,11 @@ func (t placedTrack) losses(ctx context.Context) (found []Loss) {
 		if known == nil || known.span.Empty() {
 			continue
 		}
-		if slices.Contains(known.contents.types, lossIndex) {
+		if slices.Contains(known.contents.types, LossType) {
 			b := root.read(block, s, nil)
 			b.raiseKeys(before)
 			for row, key := range b.keys {
-				if b.types[row] == lossIndex {
+				if b.types[row] == LossType {
 					found = append(found, Loss{t.Lane, model.Span{First: before, Last: key}.Shift(t.offset)})
 				}
 				before = key

@@ -109,7 +109,7 @@ type verdict struct {
 // judge takes the row that the events will be put in to be checked.
 func (m *matcher) judge(lane Lane, index TypeIndex, row *Row) verdict {
 	eventType, passes := lossType(), m.losses
-	if index != lossIndex {
+	if index != LossType {
 		eventType, passes = lane.Stream.Types[index], m.types == nil || m.types[index]
 	}
 	var left verdict
@@ -178,10 +178,10 @@ func (s *sieve) hide(m *matcher, b *Block, lane Lane) {
 	if s.verdicts = s.verdicts[:0]; usesNames {
 		s.names = nameCache{}
 	}
-	b.hidden = slices.Grow(b.hidden[:0], b.len())[:b.len()]
+	b.hidden = slices.Grow(b.hidden[:0], b.Len())[:b.Len()]
 	if m.onlyLimitsTypes() {
 		for i, index := range b.types {
-			b.hidden[i] = index == lossIndex && !m.losses || index != lossIndex && !m.types[index]
+			b.hidden[i] = index == LossType && !m.losses || index != LossType && !m.types[index]
 		}
 		return
 	}
@@ -194,7 +194,7 @@ func (s *sieve) hide(m *matcher, b *Block, lane Lane) {
 		}
 		if passes && len(left.filters)+len(m.texts)+len(m.searches) > 0 {
 			s.row.Event, s.row.Stream, s.row.Comm, s.row.recorded = b.event(i, lane), lane.Stream, "", b.times[i]
-			if usesNames && index != lossIndex {
+			if usesNames && index != LossType {
 				s.row.Comm = s.names.name(lane.Stream.Tasks, s.row.PID, s.row.Time)
 			}
 			passes = s.passesRow(m, left)

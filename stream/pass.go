@@ -87,7 +87,7 @@ func (v *View) Count(ctx context.Context, progress Progress) (int64, error) {
 		}
 		b, events := lane.decode(block, s, nil), int64(0)
 		for i, index := range b.types {
-			if index != lossIndex && b.shows(i) {
+			if index != LossType && b.shows(i) {
 				events++
 			}
 		}

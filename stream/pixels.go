@@ -15,7 +15,10 @@ const closeUpRows = 128
 type closeUp struct {
 	rows   *Block
 	forest *forest
+	size   int64
 }
+
+func (c *closeUp) Size() int64 { return c.size }
 
 // Pixels fills pixels, which must be at least as long as the grid has columns,
 // with what happened on a lane. No event or run is too rare or short to show.
@@ -65,9 +68,9 @@ func (c *canvas) drawCloseUp(near *closeUp) {
 
 // closeUp returns nil if the block is not at hand and there is no time to decode it.
 func (t *track) closeUp(ctx context.Context, block int) *closeUp {
-	key := cacheKey{track: t.id, block: block, kind: closeUpEntry}
-	if entry, ok := t.index.cache.get(key); ok {
-		return entry.closeUp
+	key := t.cacheKey(block, closeUpPart)
+	if near, ok := t.index.pool.Get(key).(*closeUp); ok {
+		return near
 	}
 	// With every core busy, a context's own timer can fire a frame late.
 	if deadline, set := ctx.Deadline(); ctx.Err() != nil || set && time.Now().After(deadline) {
@@ -77,12 +80,12 @@ func (t *track) closeUp(ctx context.Context, block int) *closeUp {
 	defer s.release()
 	b := t.decode(block, s, nil)
 	s.canvas.drawn = t.index.drawn
-	near := &closeUp{rows: b.cloneActivity(), forest: newForest((b.len() + closeUpRows - 1) / closeUpRows)}
-	size := near.rows.footprint()
-	for from := 0; from < b.len(); from += closeUpRows {
-		leaf := s.canvas.summarizeRows(b, from, min(from+closeUpRows, b.len()))
-		size += near.forest.put(from/closeUpRows, leaf, &s.canvas)
+	near := &closeUp{rows: b.cloneActivity(), forest: newForest((b.Len() + closeUpRows - 1) / closeUpRows)}
+	near.size = near.rows.footprint()
+	for from := 0; from < b.Len(); from += closeUpRows {
+		leaf := s.canvas.summarizeRows(b, from, min(from+closeUpRows, b.Len()))
+		near.size += near.forest.put(from/closeUpRows, leaf, &s.canvas)
 	}
-	t.index.cache.put(key, cacheEntry{closeUp: near, size: size, owner: t.index.resident})
+	t.index.pool.Put(key, near)
 	return near
 }

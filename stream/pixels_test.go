@@ -34,7 +34,7 @@ func (w *world) requirePixels(t *testing.T, v *View, shown func(fact) bool, draw
 			for x, got := range pixelsOf(t, v, lane, grid) {
 				column, events := grid.before(v.lanes[lane].offset).Column(x), uint32(0)
 				for i := range rows {
-					if rows[i].kind != lossIndex && column.Contains(rows[i].blockKey) {
+					if rows[i].kind != LossType && column.Contains(rows[i].blockKey) {
 						events++
 					}
 				}
@@ -149,7 +149,7 @@ func TestPendingMarksWhatIsNotIndexed(t *testing.T) {
 	}
 	index := func(block int) {
 		lane := v.lanes[0]
-		lane.take(slices.IndexFunc(lane.gaps, func(g gap) bool { return g.to > block }), block, block+1)
+		lane.take(slices.IndexFunc(lane.backlog, func(g unclaimed) bool { return g.to > block }), block, block+1)
 		lane.indexBlock(block, new(scratch), new(nameTeller), true)
 	}
 	whole := NewGrid(0, 128, 8)

@@ -87,7 +87,7 @@ func (r *rounds) next(ctx context.Context, into *round) {
 			s.block.raiseKeys(f.reached)
 			f.weight = len(s.block.Data)
 			into.names = append(into.names, namesOf{f.lane.Stream.Tasks, seen[i]})
-			if s.block.len() > 0 {
+			if s.block.Len() > 0 {
 				f.queue = append(f.queue, s)
 			} else {
 				into.spent = append(into.spent, s)

@@ -3,6 +3,7 @@ package stream
 import (
 	"slices"
 
+	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -11,11 +12,27 @@ import (
 // copying whole blocks would take longer than decoding them.
 const pageRows = 64
 
+// The parts of a block that are cached. Its pages follow firstPagePart.
+const (
+	orderPart = iota
+	closeUpPart
+	firstPagePart
+)
+
+func (t *track) cacheKey(block, part int) budget.Key {
+	return budget.Key{Owner: t.index.owner, Item: int64(block), Part: int64(t.position)<<32 | int64(part)}
+}
+
+// cachedRows is some columns of a block, as an entry of the pool.
+type cachedRows struct{ *Block }
+
+func (c cachedRows) Size() int64 { return c.footprint() }
+
 // orderOf returns the keys and origins of the rows that the view shows of one block.
 func (t *track) orderOf(block int) *Block {
-	key := cacheKey{track: t.id, block: block, kind: orderEntry}
-	if entry, ok := t.index.cache.get(key); ok {
-		return entry.rows
+	key := t.cacheKey(block, orderPart)
+	if order, ok := t.index.pool.Get(key).(cachedRows); ok {
+		return order.Block
 	}
 	s := borrowScratch()
 	defer s.release()
@@ -25,7 +42,7 @@ func (t *track) orderOf(block int) *Block {
 	// Until the blocks before it are indexed, a block's keys are not final.
 	if numbered, _ := t.snapshot(); block <= len(numbered.ends) {
 		order.raiseKeys(numbered.floor(block))
-		t.index.cache.put(key, cacheEntry{rows: order, size: order.footprint(), owner: t.index.resident})
+		t.index.pool.Put(key, cachedRows{order})
 	}
 	return order
 }
@@ -49,22 +66,22 @@ func (t placedTrack) fetch(slots []slot) []Row {
 		decoded *Block
 	)
 	for _, p := range slots {
-		key := cacheKey{track: root.id, block: p.block, page: p.origin / pageRows, kind: pageEntry}
-		entry, ok := t.index.cache.get(key)
+		number := p.origin / pageRows
+		key := root.cacheKey(p.block, firstPagePart+number)
+		page, ok := t.index.pool.Get(key).(cachedRows)
 		if !ok {
 			if decoded == nil {
 				s := borrowScratch()
 				defer s.release()
 				decoded = t.read(p.block, s, nil)
 			}
-			page := decoded.cloneRows(key.page*pageRows, (key.page+1)*pageRows)
-			entry = cacheEntry{rows: page, size: page.footprint(), owner: root.index.resident}
-			t.index.cache.put(key, entry)
+			page.Block = decoded.cloneRows(number*pageRows, (number+1)*pageRows)
+			t.index.pool.Put(key, page)
 		}
-		if p.origin%pageRows >= entry.rows.len() {
+		if p.origin%pageRows >= page.Len() {
 			break
 		}
-		rows = append(rows, t.row(entry.rows.event(p.origin%pageRows, t.Lane), p))
+		rows = append(rows, t.row(page.event(p.origin%pageRows, t.Lane), p))
 	}
 	return rows
 }

@@ -29,7 +29,7 @@ func (w *world) someSelection(t *testing.T) (model.Selection, func(fact) bool) {
 	case 4:
 		return model.Selection{PIDs: []model.PID{3, 0}}, func(f fact) bool { return f.pid == 0 || f.pid == 3 }
 	case 5:
-		return model.Selection{Events: []string{"test:sw*", "lost_events"}}, func(f fact) bool { return f.kind == switched || f.kind == lossIndex }
+		return model.Selection{Events: []string{"test:sw*", "lost_events"}}, func(f fact) bool { return f.kind == switched || f.kind == LossType }
 	case 6:
 		return model.Selection{Text: "1"}, func(f fact) bool { return strings.Contains(f.id, "1") }
 	default:
@@ -57,7 +57,7 @@ func checkSelections(t *testing.T, w *world) {
 		want := Totals{Span: model.NoTime()}
 		for _, f := range facts {
 			want.Span = want.Span.Union(model.Span{First: f.shownTime(), Last: f.shownTime()})
-			if want.Lost += int64(f.lost); f.kind == lossIndex {
+			if want.Lost += int64(f.lost); f.kind == LossType {
 				want.Losses++
 			} else {
 				want.Events++

@@ -73,10 +73,10 @@ type Source interface {
 type TypeIndex uint16
 
 // MaxTypes is the greatest length of [Stream.Types].
-const MaxTypes = int(lossIndex)
+const MaxTypes = int(LossType)
 
-// lossIndex marks the rows that are losses.
-const lossIndex TypeIndex = 1<<16 - 1
+// LossType is the type of the rows that are losses.
+const LossType TypeIndex = 1<<16 - 1
 
 // UnitOf returns the unit for times that the streams share: ticks if all those
 // with events count ticks, and otherwise nanoseconds.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -23,10 +24,10 @@ type streamIndex struct {
 	// growing is held while new blocks are taken in.
 	growing sync.Mutex
 
-	cache  *cache
+	pool   *budget.Pool
+	owner  budget.Owner
 	damage *damage
-	// resident is the bytes that the summaries take out of the budget. It also
-	// stands for the index in the cache.
+	// resident is the bytes that the summaries take out of the budget.
 	resident *atomic.Int64
 }
 
@@ -41,18 +42,22 @@ func (d drawnTasks) includes(pid model.PID) bool {
 	return pid != model.NoPID && (!d.limited || pid == d.only)
 }
 
-func newStreamIndex(s *Stream, c *cache) *streamIndex {
-	index := emptyIndex(s, c, &damage{})
+func newStreamIndex(s *Stream, pool *budget.Pool) *streamIndex {
+	index := emptyIndex(s, pool, &damage{})
 	for _, cpu := range s.CPUs {
 		index.addTrack(cpu.Number, cpu.Source, nil)
 	}
 	return index
 }
 
-func emptyIndex(s *Stream, c *cache, d *damage) *streamIndex {
-	index := &streamIndex{stream: s, tally: newTally(), cache: c, damage: d, resident: new(atomic.Int64)}
+func emptyIndex(s *Stream, pool *budget.Pool, d *damage) *streamIndex {
+	index := &streamIndex{stream: s, tally: newTally(), pool: pool, owner: pool.NewOwner(), damage: d, resident: new(atomic.Int64)}
 	// Filters and searches come and go, and nobody has to say when.
-	runtime.AddCleanup(index, c.forget, index.resident)
+	resident := index.resident
+	runtime.AddCleanup(index, func(owner budget.Owner) {
+		pool.Forget(owner)
+		pool.Reserve(-resident.Load())
+	}, index.owner)
 	return index
 }
 
@@ -63,7 +68,7 @@ func (p part) narrowed(selection model.Selection, conditions *matcher, drawn dra
 		own := selection.Span.Shift(-p.offset)
 		selection.Span = &own
 	}
-	index := emptyIndex(p.stream, p.cache, p.damage)
+	index := emptyIndex(p.stream, p.pool, p.damage)
 	index.matcher, index.drawn = conditions.and(p.stream, selection), drawn
 	for _, parent := range p.tracks {
 		if allows(selection.CPUs, parent.CPU) {
@@ -75,13 +80,18 @@ func (p part) narrowed(selection model.Selection, conditions *matcher, drawn dra
 
 func (index *streamIndex) addTrack(cpu int, source Source, parent *track) {
 	lane := &track{
-		Lane: Lane{index.stream, cpu}, index: index, id: index.cache.newID(),
+		Lane: Lane{index.stream, cpu}, index: index, position: len(index.tracks),
 		source: source, parent: parent, focus: model.NoTime(),
+	}
+	if parent != nil {
+		lane.finder = parent.finder
+	} else {
+		lane.finder = newGapFinder()
 	}
 	blocks := lane.available()
 	lane.forest, lane.idle.L = newForest(blocks), &lane.mu
 	if blocks > 0 {
-		lane.gaps = []gap{{0, blocks, model.AllTime()}}
+		lane.backlog = []unclaimed{{0, blocks, model.AllTime()}}
 	}
 	index.tracks = append(index.tracks, lane)
 	index.waiting.Add(int64(blocks))
@@ -90,7 +100,7 @@ func (index *streamIndex) addTrack(cpu int, source Source, parent *track) {
 
 func (index *streamIndex) reserve(bytes int64) {
 	index.resident.Add(bytes)
-	index.cache.reserve(bytes)
+	index.pool.Reserve(bytes)
 }
 
 // span returns the times that the index's conditions allow.

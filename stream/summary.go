@@ -54,7 +54,7 @@ func (s *summary) busyUnit() float64 { return float64(uint64(1)<<s.shift) / full
 func (s *summary) footprint() int64 {
 	size := int(unsafe.Sizeof(*s)) + cap(s.buckets)*int(unsafe.Sizeof(bucket{}))
 	if c := s.contents; c != nil {
-		size += int(unsafe.Sizeof(*c)) + 2*cap(c.types) + 4*cap(c.pids)
+		size += int(unsafe.Sizeof(*c)) + 2*cap(c.types) + 4*cap(c.pids) + cap(c.outline.gaps)*int(unsafe.Sizeof(laneGap{}))
 	}
 	return int64(size)
 }
@@ -62,7 +62,7 @@ func (s *summary) footprint() int64 {
 // blank returns a block's summary for a view that draws nothing of it.
 func (s *summary) blank() *summary {
 	empty := *s
-	empty.contents = &contents{times: model.NoTime(), hasSwitch: s.contents.hasSwitch, allRows: s.contents.allRows}
+	empty.contents = &contents{times: model.NoTime(), hasSwitch: s.contents.hasSwitch, allRows: s.contents.allRows, outline: s.contents.outline}
 	empty.buckets, empty.shift = nil, 0
 	return &empty
 }
@@ -85,7 +85,7 @@ func (c *canvas) summarizeRows(b *Block, from, to int) *summary {
 	}
 	s := &summary{
 		span:     model.Span{First: b.keys[from], Last: b.keys[to-1]},
-		firstPID: b.pids[from], lastPID: b.successors[to-1], startsWithLoss: b.types[from] == lossIndex,
+		firstPID: b.pids[from], lastPID: b.successors[to-1], startsWithLoss: b.types[from] == LossType,
 	}
 	c.beginSummary(s)
 	c.drawRows(b, from, to)

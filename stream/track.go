@@ -11,23 +11,25 @@ import (
 type track struct {
 	Lane
 	index *streamIndex
-	// id names the track in the cache, which must not keep it alive.
-	id     uint64
-	source Source
+	// position is the track's among those of its index.
+	position int
+	source   Source
 	// parent is the same lane in the index that this one narrows.
 	parent *track
 	forest *forest
+	// finder is shared with the tracks that narrow this one.
+	finder *gapFinder
 
 	mu       sync.Mutex
 	numbered numbering
-	gaps     []gap
+	backlog  []unclaimed
 	focus    model.Span
 	// claimed counts the blocks being indexed, and idle signals that there are none.
 	claimed int
 	idle    sync.Cond
 }
 
-// numbering gives row numbers to the blocks indexed without a gap from the
+// numbering gives row numbers to the blocks indexed in a row from the
 // start of a lane. It only grows, so a copy stays valid.
 type numbering struct {
 	// ends holds, for each block, the number of rows up to its end.
@@ -150,9 +152,11 @@ func (t *track) read(block int, s *scratch, names *nameLog) *Block {
 	}
 	err := t.source.Decode(block, b)
 	b.complete()
-	if err == nil && known != nil && (known.contents.allRows != b.len() || known.span != b.keySpan()) {
+	b.changed = known != nil && (known.contents.allRows != b.Len() || known.span != b.keySpan())
+	if err == nil && b.changed {
 		err = errChanged
 	}
+	b.outline.gaps = b.findGaps(err)
 	if err != nil {
 		t.index.damage.add(t.Lane, block, b, known, err)
 	}

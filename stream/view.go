@@ -3,6 +3,7 @@ package stream
 import (
 	"slices"
 
+	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -18,7 +19,7 @@ type View struct {
 	// unselected are the lanes of other streams that can still tell the names of
 	// the selected lanes' tasks.
 	unselected []placedTrack
-	cache      *cache
+	pool       *budget.Pool
 }
 
 // part is one stream's index, as a view places it in time.
@@ -48,14 +49,14 @@ type Lane struct {
 
 // NewView returns a view of all the events of the streams.
 func NewView(streams []*Stream, options Options) *View {
-	return (&View{cache: newCache(options.Memory)}).With(streams)
+	return (&View{pool: budget.NewPool(options.Memory)}).With(streams)
 }
 
 // With returns a view of v's streams and some more.
 func (v *View) With(streams []*Stream) *View {
 	parts := slices.Clone(v.parts)
 	for _, s := range streams {
-		parts = append(parts, part{streamIndex: newStreamIndex(s, v.cache)})
+		parts = append(parts, part{streamIndex: newStreamIndex(s, v.pool)})
 	}
 	return v.of(parts)
 }
@@ -92,7 +93,7 @@ func (v *View) Shift(offset model.Time) *View {
 }
 
 func (v *View) of(parts []part) *View {
-	made := &View{parts: parts, cache: v.cache}
+	made := &View{parts: parts, pool: v.pool}
 	for _, p := range parts {
 		for _, lane := range p.tracks {
 			made.lanes = append(made.lanes, placedTrack{lane, p.offset})
@@ -179,3 +180,12 @@ func (v *View) TaskName(s *Stream, pid model.PID, t model.Time) string {
 	p, _ := v.partOf(s)
 	return s.Tasks.Name(pid, t.Add(-p.offset))
 }
+
+// Offset returns the view's time minus that of one of its streams.
+func (v *View) Offset(s *Stream) model.Time {
+	p, _ := v.partOf(s)
+	return p.offset
+}
+
+// Budget returns the memory that the view shares with those related to it.
+func (v *View) Budget() *budget.Pool { return v.pool }

@@ -43,7 +43,7 @@ func TestVisitEqualsBruteForce(t *testing.T) {
 }
 
 func (f fact) typeName() string {
-	if f.kind == lossIndex {
+	if f.kind == LossType {
 		return "lost_events"
 	}
 	return f.stream.Types[f.kind].Name
@@ -77,7 +77,7 @@ func TestLossesEqualBruteForce(t *testing.T) {
 		for lane := range w.sources {
 			facts := w.lane(lane)
 			for i, f := range facts {
-				if f.kind != lossIndex {
+				if f.kind != LossType {
 					continue
 				}
 				before := model.MaxTime
@@ -158,20 +158,11 @@ func TestRecordedUndoesAnyShift(t *testing.T) {
 
 func TestReserveSharesOneBudget(t *testing.T) {
 	v := NewView([]*Stream{streamOf("top", steadySource(20, 100, 1))}, Options{Memory: 1 << 20})
-	v.cache.least = 0
 	assert.False(t, v.Reserve(3<<18+1), "a quarter is spared")
-	v.cache.spared = 0
-	require.Len(t, indexed(t, v).Rows(0, 2000), 2000)
-	room := v.cache.room
-	require.Positive(t, v.cache.used)
-
-	assert.True(t, v.Shift(5).Reserve(room-10))
-	assert.Zero(t, v.cache.used, "decoded blocks make way")
-	assert.False(t, v.Only(nil).Reserve(11))
-	assert.True(t, v.Reserve(10))
-	assert.Len(t, v.Rows(0, 2000), 2000)
-	assert.True(t, v.Reserve(-room))
-	assert.Equal(t, room, v.cache.room)
+	assert.True(t, v.Shift(5).Reserve(3<<18))
+	assert.False(t, v.Only(nil).Reserve(1))
+	assert.True(t, v.Reserve(-3<<18))
+	assert.EqualValues(t, 1<<20, v.Budget().Room())
 }
 
 func TestAVisitedRowIsTheSameAsItsListedOne(t *testing.T) {

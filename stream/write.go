@@ -125,11 +125,11 @@ func (w *roundWriter) formatRows(b *batch) {
 func (t *placedTrack) fill(row *Row, b *Block, index int, names []cachedName) {
 	row.Stream, row.recorded = t.Stream, b.times[index]
 	row.block, row.origin, row.key = b.number, b.origin(index), b.keys[index]
-	if b.types[index] == lossIndex {
+	if b.types[index] == LossType {
 		row.Event, row.Comm = b.event(index, t.Lane), ""
 	} else {
 		// Field by field, since a whole Event would be built aside and then copied.
-		row.CPU, row.PID, row.Type, row.Payload = t.CPU, b.pids[index], t.Stream.Types[b.types[index]], b.payload(index)
+		row.CPU, row.PID, row.Type, row.Payload = t.CPU, b.pids[index], t.Stream.Types[b.types[index]], b.Payload(index)
 		row.Comm = names[int(row.PID)&(len(names)-1)].of(t.Stream.Tasks, row.PID, row.recorded)
 	}
 	row.Time = row.recorded.Add(t.offset)

@@ -6,16 +6,16 @@ import (
 	"github.com/tracefin/tracefin/model"
 )
 
-// gap is a run of a lane's blocks that nobody has claimed. A block's times are
-// unknown until it is decoded, so a gap has only the bounds that its neighbours
+// unclaimed is a run of a lane's blocks that nobody has claimed. A block's times are
+// unknown until it is decoded, so a run has only the bounds that its neighbours
 // give, and a span inside it is found by bisection.
-type gap struct {
+type unclaimed struct {
 	from, to int
 	bounds   model.Span
 }
 
-func (g gap) overlaps(span model.Span) bool {
-	// Bounds cross where time stepped backwards: the gap may then be anywhere between.
+func (g unclaimed) overlaps(span model.Span) bool {
+	// Bounds cross where time stepped backwards: the run may then be anywhere between.
 	return span.Overlaps(model.Span{First: min(g.bounds.First, g.bounds.Last), Last: max(g.bounds.First, g.bounds.Last)})
 }
 
@@ -25,12 +25,12 @@ func (t *track) setFocus(span model.Span) {
 	t.focus = span
 }
 
-// nextGap returns the position of the gap to take from, or -1, and the span
+// nextRange returns the position of the run to take from, or -1, and the span
 // that it is wanted for. The caller holds the lock.
-func (t *track) nextGap() (position int, wanted model.Span) {
+func (t *track) nextRange() (position int, wanted model.Span) {
 	allowed := t.index.span()
 	for _, wanted = range [...]model.Span{t.focus, allowed} {
-		position = slices.IndexFunc(t.gaps, func(g gap) bool { return g.overlaps(wanted) && g.overlaps(allowed) })
+		position = slices.IndexFunc(t.backlog, func(g unclaimed) bool { return g.overlaps(wanted) && g.overlaps(allowed) })
 		if position >= 0 {
 			break
 		}
@@ -42,11 +42,11 @@ func (t *track) nextGap() (position int, wanted model.Span) {
 func (t *track) peek() (start model.Time, inFocus, waiting bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	i, wanted := t.nextGap()
+	i, wanted := t.nextRange()
 	if i < 0 {
 		return 0, false, false
 	}
-	return t.gaps[i].bounds.First, wanted == t.focus, true
+	return t.backlog[i].bounds.First, wanted == t.focus, true
 }
 
 // claim takes up to so many blocks in a row, or one alone to bisect with or to
@@ -54,11 +54,11 @@ func (t *track) peek() (start model.Time, inFocus, waiting bool) {
 func (t *track) claim(most int) (from, to int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	i, wanted := t.nextGap()
+	i, wanted := t.nextRange()
 	if i < 0 {
 		return 0, 0
 	}
-	found := t.gaps[i]
+	found := t.backlog[i]
 	switch from, to = found.from, min(found.from+most, found.to); {
 	case found.bounds.First == model.MinTime:
 		to = from + 1
@@ -73,8 +73,8 @@ func (t *track) claim(most int) (from, to int) {
 func (t *track) claimLast() (block int, claimed bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	i := len(t.gaps) - 1
-	if i < 0 || t.gaps[i].to != t.blocks() || t.index.span().Last != model.MaxTime {
+	i := len(t.backlog) - 1
+	if i < 0 || t.backlog[i].to != t.blocks() || t.index.span().Last != model.MaxTime {
 		return 0, false
 	}
 	block = t.blocks() - 1
@@ -82,26 +82,26 @@ func (t *track) claimLast() (block int, claimed bool) {
 	return block, true
 }
 
-// take removes some blocks from a gap.
+// take removes some blocks from a run.
 func (t *track) take(i, from, to int) {
-	whole := t.gaps[i]
-	rest := make([]gap, 0, 2)
-	for _, side := range [...]gap{{whole.from, from, whole.bounds}, {to, whole.to, whole.bounds}} {
+	whole := t.backlog[i]
+	rest := make([]unclaimed, 0, 2)
+	for _, side := range [...]unclaimed{{whole.from, from, whole.bounds}, {to, whole.to, whole.bounds}} {
 		if side.from < side.to {
 			rest = append(rest, side)
 		}
 	}
-	t.gaps = slices.Replace(t.gaps, i, i+1, rest...)
+	t.backlog = slices.Replace(t.backlog, i, i+1, rest...)
 	t.claimed += to - from
 }
 
-// finish narrows the bounds of the gaps by the keys of a block that is now indexed.
+// finish narrows the bounds of the runs by the keys of a block that is now indexed.
 func (t *track) finish(block int, keys model.Span) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.extendNumbering()
-	for i := 0; i < len(t.gaps) && !keys.Empty(); i++ {
-		if bounds := &t.gaps[i].bounds; t.gaps[i].from > block {
+	for i := 0; i < len(t.backlog) && !keys.Empty(); i++ {
+		if bounds := &t.backlog[i].bounds; t.backlog[i].from > block {
 			bounds.First = max(bounds.First, keys.Last)
 		} else {
 			bounds.Last = min(bounds.Last, keys.First)
@@ -120,4 +120,22 @@ func (t *track) awaitClaimed() {
 	for t.claimed > 0 {
 		t.idle.Wait()
 	}
+}
+
+// claimBlock takes one block, unless somebody has.
+func (t *track) claimBlock(block int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	i := slices.IndexFunc(t.backlog, func(g unclaimed) bool { return g.from <= block && block < g.to })
+	if i >= 0 {
+		t.take(i, block, block+1)
+	}
+	return i >= 0
+}
+
+// awaitsFocus reports whether blocks are wanted for a focus that starts after a time.
+func (t *track) awaitsFocus(after model.Time) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.focus.First > after && slices.ContainsFunc(t.backlog, func(g unclaimed) bool { return g.overlaps(t.focus) })
 }
