@@ -21,7 +21,6 @@ func TestVersion1OpensWholeInAnyEncoding(t *testing.T) {
 	for _, e := range []encoding.Encoding{
 		unicode.UTF8, unicode.UTF8BOM,
 		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 	} {
 		for _, newline := range []string{"\n", "\r\n"} {
 			encoded, err := e.NewEncoder().String(strings.ReplaceAll(text, "\n", newline))

@@ -47,21 +47,8 @@ func readText(path string, limit int64) (text []byte, whole bool, err error) {
 	if text, err = io.ReadAll(io.LimitReader(file, min(size, limit))); err != nil {
 		return nil, false, err
 	}
-	text, _, err = transform.Bytes(unicode.BOMOverride(unmarkedDecoder(text)), text)
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	return text, size <= limit, err
-}
-
-// unmarkedDecoder tells UTF-16 with no byte order mark by the zero half of the
-// first character, which in JSON is ASCII.
-func unmarkedDecoder(text []byte) transform.Transformer {
-	switch bytes.IndexByte(text[:min(len(text), 2)], 0) {
-	case 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	case 1:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	default:
-		return transform.Nop
-	}
 }
 
 // readJSON returns the whole text of what looks like a session file.

@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
 	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/loader/capture"
@@ -103,7 +106,10 @@ func (f File) Load() (Settings, error) {
 		return Settings{Version: version}, nil
 	}
 	loaded := Settings{Version: version}
-	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); err == nil && len(data) > 0 {
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err == nil && len(bytes.TrimSpace(data)) > 0 {
 		err = json.Unmarshal(data, &loaded)
 	}
 	if err == nil && loaded.Version > version {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tracefin/tracefin/app/internal/settings"
 )
@@ -34,6 +36,18 @@ func TestAFileThatCannotBeReadIsNeverOverwritten(t *testing.T) {
 		kept, err := os.ReadFile(path)
 		require.NoError(t, err)
 		assert.Equal(t, text, string(kept))
+	}
+}
+
+func TestAByteOrderMarkTellsTheEncoding(t *testing.T) {
+	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		text, err := e.NewEncoder().Bytes([]byte(`{"version":1,"recent":["café.dat"]}`))
+		require.NoError(t, err)
+		path := filepath.Join(t.TempDir(), "settings.json")
+		require.NoError(t, os.WriteFile(path, text, 0o600))
+		loaded, err := settings.File(path).Load()
+		require.NoError(t, err)
+		assert.Equal(t, []string{"café.dat"}, loaded.Recent)
 	}
 }
 
