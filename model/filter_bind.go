@@ -24,19 +24,28 @@ func (f *Filter) Bind(stream string, cpu int, t *EventType) BoundFilter {
 	return BoundFilter{root: root, rejects: !passes}
 }
 
-// foldOrigin settles the comparisons on event, stream and cpu.
-func foldOrigin(stream string, cpu int, t *EventType) filterFolder {
+// foldEvent settles the comparisons on event.
+func foldEvent(t *EventType) filterFolder {
 	fullName := t.FullName()
 	return func(leaf *filterNode) (*filterNode, bool) {
-		switch c := leaf.comparison; c.subject {
-		case subjectEvent:
+		if c := leaf.comparison; c.subject == subjectEvent {
 			return nil, holdsForText(c, t.Name) || holdsForText(c, fullName)
+		}
+		return leaf, false
+	}
+}
+
+// foldOrigin settles the comparisons on event, stream and cpu.
+func foldOrigin(stream string, cpu int, t *EventType) filterFolder {
+	byEvent := foldEvent(t)
+	return func(leaf *filterNode) (*filterNode, bool) {
+		switch c := leaf.comparison; c.subject {
 		case subjectStream:
 			return nil, holdsForText(c, stream)
 		case subjectCPU:
 			return nil, c.holdsForNumber(KindInt, uint64(cpu))
 		default:
-			return leaf, false
+			return byEvent(leaf)
 		}
 	}
 }
@@ -52,7 +61,11 @@ func foldFields(t *EventType) filterFolder {
 		if index < 0 {
 			return nil, false
 		}
-		return &filterNode{comparison: c, fieldIndex: index, negated: leaf.negated}, false
+		bound := &filterNode{comparison: c, fieldIndex: index, negated: leaf.negated}
+		if c.readsName() {
+			bound.names, _ = t.Decoder.(NameDecoder)
+		}
+		return bound, false
 	}
 }
 

@@ -45,8 +45,12 @@ func (o filterOperator) needsNumbers() bool { return opLess <= o && o <= opBits 
 type filterComparison struct {
 	subject  filterSubject
 	operator filterOperator
-	isNumber bool
+	// isNumber is set for an integer, and isFraction for any other number.
+	isNumber, isFraction bool
+	// hasText is set if any of the values is no integer.
+	hasText  bool
 	number   filterNumber
+	fraction float64
 	text     string
 	// field is the name of a subjectField.
 	field string
@@ -65,7 +69,7 @@ func (c *filterComparison) admit(other *filterComparison) {
 }
 
 func (c *filterComparison) addValue(from *filterComparison) {
-	c.texts[from.text] = true
+	c.texts[from.text], c.hasText = true, c.hasText || from.hasText
 	if from.isNumber {
 		c.numbers[from.number] = true
 	}
@@ -74,14 +78,30 @@ func (c *filterComparison) addValue(from *filterComparison) {
 func (c *filterComparison) holdsForValue(v *Value) bool {
 	switch v.Kind() {
 	case KindInt, KindUint, KindAddress:
+		if c.isFraction {
+			return c.holdsForFloat(*v)
+		}
 		return c.holdsForNumber(v.Kind(), v.number)
+	case KindFloat:
+		return c.holdsForFloat(*v)
 	case KindText:
 		return holdsForText(c, v.data)
 	case KindArray:
-		for i := range v.Len() {
-			if element := v.Index(i); c.holdsForNumber(element.Kind(), element.number) {
+		return c.holdsForElement(*v)
+	default:
+		return false
+	}
+}
+
+func (c *filterComparison) holdsForElement(array Value) bool {
+	for i := range array.Len() {
+		element := array.Index(i)
+		if element.Kind() == KindFloat || c.isFraction {
+			if c.holdsForFloat(element) {
 				return true
 			}
+		} else if c.holdsForNumber(element.Kind(), element.number) {
+			return true
 		}
 	}
 	return false

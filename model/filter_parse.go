@@ -127,15 +127,20 @@ func (p *filterParser) comparison(name filtersyntax.Token) (*filterNode, error) 
 	if value.Kind == filtersyntax.Word && err != nil && !errors.Is(err, errNotANumber) {
 		return nil, filterErrorAt(value, "%s %v; put it in quotes if it is text", value.Text, err)
 	}
-	c := &filterComparison{operator: operator, text: value.Text, number: number, isNumber: err == nil}
+	c := &filterComparison{operator: operator, text: value.Text, number: number, isNumber: err == nil, hasText: err != nil}
+	if !c.isNumber {
+		c.fraction, c.isFraction = parseFilterFraction(value.Text)
+	}
 	c.subject, c.field = p.subject(name.Text)
 	switch {
 	case operator.isPattern() && len(c.text) > filtersyntax.MaxPattern:
 		return nil, filterErrorAt(value, "%v", filtersyntax.ErrLongPattern)
 	case operator.needsNumbers() && c.subject.isText():
 		return nil, filterErrorAt(sign, "%s is text: compare it with ==, !=, ~ or !~", name.Text)
-	case operator.needsNumbers() && !c.isNumber:
+	case !c.isNumber && (operator == opBits || operator.needsNumbers() && c.subject.isNumber()):
 		return nil, filterErrorAt(value, "%s needs a whole number, not %q", sign.Text, value.Text)
+	case !c.isNumber && !c.isFraction && operator.needsNumbers():
+		return nil, filterErrorAt(value, "%s needs a number, not %q", sign.Text, value.Text)
 	case c.subject.isNumber() && !operator.isPattern() && !c.isNumber:
 		return nil, notANumber(name, value)
 	}

@@ -7,7 +7,9 @@ type filterNode struct {
 	comparison *filterComparison
 	// fieldIndex is where Bind found a subjectField in the type's fields.
 	fieldIndex int
-	terms      []*filterNode
+	// names is the type's decoder, if the comparison is to be made by name too.
+	names NameDecoder
+	terms []*filterNode
 	// decisive is the result of a term that settles the chain: true for "||",
 	// false for "&&".
 	decisive bool
@@ -41,7 +43,7 @@ func newFilterChain(terms []*filterNode, decisive bool) *filterNode {
 	sets := map[name]*filterComparison{}
 	kept := terms[:0]
 	for _, term := range terms {
-		if c := term.comparison; c != nil && c.operator == opEqual && term.negated != decisive {
+		if c := term.comparison; c != nil && c.operator == opEqual && !c.isFraction && term.negated != decisive {
 			key := name{c.subject, c.field}
 			if set := sets[key]; set != nil {
 				set.admit(c)
@@ -99,6 +101,9 @@ func (n *filterNode) passes(e *Event, comm string) bool {
 		return n.decisive == n.negated
 	case c.subject == subjectField:
 		value := e.Type.Decoder.Value(e.Payload, n.fieldIndex)
+		if n.names != nil {
+			return c.holdsForNamed(&value, n.names, e.Payload, n.fieldIndex) != n.negated
+		}
 		return c.holdsForValue(&value) != n.negated
 	case c.subject == subjectPID:
 		return c.holdsForNumber(KindInt, uint64(e.PID)) != n.negated

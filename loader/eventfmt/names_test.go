@@ -49,9 +49,9 @@ func TestStacksAsFrames(t *testing.T) {
 		return event.AppendStack(nil)
 	}
 	assert.Equal(t, []model.Frame{
-		{Address: 0xffffffff81000104, Function: "schedule", Kernel: true},
-		{Address: 0xffffffffc0001008, Function: "probe_disk", Module: "[loop]", Kernel: true},
-		{Address: 0x55, Kernel: true},
+		{Address: 0xffffffff81000104, Function: "schedule", Kernel: true, Caller: true},
+		{Address: 0xffffffffc0001008, Function: "probe_disk", Module: "[loop]", Kernel: true, Caller: true},
+		{Address: 0x55, Kernel: true, Caller: true},
 	}, frames("kernel_stack", "int size", newRecord().u64(4, 0x7fffffff, 0xffffffff81000104, 0xffffffffc0001008, 0x55, 0x66)))
 	assert.Equal(t, []model.Frame{{Address: 0x401000}}, frames("user_stack", "int tgid", newRecord().u64(1, 0x401000, 0, 7)))
 	assert.Empty(t, frames("other", "int size", newRecord().u64(1, 0x401000)))

@@ -27,9 +27,10 @@ func (f *Format) AppendStack(dst []model.Frame, event *model.Event) []model.Fram
 		return dst
 	}
 	f.fieldsOnce.Do(f.parseFields)
-	target, inKernel := &f.kernel.target, f.Name == "kernel_stack"
+	target, inKernel, start := &f.kernel.target, f.Name == "kernel_stack", len(dst)
 	for address := range target.Addresses(f.frames(event.Payload)) {
-		frame := model.Frame{Address: address, Kernel: inKernel}
+		// A user stack starts where the task was, and a kernel stack with a call.
+		frame := model.Frame{Address: address, Kernel: inKernel, Caller: inKernel || len(dst) > start}
 		if inKernel {
 			if address == printfmt.Trampoline {
 				continue
