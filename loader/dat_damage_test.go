@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/loader/internal/sweep"
-	"github.com/tracefin/tracefin/loader/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat/writer"
 )
 
 // overwritten reads a file with some of its bytes replaced, and requires that to be noticed.
@@ -29,9 +29,9 @@ func TestABadHeaderCostsItsChunkOrPageAlone(t *testing.T) {
 		at   int
 		with string
 	}
-	for compression, harms := range map[tracedat.Compression][]harm{
-		tracedat.Zstd:         {{0, "\x09\x00"}, {1, "\x70"}, {3, "\x7f"}, {4, "\x01"}, {6, "\x7f"}, {0, string(make([]byte, 64))}},
-		tracedat.Uncompressed: {{6, "\x01"}, {9, "\x7f"}, {0, string(make([]byte, 4096))}},
+	for compression, harms := range map[writer.Compression][]harm{
+		writer.Zstd:         {{0, "\x09\x00"}, {1, "\x70"}, {3, "\x7f"}, {4, "\x01"}, {6, "\x7f"}, {0, string(make([]byte, 64))}},
+		writer.Uncompressed: {{6, "\x01"}, {9, "\x7f"}, {0, string(make([]byte, 4096))}},
 	} {
 		data := rewritten(t, "lost-live", compression)
 		layout, intact := layoutOf(t, data), sweep.File(data).Read(t)

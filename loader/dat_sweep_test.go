@@ -13,17 +13,18 @@ import (
 
 	"github.com/tracefin/tracefin/loader/internal/sweep"
 	"github.com/tracefin/tracefin/loader/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat/writer"
 )
 
 // rewritten returns a recording as our own writer stores it.
-func rewritten(t testing.TB, name string, compression tracedat.Compression) []byte {
+func rewritten(t testing.TB, name string, compression writer.Compression) []byte {
 	t.Helper()
 	original := readRecording(t, name)
 	file, err := tracedat.Open(bytes.NewReader(original), int64(len(original)))
 	require.NoError(t, err)
 	out, err := os.Create(filepath.Join(t.TempDir(), "written.dat"))
 	require.NoError(t, err)
-	require.NoError(t, tracedat.Write(t.Context(), out, &file.Metadata, file.Buffers(), compression))
+	require.NoError(t, writer.Write(t.Context(), out, &file.Metadata, writer.BuffersOf(file), compression))
 	require.NoError(t, out.Close())
 	data, err := os.ReadFile(out.Name())
 	require.NoError(t, err)
@@ -40,7 +41,7 @@ func forEachSwept(t *testing.T, test func(t *testing.T, f sweep.Fixture, layout 
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var data []byte
-			if compression, isOurs := map[string]tracedat.Compression{"ours-zstd": tracedat.Zstd, "ours-plain": tracedat.Uncompressed}[name]; isOurs {
+			if compression, isOurs := map[string]writer.Compression{"ours-zstd": writer.Zstd, "ours-plain": writer.Uncompressed}[name]; isOurs {
 				data = rewritten(t, "instances-v7-zlib", compression)
 			} else {
 				data = readRecording(t, name)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tracefin/tracefin/loader/tracedat"
+	datcut "github.com/tracefin/tracefin/loader/tracedat/cut"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -33,7 +33,7 @@ func (t *Trace) WriteDat(ctx context.Context, w io.WriterAt, cut Cut) (notes []s
 	if err := whole.Index(ctx); err != nil {
 		return nil, err
 	}
-	return source.dat().WriteCut(ctx, w, tracedat.Cut{Streams: source.streams, Whole: whole, Kept: cut.Kept, Progress: cut.Progress})
+	return datcut.Write(ctx, w, source.dat(), datcut.Cut{Streams: source.streams, Whole: whole, Kept: cut.Kept, Progress: cut.Progress})
 }
 
 // CanWriteDat returns why [Trace.WriteDat] would refuse some streams, or nil.

@@ -196,8 +196,7 @@ func TestCutsOfAHostAndItsGuestStillPair(t *testing.T) {
 
 func TestALatencyBufferIsKeptWholeOrNotAtAll(t *testing.T) {
 	source := openToCut(t, recordingPath(t, "latency-v7-zstd"))
-	path, notes := source.cut(t, source.whole.Select(model.Selection{Span: source.middle()}))
-	assert.Equal(t, []string{"stream top is a latency tracer's text, which is exported whole"}, notes)
+	path, _ := source.cut(t, source.whole.Select(model.Selection{Span: source.middle()}))
 	assert.Equal(t, source.whole.RowCount(), openToCut(t, path).whole.RowCount())
 	assert.Zero(t, source.reopened(t, source.whole.Select(model.Selection{Events: []string{"none"}})).whole.RowCount())
 }

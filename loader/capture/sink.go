@@ -61,6 +61,20 @@ type Buffer struct {
 	CPUs []int `json:"cpus"`
 	// IsText is set for trace_pipe's text and for a latency tracer's result.
 	IsText bool `json:"is_text,omitempty"`
+	Scope
+}
+
+// Scope is what keeps events out of a [Buffer].
+type Scope struct {
+	// LeftOut lists the machine's CPUs that are not recorded.
+	LeftOut []int `json:"left_out,omitempty"`
+	// ByTask is set if only some tasks are recorded. Tasks lists those whose wakeups and
+	// switches are all there, and Children extends that to the tasks that they fork.
+	ByTask   bool  `json:"by_task,omitempty"`
+	Tasks    []int `json:"tasks,omitempty"`
+	Children bool  `json:"children,omitempty"`
+	// Filtered names the events that have a filter, as SYSTEM:EVENT.
+	Filtered []string `json:"filtered,omitempty"`
 }
 
 // Table names a tracefs or proc file that decoding needs.
@@ -75,6 +89,10 @@ const (
 	// CPUStats holds each CPU's stats file after a line "CPU: N". Those of the
 	// unnamed buffer come first, and any other's after a line "Buffer: NAME".
 	CPUStats Table = "stats"
+	// TGIDs has lines of a thread's pid and its process's. It adds to those that came before it.
+	TGIDs Table = "saved_tgids"
+	// CutShort has lines of a buffer's position and a CPU whose last events were not sent. It follows all pages.
+	CutShort Table = "cut_short"
 )
 
 // Status is how a recording stands. Its counts are the kernel's, since the start.

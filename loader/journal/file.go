@@ -35,7 +35,7 @@ func Open(ctx context.Context, r io.ReaderAt, size int64) (*File, error) {
 	case x.buffers == nil:
 		return nil, errors.New("the capture's journal holds no recording")
 	}
-	x.show()
+	x.end(err == nil)
 	f := &File{dat: tracedat.LiveFile(x.Machine(), x.Buffers()), notes: x.Notes()}
 	switch {
 	case errors.As(err, new(wire.Failure)):

@@ -9,12 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"sync"
+
+	"github.com/tracefin/tracefin/model"
 
 	"github.com/tracefin/tracefin/loader/capture"
 	"github.com/tracefin/tracefin/loader/capture/wire"
 	"github.com/tracefin/tracefin/loader/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat/writer"
 )
 
 // maxNotes bounds what a recorder can have kept in memory.
@@ -29,22 +33,26 @@ type index struct {
 	// frameEnd returns where the frame of the present call ends.
 	frameEnd func() int64
 
-	mu       sync.Mutex
-	machine  capture.Machine
-	buffers  []*buffer
-	tables   map[capture.Table]*io.SectionReader
-	cmdlines tracedat.Cmdlines
-	notes    []string
+	mu        sync.Mutex
+	machine   capture.Machine
+	buffers   []*buffer
+	tables    map[capture.Table]*io.SectionReader
+	cmdlines  tracedat.Cmdlines
+	processes map[model.PID]model.PID
+	notes     []string
+	// isFinished is set once the recorder has sent all that it had.
+	isFinished bool
 }
 
 type buffer struct {
 	capture.Buffer
 	lanes           []*lane
+	cutShort        map[int]bool
 	text, shownText tracedat.Joined
 }
 
 func newIndex(data io.ReaderAt, frameEnd func() int64) *index {
-	return &index{data: data, frameEnd: frameEnd, tables: map[capture.Table]*io.SectionReader{}, cmdlines: tracedat.Cmdlines{}}
+	return &index{data: data, frameEnd: frameEnd, tables: map[capture.Table]*io.SectionReader{}, cmdlines: tracedat.Cmdlines{}, processes: map[model.PID]model.PID{}}
 }
 
 func (x *index) Begin(machine capture.Machine, buffers []capture.Buffer) error {
@@ -57,7 +65,7 @@ func (x *index) Begin(machine capture.Machine, buffers []capture.Buffer) error {
 		if b.IsText {
 			b.CPUs = nil
 		}
-		made := &buffer{Buffer: b}
+		made := &buffer{Buffer: b, cutShort: map[int]bool{}}
 		for range b.CPUs {
 			made.lanes = append(made.lanes, newLane(x.data, b.PageSize))
 		}
@@ -95,6 +103,14 @@ func (x *index) Table(table capture.Table, contents []byte) error {
 	switch size := int64(len(contents)); table {
 	case capture.Cmdlines:
 		x.cmdlines.Add(contents)
+	case capture.TGIDs:
+		maps.Copy(x.processes, ParseTGIDs(contents))
+	case capture.CutShort:
+		for position, cpu := range pairs(contents) {
+			if position < len(x.buffers) {
+				x.buffers[position].cutShort[cpu] = true
+			}
+		}
 	case capture.Kallsyms, capture.Printk, capture.CPUStats:
 		x.tables[table] = io.NewSectionReader(x.data, x.frameEnd()-size, size)
 	}
@@ -130,6 +146,19 @@ func (x *index) show() {
 	}
 }
 
+// end shows the last pages, and marks the CPUs whose later events are missing.
+func (x *index) end(isFinished bool) {
+	x.show()
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.isFinished = isFinished
+	for _, b := range x.buffers {
+		for i, l := range b.lanes {
+			l.isCutShort.Store(b.isCutShort(b.CPUs[i], isFinished))
+		}
+	}
+}
+
 // Notes returns what the recorder has told the user.
 func (x *index) Notes() []string {
 	x.mu.Lock()
@@ -144,7 +173,7 @@ func (x *index) Machine() tracedat.Metadata {
 	m := x.machine
 	described := tracedat.Metadata{
 		BigEndian: m.BigEndian, LongSize: m.LongSize, PageSize: m.PageSize, CPUs: m.CPUs, Uname: m.Uname, Recorder: "tracefin",
-		HeaderPage: []byte(m.HeaderPage), HeaderEvent: []byte(m.HeaderEvent), Cmdlines: x.cmdlines.Text(),
+		HeaderPage: []byte(m.HeaderPage), HeaderEvent: []byte(m.HeaderEvent), Cmdlines: x.cmdlines.Text(), Processes: maps.Clone(x.processes),
 		Kallsyms: func() ([]byte, error) { return x.table(capture.Kallsyms) },
 		Printk:   func() ([]byte, error) { return x.table(capture.Printk) },
 	}
@@ -173,7 +202,7 @@ func (x *index) Buffers() (all []tracedat.LiveBuffer) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for _, b := range x.buffers {
-		made := tracedat.LiveBuffer{Name: b.Name, Clock: b.Clock, PageSize: b.PageSize}
+		made := tracedat.LiveBuffer{Name: b.Name, Clock: b.Clock, PageSize: b.PageSize, Scope: b.scope(x.isFinished)}
 		if b.IsText {
 			made.Text = io.NewSectionReader(b.shownText, 0, b.shownText.Size())
 		}
@@ -191,5 +220,5 @@ func (x *index) Save(ctx context.Context, w io.WriterAt) error {
 	if err != nil {
 		return err
 	}
-	return tracedat.WriteLive(ctx, w, x.Machine(), x.Buffers(), stats)
+	return writer.WriteLive(ctx, w, x.Machine(), x.Buffers(), stats)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/tracefin/tracefin/loader/capture/wire"
 	"github.com/tracefin/tracefin/loader/ringbuf"
 	"github.com/tracefin/tracefin/loader/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat/writer"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -135,7 +136,7 @@ func TestSavingPacksAQuietSystemsPagesAndKeepsTheStats(t *testing.T) {
 	assert.Equal(t, want, rows(t, saved))
 
 	var pages bytes.Buffer
-	require.NoError(t, saved.Buffers()[0].CPUs[0].WriteTo(&pages))
+	require.NoError(t, writer.BuffersOf(saved)[0].CPUs[0].WriteTo(&pages))
 	assert.Less(t, pages.Len()/pageSize, 60)
 	for _, option := range []string{"CPU: 2\nentries: 3\n", "\nBuffer: words\n\n", "CPU: 0\nentries: 4\n"} {
 		assert.True(t, bytes.Contains(data, fmt.Appendf(nil, "\x02\x00%c\x00\x00\x00%s\x00", len(option)+1, option)), option)

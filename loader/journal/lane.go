@@ -20,9 +20,10 @@ type lane struct {
 	pageSize int
 
 	// found is all that has been added. It is only ever appended to beyond what is shown.
-	found layout
-	pages int64
-	shown atomic.Pointer[layout]
+	found      layout
+	pages      int64
+	shown      atomic.Pointer[layout]
+	isCutShort atomic.Bool
 }
 
 // layout is where a lane's pages lie.
@@ -87,6 +88,8 @@ func (l *lane) Block(block int) (offset, size int64) {
 	first := shown.pagesBefore(block)
 	return first * int64(l.pageSize), (shown.blockEnds[block] - first) * int64(l.pageSize)
 }
+
+func (l *lane) IsCutShort() bool { return l.isCutShort.Load() }
 
 func (l *lane) Size() int64 {
 	shown := l.shown.Load()

@@ -125,7 +125,7 @@ func (w *Writer) End(failure error) error {
 		err = w.encoder.End(failure)
 	}
 	if err == nil {
-		w.show()
+		w.end(failure == nil)
 	}
 	return err
 }

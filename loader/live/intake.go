@@ -34,6 +34,8 @@ func (in *intake) Table(table capture.Table, contents []byte) error {
 	switch maker := in.capture.streams.maker; table {
 	case capture.Cmdlines:
 		maker.AddCmdlines(contents)
+	case capture.TGIDs:
+		maker.AddProcesses(journal.ParseTGIDs(contents))
 	case capture.Kallsyms, capture.Printk:
 		maker.TablesChanged()
 	}

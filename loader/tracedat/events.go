@@ -48,14 +48,14 @@ type naming struct {
 	program bool
 }
 
-func (f *File) newEventTable(longSize int) *eventTable {
+func (f *File) newEventTable(machine Metadata, longSize int) *eventTable {
 	release := ""
 	if words := strings.Fields(f.Uname); len(words) >= 3 {
 		release = words[2]
 	}
 	kernel := eventfmt.NewKernel(eventfmt.KernelConfig{
 		BigEndian: f.BigEndian, LongSize: longSize, Release: release,
-		Kallsyms: f.optionalTable(f.Kallsyms), Printk: f.optionalTable(f.Printk), Fault: f.damage.Note,
+		Kallsyms: f.OptionalTable(machine.Kallsyms), Printk: f.OptionalTable(machine.Printk), Fault: f.Faults.Note,
 	})
 	t, common := &eventTable{}, commonVote{}
 	unknown := &unknownDecoder{bigEndian: f.BigEndian}
@@ -63,7 +63,7 @@ func (f *File) newEventTable(longSize int) *eventTable {
 	for _, text := range f.Formats {
 		format, err := kernel.Parse(text.System, text.Text)
 		if err != nil {
-			f.damage.Note(fmt.Errorf("an event format of %.64q: %w", text.System, err))
+			f.Faults.Note(fmt.Errorf("an event format of %.64q: %w", text.System, err))
 			continue
 		}
 		if format.ID >= len(t.byID) || len(t.types) == stream.MaxTypes {
@@ -71,7 +71,7 @@ func (f *File) newEventTable(longSize int) *eventTable {
 		}
 		if other := t.types[t.byID[format.ID]]; other != t.types[0] {
 			if other.Name != format.Name && format.ID != 0 {
-				f.damage.Note(fmt.Errorf("the formats of events %.64q and %.64q have the same ID", other.Name, format.Name))
+				f.Faults.Note(fmt.Errorf("the formats of events %.64q and %.64q have the same ID", other.Name, format.Name))
 			}
 			continue
 		}
@@ -114,19 +114,6 @@ func (v *commonVote) winner() (eventType, pid *number) {
 	return &chosen[0], &chosen[1]
 }
 
-// optionalTable adapts a table that events can be shown without: addresses
-// then stay numbers.
-func (f *File) optionalTable(read func() ([]byte, error)) func() []byte {
-	return func() []byte {
-		if read == nil {
-			return nil
-		}
-		data, err := read()
-		f.damage.Note(err)
-		return data
-	}
-}
-
 // roleOf picks the events that tell a task's name for certain. A wake-up also
 // holds one, but with no switches to follow it, the name that a task had before
 // its exec would hide the saved one for good.
@@ -157,9 +144,9 @@ func (f *File) roleOf(format *eventfmt.Format) *role {
 	return &found
 }
 
-// tell gives the block the name in an event of a running task, and reports
+// report gives the block the name in an event of a running task, and reports
 // whether it was news. A nil naming tells nothing.
-func (n *naming) tell(into *stream.Block, at model.Time, pid model.PID, payload []byte) bool {
+func (n *naming) report(into *stream.Block, at model.Time, pid model.PID, payload []byte) bool {
 	if n == nil {
 		return true
 	}

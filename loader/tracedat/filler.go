@@ -2,6 +2,7 @@ package tracedat
 
 import (
 	"github.com/tracefin/tracefin/loader/ringbuf"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -10,7 +11,7 @@ import (
 type filler struct {
 	*eventTable
 	into  *stream.Block
-	clock *clock
+	clock *container.Clock
 
 	// The latest switch. The name of the task that it started is nearly always the
 	// one that the task has at the next switch, and had at its last, so it is read
@@ -25,7 +26,7 @@ func (f *filler) addPage(start int, records []ringbuf.Record) {
 	into, table := f.into, f.eventTable
 	data, wantsNames := into.Data, into.WantsNames()
 	for _, record := range records {
-		at, offset, size := f.clock.time(record.Time), start+int(record.Offset), int(record.Size)
+		at, offset, size := f.clock.Time(record.Time), start+int(record.Offset), int(record.Size)
 		if !table.hasPID {
 			into.Add(at, 0, model.NoPID, offset, size)
 			continue
@@ -37,7 +38,7 @@ func (f *filler) addPage(start int, records []ringbuf.Record) {
 		case role == nil:
 		case role.next != nil:
 			if into.SwitchTo(role.next.pid(payload)); wantsNames {
-				if role.prevName.tell(into, at, pid, payload) {
+				if role.prevName.report(into, at, pid, payload) {
 					f.nameLatestStarted()
 				}
 				f.switchRole, f.switchTime, f.switchRecord = role, at, [2]int{offset, offset + size}
@@ -45,7 +46,7 @@ func (f *filler) addPage(start int, records []ringbuf.Record) {
 		case wantsNames:
 			f.nameLatestStarted()
 			for _, n := range role.namings {
-				n.tell(into, at, pid, payload)
+				n.report(into, at, pid, payload)
 			}
 		}
 	}
@@ -54,7 +55,7 @@ func (f *filler) addPage(start int, records []ringbuf.Record) {
 // nameLatestStarted also ends a block.
 func (f *filler) nameLatestStarted() {
 	if f.switchRecord[1] > 0 {
-		f.switchRole.nextName.tell(f.into, f.switchTime, model.NoPID, f.into.Data[f.switchRecord[0]:f.switchRecord[1]])
+		f.switchRole.nextName.report(f.into, f.switchTime, model.NoPID, f.into.Data[f.switchRecord[0]:f.switchRecord[1]])
 		f.switchRecord = [2]int{}
 	}
 }

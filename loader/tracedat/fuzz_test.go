@@ -12,7 +12,7 @@ import (
 )
 
 func readSample(f *testing.F, name string) []byte {
-	data, err := os.ReadFile(writerSample(name))
+	data, err := os.ReadFile("../../testdata/" + name + ".dat")
 	require.NoError(f, err)
 	return data
 }
@@ -29,7 +29,7 @@ func FuzzContainer(f *testing.F) {
 		options: [][]byte{optionOf(2, "CPU: 1\nentries: 1\n\x00"), optionOf(tsc2nsecID, uint32(3), uint32(2), int64(0))},
 	}
 	version7, _ := small.version7()
-	for _, data := range [][]byte{small.version6(), version7, packedPages(chunkOf(small.pages())), readSample(f, "hwlat"), readSample(f, "idle-gaps")} {
+	for _, data := range [][]byte{small.version6(), version7, compressedPages(chunkOf(small.pages())), readSample(f, "hwlat"), readSample(f, "idle-gaps")} {
 		f.Add(data)
 		f.Add(data[:len(data)*9/10])
 	}

@@ -1,16 +1,9 @@
 package tracedat
 
-import "github.com/tracefin/tracefin/loader/eventfmt/limit"
+import "github.com/tracefin/tracefin/loader/tracedat/internal/container"
 
 // The parts that both versions store alike: version 6 one after the other, and
 // version 7 each in a section.
-
-const (
-	headerPageLabel  = "header_page\x00"
-	headerEventLabel = "header_event\x00"
-	// ftraceSystem holds the tracers' own events, which are stored apart.
-	ftraceSystem = "ftrace"
-)
 
 // What the parts are called in errors.
 const (
@@ -22,40 +15,38 @@ const (
 	cmdlinesPart      = "the task names"
 )
 
-var errTooManyFormats = limit.Over("the file", maxFormats, "formats")
-
-func (f *File) readPageHeaders(d *decoder) {
-	d.part = pageHeadersPart
-	d.expect(headerPageLabel)
-	f.HeaderPage = d.bytesUpTo(d.int64(), maxPageSize)
-	d.expect(headerEventLabel)
-	f.HeaderEvent = d.bytesUpTo(d.int64(), maxPageSize)
+func (f *File) readPageHeaders(d *container.Decoder) {
+	d.Part = pageHeadersPart
+	d.Expect(container.HeaderPageLabel)
+	f.HeaderPage = d.BytesUpTo(d.Int64(), container.MaxPageSize)
+	d.Expect(container.HeaderEventLabel)
+	f.HeaderEvent = d.BytesUpTo(d.Int64(), container.MaxPageSize)
 }
 
-func (f *File) readFtraceFormats(d *decoder) {
-	d.part = ftraceFormatsPart
-	f.readFormats(d, ftraceSystem)
+func (f *File) readFtraceFormats(d *container.Decoder) {
+	d.Part = ftraceFormatsPart
+	f.readFormats(d, container.FtraceSystem)
 }
 
-func (f *File) readEventFormats(d *decoder) {
-	d.part = eventFormatsPart
-	for systems := d.count(5); systems > 0 && d.err == nil; systems-- {
-		f.readFormats(d, d.cString())
+func (f *File) readEventFormats(d *container.Decoder) {
+	d.Part = eventFormatsPart
+	for systems := d.Count(5); systems > 0 && d.Err == nil; systems-- {
+		f.readFormats(d, d.CString())
 	}
 }
 
-func (f *File) readFormats(d *decoder, system string) {
-	for events := d.count(8); events > 0 && d.err == nil; events-- {
-		if len(f.Formats) >= maxFormats {
-			d.fail(errTooManyFormats)
+func (f *File) readFormats(d *container.Decoder, system string) {
+	for events := d.Count(8); events > 0 && d.Err == nil; events-- {
+		if len(f.Formats) >= container.MaxFormats {
+			d.Fail(container.ErrTooManyFormats)
 		}
-		if text := d.bytes(d.int64()); d.err == nil && len(text) > 0 {
-			f.Formats = append(f.Formats, FormatText{system, text})
+		if text := d.Bytes(d.Int64()); d.Err == nil && len(text) > 0 {
+			f.Formats = append(f.Formats, container.FormatText{System: system, Text: text})
 		}
 	}
 }
 
-func (f *File) readCmdlines(d *decoder) {
-	d.part = cmdlinesPart
-	f.Cmdlines = d.bytesUpTo(d.int64(), maxTable)
+func (f *File) readCmdlines(d *container.Decoder) {
+	d.Part = cmdlinesPart
+	f.Cmdlines = d.BytesUpTo(d.Int64(), container.MaxTable)
 }

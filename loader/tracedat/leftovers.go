@@ -6,59 +6,32 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tracefin/tracefin/loader/ringbuf"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/salvage"
 )
-
-// Leftover is a file of one CPU's pages, which trace-cmd record keeps until it has
-// written the trace.dat.
-type Leftover struct {
-	// Name is for messages. Instance is empty for the top buffer.
-	Name, Instance string
-	CPU            int
-	Data           *io.SectionReader
-}
-
-// StartsWithPage reports whether a file may be a [Leftover] of any machine.
-func StartsWithPage(data *io.SectionReader) bool {
-	start := (&File{data: data}).sample(0, min(data.Size(), maxPageSize))
-	var page ringbuf.Page
-	for _, bigEndian := range []bool{false, true} {
-		for _, longSize := range []int{8, 4} {
-			layout := ringbuf.Layout{BigEndian: bigEndian, LongSize: longSize, DataOffset: 8 + longSize}
-			if _ = layout.DecodeStart(start, maxPageSize, &page); len(page.Records) > 0 {
-				return true
-			}
-		}
-	}
-	return false
-}
 
 // WithLeftovers returns a file of some leftovers, whose formats and symbols are f's.
 // The task names are too, unless f is a recording of its own.
-func (f *File) WithLeftovers(all []Leftover) (*File, error) {
-	made := &File{Metadata: f.Metadata, data: f.data, order: f.order}
-	if slices.ContainsFunc(f.buffers, func(b buffer) bool { return !b.isLost && len(b.cpus) > 0 }) {
-		made.Cmdlines = nil
+func (f *File) WithLeftovers(all []container.Leftover) (*File, error) {
+	made := &File{File: &container.File{Metadata: f.Metadata, Data: f.Data, Order: f.Order}}
+	if slices.ContainsFunc(f.Buffers, func(b container.Buffer) bool { return !b.IsLost && len(b.CPUs) > 0 }) {
+		made.Cmdlines, made.Processes = nil, nil
 	}
-	all = slices.SortedFunc(slices.Values(all), func(a, b Leftover) int {
+	all = slices.SortedFunc(slices.Values(all), func(a, b container.Leftover) int {
 		return cmp.Or(cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.CPU, b.CPU))
 	})
-	layout, _ := f.PageLayout()
-	s, isRead := &scanner{streamMaker: &streamMaker{file: made, layout: layout}}, false
+	isRead := false
 	for len(all) > 0 {
-		b, largest := buffer{name: all[0].Instance}, all[0].Data
-		for ; len(all) > 0 && all[0].Instance == b.name; all = all[1:] {
-			b.cpus = append(b.cpus, cpuData{number: all[0].CPU, extent: extent{0, all[0].Data.Size()}, apart: &all[0]})
+		b, largest := container.Buffer{Name: all[0].Instance}, all[0].Data
+		for ; len(all) > 0 && all[0].Instance == b.Name; all = all[1:] {
+			b.CPUs = append(b.CPUs, container.CPUData{Number: all[0].CPU, Extent: container.Extent{Offset: 0, Size: all[0].Data.Size()}, Apart: &all[0]})
 			if made.CPUs = max(made.CPUs, all[0].CPU+1); all[0].Data.Size() > largest.Size() {
 				largest = all[0].Data
 			}
 		}
-		sample := (&File{data: largest}).sample(0, largest.Size())
-		b.pageSize, b.isLost = s.guessPageSize(sample), true
-		for page := range slices.Chunk(sample, b.pageSize) {
-			isRead = isRead || s.holdsEvents(page, b.pageSize)
-		}
-		if err := made.addBuffer(b); err != nil {
+		size, hasEvents := salvage.PageSizeOf(made.File, largest)
+		b.PageSize, b.IsLost, isRead = size, true, isRead || hasEvents
+		if err := made.AddBuffer(b); err != nil {
 			return nil, err
 		}
 	}
@@ -67,3 +40,6 @@ func (f *File) WithLeftovers(all []Leftover) (*File, error) {
 	}
 	return made, nil
 }
+
+// StartsWithPage reports whether a file may be a [Leftover] of any machine.
+func StartsWithPage(data *io.SectionReader) bool { return salvage.LooksLikePages(data) }

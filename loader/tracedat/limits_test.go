@@ -39,21 +39,21 @@ func decodeAll(ctx context.Context, file *tracedat.File) error {
 }
 
 func chunkOf(data []byte) []byte {
-	packed := zstd.EncodeTo(nil, data)
-	return fields(uint32(len(packed)), uint32(len(data)), packed)
+	compressed := zstd.EncodeTo(nil, data)
+	return fields(uint32(len(compressed)), uint32(len(data)), compressed)
 }
 
-// packedFile has one compressed section at packedAt, and then some options.
-func packedFile(id uint16, contents []byte, options ...[]byte) []byte {
-	return fields(fileStart("7"), "zstd\x00\x00", int64(packedAt+16+len(contents)), id, uint16(1), uint32(0), int64(len(contents)), contents,
+// compressedFile has one compressed section at compressedAt, and then some options.
+func compressedFile(id uint16, contents []byte, options ...[]byte) []byte {
+	return fields(fileStart("7"), "zstd\x00\x00", int64(compressedAt+16+len(contents)), id, uint16(1), uint32(0), int64(len(contents)), contents,
 		sectionOf(doneID, slices.Concat(options...), optionOf(doneID, int64(0))))
 }
 
-const packedAt = 32
+const compressedAt = 32
 
-func packedPages(chunk []byte) []byte {
-	return packedFile(bufferID, fields(uint32(1), chunk),
-		optionOf(bufferID, int64(packedAt), "\x00\x00", uint32(syntheticPageSize), uint32(1), uint32(0), int64(packedAt+16), int64(len(chunk))))
+func compressedPages(chunk []byte) []byte {
+	return compressedFile(bufferID, fields(uint32(1), chunk),
+		optionOf(bufferID, int64(compressedAt), "\x00\x00", uint32(syntheticPageSize), uint32(1), uint32(0), int64(compressedAt+16), int64(len(chunk))))
 }
 
 func TestWhatIsOverALimitIsNamed(t *testing.T) {
@@ -66,15 +66,15 @@ func TestWhatIsOverALimitIsNamed(t *testing.T) {
 		file  []byte
 	}{
 		{"65536 CPUs", fields(synthetic{}.version6()[:len(fileStart("6"))+65], uint32(1<<30), "flyrecord\x00")},
-		{"4096 buffers", packedFile(99, []byte{0}, bytes.Repeat(emptyBuffer, 5000))},
+		{"4096 buffers", compressedFile(99, []byte{0}, bytes.Repeat(emptyBuffer, 5000))},
 		{"4096 buffers", synthetic{options: [][]byte{bytes.Repeat(optionOf(bufferID, int64(0), "a\x00"), 5000)}}.version6()},
-		{"65536 with data", packedFile(99, []byte{0}, wideBuffer)},
-		{"200 to 1", packedFile(cmdlinesID, chunkOf(make([]byte, 5<<20)))},
-		{"134217728 bytes", packedFile(cmdlinesID, fields(uint32(4), uint32(1<<31), "abcd"))},
-		{"200 to 1", packedFile(textID, fields(uint32(8), bytes.Repeat(chunkOf(fields(noise(1024), strings.Repeat("\n", 1<<20-1024))), 8)), optionOf(textID, int64(packedAt), "\x00\x00"))},
-		{"4096 to 1", packedPages(chunkOf(make([]byte, 1<<20)))},
-		{"1048576 bytes", packedPages(fields(uint32(100), uint32(1<<31), make([]byte, 100)))},
-		{"65536 tiny events", packedPages(chunkOf(fields(bytes.Repeat(page, 250), noise(1024), make([]byte, 3072))))},
+		{"65536 with data", compressedFile(99, []byte{0}, wideBuffer)},
+		{"200 to 1", compressedFile(cmdlinesID, chunkOf(make([]byte, 5<<20)))},
+		{"134217728 bytes", compressedFile(cmdlinesID, fields(uint32(4), uint32(1<<31), "abcd"))},
+		{"200 to 1", compressedFile(textID, fields(uint32(8), bytes.Repeat(chunkOf(fields(noise(1024), strings.Repeat("\n", 1<<20-1024))), 8)), optionOf(textID, int64(compressedAt), "\x00\x00"))},
+		{"4096 to 1", compressedPages(chunkOf(make([]byte, 1<<20)))},
+		{"1048576 bytes", compressedPages(fields(uint32(100), uint32(1<<31), make([]byte, 100)))},
+		{"65536 tiny events", compressedPages(chunkOf(fields(bytes.Repeat(page, 250), noise(1024), make([]byte, 3072))))},
 	} {
 		assert.ErrorContains(t, readAll(t.Context(), c.file), "over the limit of "+c.limit)
 	}

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tracefin/tracefin/loader/ftracetext"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -24,6 +25,8 @@ type LiveBuffer struct {
 	CPUs        []LiveCPU
 	// Text is set for a buffer of text, which has no CPUs.
 	Text *io.SectionReader
+	// Scope is what the buffer lacks if it gets no more pages.
+	Scope Scope
 }
 
 // LiveCPU is one CPU's part of a [LiveBuffer].
@@ -39,10 +42,12 @@ type LivePages interface {
 	Blocks() int
 	// Block returns where the pages of a block lie, which never changes.
 	Block(block int) (offset, size int64)
+	// IsCutShort reports whether the CPU had later events than the pages hold. No page is added after that.
+	IsCutShort() bool
 }
 
 // BlockPages returns how many pages of a size make a full block.
-func BlockPages(pageSize int) int { return max(usualBlockSize/pageSize, 1) }
+func BlockPages(pageSize int) int { return max(container.UsualBlockSize/pageSize, 1) }
 
 // Live makes the streams of a capture that is under way.
 type Live struct {
@@ -55,8 +60,8 @@ type Live struct {
 
 // NewLive returns the maker of a machine's streams. The machine's Kallsyms and
 // Printk are called anew after each [Live.TablesChanged].
-func NewLive(machine Metadata) *Live {
-	l := &Live{maker: (&File{Metadata: machine}).newStreamMaker()}
+func NewLive(machine container.Metadata) *Live {
+	l := &Live{maker: (&File{File: &container.File{Metadata: machine}}).newStreamMaker()}
 	types := l.maker.events.types
 	l.decoders = make([]lateDecoder, len(types))
 	for i, t := range types {
@@ -68,14 +73,14 @@ func NewLive(machine Metadata) *Live {
 
 // TablesChanged makes the events' text use the machine's present symbols and printk formats.
 func (l *Live) TablesChanged() {
-	for i, t := range l.maker.file.newEventTable(l.maker.layout.LongSize).types {
+	for i, t := range l.maker.file.newEventTable(l.maker.file.Metadata, l.maker.layout.LongSize).types {
 		l.decoders[i].Store(t)
 	}
 }
 
 // AddCmdlines names the tasks that no event names.
 func (l *Live) AddCmdlines(text []byte) {
-	names := parseCmdlines(text)
+	names := container.ParseCmdlines(text)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	maps.Copy(l.maker.savedNames, names)
@@ -84,18 +89,25 @@ func (l *Live) AddCmdlines(text []byte) {
 	}
 }
 
+// AddProcesses gives threads their tgids.
+func (l *Live) AddProcesses(processes map[model.PID]model.PID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, tasks := range l.maker.tasks {
+		setProcesses(tasks, processes)
+	}
+}
+
 // PageStream returns a stream whose sources grow with a buffer's pages.
 func (l *Live) PageStream(b LiveBuffer) *stream.Stream {
 	m := l.maker
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if m.tasks[b.Clock] == nil {
-		m.tasks[b.Clock] = stream.NewTasks(maps.Clone(m.savedNames))
-	}
-	s := &stream.Stream{Clock: b.Clock, Unit: m.file.clocks.unit(b.Clock), Types: m.events.types, Tasks: m.tasks[b.Clock]}
+	s := &stream.Stream{Clock: b.Clock, Unit: m.file.Clocks.Unit(b.Clock), Types: m.events.types, Tasks: m.tasksOn(b.Clock)}
 	s.Details = []stream.Detail{{Name: "sub-buffer size", Value: strconv.Itoa(b.PageSize)}}
 	for _, cpu := range b.CPUs {
 		source := &pageSource{reader: liveReader{cpu.Pages}, layout: m.layout, pageSize: b.PageSize, events: m.events}
+		source.end = func() (model.GapReason, bool) { return model.GapCutShort, cpu.Pages.IsCutShort() }
 		s.CPUs = append(s.CPUs, stream.CPU{Number: cpu.Number, Source: source})
 	}
 	return l.Label(s, b)
@@ -105,7 +117,7 @@ func (l *Live) PageStream(b LiveBuffer) *stream.Stream {
 func (l *Live) TextStream(ctx context.Context, b LiveBuffer) (*stream.Stream, error) {
 	text := make([]byte, b.Text.Size())
 	if n, err := b.Text.ReadAt(text, 0); n < len(text) {
-		return nil, shortRead(err)
+		return nil, container.ShortRead(err)
 	}
 	l.mu.Lock()
 	machine := ftracetext.Machine{Names: maps.Clone(l.maker.savedNames), Types: l.maker.events.types}
@@ -113,9 +125,10 @@ func (l *Live) TextStream(ctx context.Context, b LiveBuffer) (*stream.Stream, er
 	return l.Label(ftracetext.ReadLatency(ctx, text, machine), b), ctx.Err()
 }
 
-// Label gives a stream its buffer's name and the machine's details.
+// Label gives a stream its buffer's name and omissions, and the machine's details.
 func (l *Live) Label(s *stream.Stream, b LiveBuffer) *stream.Stream {
-	s.Name, s.Details = cmp.Or(b.Name, topName), append(s.Details, l.maker.details()...)
+	s.Name, s.Details = cmp.Or(b.Name, container.TopName), append(s.Details, l.maker.details()...)
+	addOmissions(s, b.Scope)
 	SetFormat(s, "live capture")
 	return s
 }
@@ -148,16 +161,16 @@ func (d *lateDecoder) AppendFlags(dst, payload []byte) []byte {
 
 type liveReader struct{ pages LivePages }
 
-func (r liveReader) blocks() int { return r.pages.Blocks() }
+func (r liveReader) Blocks() int { return r.pages.Blocks() }
 
-func (r liveReader) read(block int, dst []byte, _ *[]byte) ([]byte, error) {
+func (r liveReader) Read(block int, dst []byte, _ *[]byte) ([]byte, error) {
 	offset, size := r.pages.Block(block)
 	dst = slices.Grow(dst, int(size))
 	n, err := r.pages.ReadAt(dst[len(dst):len(dst)+int(size)], offset)
 	return dst[:len(dst)+n], err
 }
 
-func (r liveReader) describe(block, offset int) string {
+func (r liveReader) Describe(block, offset int) string {
 	start, _ := r.pages.Block(block)
 	return fmt.Sprintf("at byte %d of the CPU's pages", start+int64(offset))
 }

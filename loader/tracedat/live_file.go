@@ -7,34 +7,37 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
 	"github.com/tracefin/tracefin/model"
 )
 
 // LiveFile returns a capture that is at rest as if it were an uncompressed
 // trace.dat, so that it is read and cut as one.
-func LiveFile(machine Metadata, buffers []LiveBuffer) *File {
-	f := &File{Metadata: machine, version: "7", order: binary.LittleEndian}
+func LiveFile(machine container.Metadata, buffers []LiveBuffer) *File {
+	f := &File{File: &container.File{Metadata: machine, Version: "7", Order: binary.LittleEndian}}
 	if machine.BigEndian {
-		f.order = binary.BigEndian
+		f.Order = binary.BigEndian
 	}
+	f.Scopes = map[string]Scope{}
 	var data Joined
-	add := func(r io.ReaderAt, size int64) extent {
+	add := func(r io.ReaderAt, size int64) container.Extent {
 		data = data.With(r, 0, size)
-		return extent{data.Size() - size, size}
+		return container.Extent{Offset: data.Size() - size, Size: size}
 	}
 	for _, b := range buffers {
-		made := buffer{name: b.Name, clock: b.Clock, pageSize: b.PageSize}
+		made := container.Buffer{Name: b.Name, Clock: b.Clock, PageSize: b.PageSize}
+		f.Scopes[b.Name] = b.Scope
 		if b.Text != nil && b.Text.Size() > 0 {
-			made.text = new(add(b.Text, b.Text.Size()))
+			made.Text = new(add(b.Text, b.Text.Size()))
 		}
 		for _, cpu := range b.CPUs {
 			if size := cpu.Pages.Size(); size > 0 {
-				made.cpus = append(made.cpus, cpuData{number: cpu.Number, extent: add(cpu.Pages, size)})
+				made.CPUs = append(made.CPUs, container.CPUData{Number: cpu.Number, Extent: add(cpu.Pages, size)})
 			}
 		}
-		f.buffers, f.lanes = append(f.buffers, made), f.lanes+len(made.cpus)
+		f.Buffers, f.Lanes = append(f.Buffers, made), f.Lanes+len(made.CPUs)
 	}
-	f.data = io.NewSectionReader(data, 0, data.Size())
+	f.Data = io.NewSectionReader(data, 0, data.Size())
 	return f
 }
 
@@ -83,7 +86,7 @@ func (j Joined) ReadAt(into []byte, offset int64) (n int, err error) {
 type Cmdlines map[model.PID]string
 
 // Add takes the names of a reading.
-func (c Cmdlines) Add(text []byte) { maps.Copy(c, parseCmdlines(text)) }
+func (c Cmdlines) Add(text []byte) { maps.Copy(c, container.ParseCmdlines(text)) }
 
 // Text returns them all, in the form of one reading.
-func (c Cmdlines) Text() []byte { return (&namesBorne{saved: c}).cmdlines() }
+func (c Cmdlines) Text() []byte { return container.FormatCmdlines(c) }

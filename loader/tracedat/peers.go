@@ -3,6 +3,7 @@ package tracedat
 import (
 	"slices"
 
+	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -22,12 +23,12 @@ func (s *session) addPeer(id uint64) {
 	}
 }
 
-func (s *session) readGuest(d *decoder) {
-	d.cString() // The guest's name, which can be empty.
-	id, cpus := uint64(d.int64()), map[model.PID]int{}
-	for count := d.uint32(); count > 0 && d.err == nil; count-- {
+func (s *session) readGuest(d *container.Decoder) {
+	d.CString() // The guest's name, which can be empty.
+	id, cpus := uint64(d.Int64()), map[model.PID]int{}
+	for count := d.Uint32(); count > 0 && d.Err == nil; count-- {
 		// A thread that the recorder did not find is -1.
-		if cpu, thread := int32(d.uint32()), model.PID(d.uint32()); cpu >= 0 && thread > model.Idle {
+		if cpu, thread := int32(d.Uint32()), model.PID(d.Uint32()); cpu >= 0 && thread > model.Idle {
 			cpus[thread] = int(cpu)
 		}
 	}
@@ -41,7 +42,7 @@ func (s *session) readGuest(d *decoder) {
 // false unless the other file is f's guest, and is on its clock.
 func (f *File) GuestCPUs(guest *File) (map[model.PID]int, bool) {
 	cpus, found := f.session.guestCPUs[guest.session.id]
-	return cpus, found && guest.session.id != 0 && len(guest.clocks.shifts) > 0
+	return cpus, found && guest.session.id != 0 && len(guest.Clocks.Shifts) > 0
 }
 
 // HasPeers reports whether the file was recorded together with others.
@@ -56,8 +57,9 @@ func (f *File) IsPeer(other *File) bool {
 // guest and lacks one: a guest's own correction only reaches the host's cycles.
 // Call it before [File.Streams].
 func (f *File) AdoptClock(host *File) {
-	if len(f.clocks.shifts) > 0 && f.clocks.multiplier == 0 && f.IsPeer(host) {
-		f.clocks.multiplier, f.clocks.shift = host.clocks.multiplier, host.clocks.shift
+	if len(f.Clocks.Shifts) > 0 && f.Clocks.Multiplier == 0 && f.IsPeer(host) {
+		f.Clocks.Multiplier, f.Clocks.Shift = host.Clocks.Multiplier, host.Clocks.Shift
+		f.Clocks.IsAdopted = host.Clocks.Multiplier != 0
 	}
 }
 

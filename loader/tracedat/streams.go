@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -11,132 +12,156 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/tracefin/tracefin/loader/ringbuf"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/salvage"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
-)
-
-// topName is what the buffer with no name is called.
-const topName = "top"
-
-// A block is about 2,500 events: large enough for its summary to be cheap, and
-// small enough that one from each lane can be decoded within a frame. A file
-// with many lanes gets smaller ones for that reason.
-const (
-	usualBlockSize = 160 << 10
-	smallBlockSize = 40 << 10
-	manyLanes      = 48
 )
 
 // Streams returns the top buffer and then each instance. It reads the latency
 // buffers, which are text, in full, and scans any data that lacks a description.
 func (f *File) Streams(ctx context.Context) ([]*stream.Stream, error) {
 	maker := f.newStreamMaker()
-	if maker.claimData(ctx); f.lanes > manyLanes {
-		maker.blockSize = smallBlockSize
+	if salvage.ClaimData(ctx, f.File, maker.events); f.Lanes > container.ManyLanes {
+		maker.blockSize = container.SmallBlockSize
 	}
-	buffers := f.buffersByStream()
+	buffers := f.BuffersByStream()
 	streams, taken := make([]*stream.Stream, 0, len(buffers)), map[string]int{}
 	for _, b := range buffers {
-		name := b.label()
+		name := b.Label()
 		if taken[name]++; taken[name] > 1 {
 			name = fmt.Sprintf("%s#%d", name, taken[name])
 		}
 		var made *stream.Stream
-		if b.text != nil {
+		scope := f.ScopeOf(b)
+		if b.Text != nil {
 			made = maker.latencyStream(ctx, b, name)
 		} else {
-			made = maker.pageStream(b)
+			made = maker.pageStream(b, scope)
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		addOmissions(made, scope)
 		made.Name, made.Details = name, append(made.Details, maker.details()...)
 		streams = append(streams, made)
 	}
 	return streams, nil
 }
 
-// buffersByStream returns the top buffer, which may be empty, and then the instances.
-func (f *File) buffersByStream() []buffer {
-	buffers := slices.Clone(f.buffers)
-	if !slices.ContainsFunc(buffers, func(b buffer) bool { return b.name == "" }) {
-		buffers = append(buffers, buffer{})
-	}
-	slices.SortStableFunc(buffers, func(a, b buffer) int { return cmp.Compare(min(len(a.name), 1), min(len(b.name), 1)) })
-	return buffers
-}
-
 // streamMaker holds what the streams of one file share.
 type streamMaker struct {
-	file       *File
-	layout     ringbuf.Layout
-	blockSize  int
+	file      *File
+	layout    ringbuf.Layout
+	blockSize int
+	// boot is the one that the file was written in, and earlier is by last_boot_info.
+	*boot
+	earlier map[string]*boot
+	stats   map[string]container.BufferStats
+	// missing counts the CPUs that have a gap and no lane.
+	missing  int
+	textRead container.TextTally
+}
+
+// boot is what the streams of one run of the kernel share.
+type boot struct {
 	events     *eventTable
 	savedNames map[model.PID]string
+	processes  map[model.PID]model.PID
 	// tasks is by clock, since a name is learned for a time.
 	tasks map[string]*stream.Tasks
-	// stats is by buffer, and only scanning needs it.
-	stats    func() map[string]bufferStats
-	textRead textTally
 }
 
 func (f *File) newStreamMaker() *streamMaker {
-	m := &streamMaker{file: f, blockSize: usualBlockSize, savedNames: parseCmdlines(f.Cmdlines), tasks: map[string]*stream.Tasks{}}
+	m := &streamMaker{file: f, blockSize: container.UsualBlockSize, earlier: map[string]*boot{}, stats: f.StatsByBuffer()}
 	m.layout, _ = f.PageLayout()
-	m.events = f.newEventTable(m.layout.LongSize)
-	m.stats = sync.OnceValue(func() map[string]bufferStats {
-		byName := map[string]bufferStats{}
-		for _, stats := range parseStats(f.stats) {
-			byName[stats.name] = stats
-		}
-		return byName
-	})
+	m.boot = m.newBoot(f.Metadata)
 	return m
 }
 
-// maxClocks is several times what the kernel has. Each costs a pass over the task names.
-const maxClocks = 64
-
-func (m *streamMaker) pageStream(b buffer) *stream.Stream {
-	f, pageSize, timeline := m.file, m.file.subBufferSize(b), b.clock
-	if m.tasks[timeline] == nil && len(m.tasks) >= maxClocks {
-		timeline = ""
+func (m *streamMaker) newBoot(machine Metadata) *boot {
+	return &boot{
+		events: m.file.newEventTable(machine, m.layout.LongSize), savedNames: container.ParseCmdlines(machine.Cmdlines),
+		processes: machine.Processes, tasks: map[string]*stream.Tasks{},
 	}
-	if m.tasks[timeline] == nil {
-		m.tasks[timeline] = stream.NewTasks(m.savedNames)
-	}
-	s := &stream.Stream{Clock: b.clock, Unit: f.clocks.unit(b.clock), Types: m.events.types, Tasks: m.tasks[timeline]}
-	if len(b.cpus) > 0 {
-		s.Details = append(s.Details, stream.Detail{Name: "sub-buffer size", Value: strconv.Itoa(pageSize)})
-	}
-	if len(b.guessed) > 0 {
-		s.Details = append(s.Details, stream.Detail{Name: "numbered by guess", Value: listCPUs(b.guessed)})
-	}
-	slices.SortStableFunc(b.cpus, func(a, b cpuData) int { return cmp.Compare(a.number, b.number) })
-	for _, cpu := range b.cpus {
-		if reader := f.newBlockReader(cpu, b.chunked, m.blockSize, pageSize); reader.blocks() > 0 {
-			s.CPUs = append(s.CPUs, stream.CPU{Number: cpu.number, Source: &pageSource{
-				reader: reader, layout: m.layout, pageSize: pageSize, clock: f.clocks.clockOf(b.clock, cpu.number), events: m.events,
-			}})
-		}
-	}
-	return s
 }
 
-// subBufferSize allows for recorders that predate large sub-buffers, and state the
-// page size instead.
-func (f *File) subBufferSize(b buffer) int {
-	if b.name != "" || b.pageSize != f.PageSize || b.isLost {
-		return b.pageSize
+// Each clock costs a pass over the task names, and each boot one over the formats.
+// Both limits are several times what a kernel has.
+const (
+	maxClocks = 64
+	maxBoots  = 8
+)
+
+func (m *streamMaker) bootOf(b container.Buffer) *boot {
+	info := m.file.LastBoots[b.Name]
+	if info == "" {
+		return m.boot
 	}
-	_, described := f.PageLayout()
-	return max(b.pageSize, described)
+	if m.earlier[info] == nil && len(m.earlier) >= maxBoots {
+		info = "unknown" // It places no symbol.
+	}
+	if m.earlier[info] == nil {
+		m.earlier[info] = m.newBoot(m.file.MachineAt(info))
+	}
+	return m.earlier[info]
+}
+
+func (b *boot) tasksOn(clock string) *stream.Tasks {
+	if b.tasks[clock] == nil && len(b.tasks) >= maxClocks {
+		clock = ""
+	}
+	if b.tasks[clock] == nil {
+		b.tasks[clock] = stream.NewTasks(maps.Clone(b.savedNames))
+		setProcesses(b.tasks[clock], b.processes)
+	}
+	return b.tasks[clock]
+}
+
+func setProcesses(tasks *stream.Tasks, processes map[model.PID]model.PID) {
+	for pid, tgid := range processes {
+		tasks.SetProcess(pid, tgid, model.MinTime)
+	}
+}
+
+func (m *streamMaker) pageStream(b container.Buffer, scope Scope) *stream.Stream {
+	f, pageSize, from := m.file, m.file.SubBufferSize(b), m.bootOf(b)
+	s := &stream.Stream{Clock: b.Clock, Unit: f.Clocks.Unit(b.Clock), Types: from.events.types, Tasks: from.tasksOn(b.Clock)}
+	if len(b.CPUs) > 0 {
+		s.Details = append(s.Details, stream.Detail{Name: "sub-buffer size", Value: strconv.Itoa(pageSize)})
+	}
+	if len(b.Guessed) > 0 {
+		s.Details = append(s.Details, stream.Detail{Name: "numbered by guess", Value: salvage.ListCPUs(b.Guessed)})
+	}
+	if from != m.boot {
+		s.Details = append(s.Details, stream.Detail{Name: "recorded", Value: "before the last reboot"})
+	}
+	names, all, cutShort := renamesOf(scope), m.stats[b.Name], slices.Sorted(slices.Values(scope.CutShort))
+	slices.SortStableFunc(b.CPUs, func(a, b container.CPUData) int { return cmp.Compare(a.Number, b.Number) })
+	for _, cpu := range b.CPUs {
+		stats, _ := all.Of(cpu.Number)
+		_, isCutShort := slices.BinarySearch(cutShort, cpu.Number)
+		reason, isMissing := endGap(cpu, isCutShort, stats)
+		source := &pageSource{
+			reader: f.NewBlockReader(cpu, b.Chunked, m.blockSize, pageSize), layout: m.layout, pageSize: pageSize,
+			clock: f.Clocks.ClockOf(b.Clock, cpu.Number), events: from.events, renames: names,
+			end: func() (model.GapReason, bool) { return reason, isMissing },
+		}
+		if stats.Overrun > 0 {
+			source.isWrapped = sync.OnceValue(source.marksNoLoss)
+		}
+		if source.reader.Blocks() > 0 {
+			s.CPUs = append(s.CPUs, stream.CPU{Number: cpu.Number, Source: source})
+		}
+	}
+	s.Omits.Gaps = m.missingCPUs(b, scope, s)
+	return s
 }
 
 func (m *streamMaker) details() []stream.Detail {
 	f := m.file
-	format := fmt.Sprintf("trace.dat version %s, %s", f.version, cmp.Or(f.compression, "not compressed"))
-	if len(f.buffers) > 0 && len(f.buffers[0].cpus) > 0 && f.buffers[0].cpus[0].apart != nil {
+	format := fmt.Sprintf("trace.dat version %s, %s", f.Version, cmp.Or(f.Compression, "not compressed"))
+	if len(f.Buffers) > 0 && len(f.Buffers[0].CPUs) > 0 && f.Buffers[0].CPUs[0].Apart != nil {
 		format = "the CPU files of an interrupted recording"
 	}
 	order := "little-endian"

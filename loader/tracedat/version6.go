@@ -6,14 +6,8 @@ import (
 	"fmt"
 
 	"github.com/tracefin/tracefin/loader/eventfmt/limit"
-)
-
-// The labels that lead the parts of a version 6 buffer.
-const (
-	labelSize      = 10
-	optionsLabel   = "options  \x00"
-	latencyLabel   = "latency  \x00"
-	flyrecordLabel = "flyrecord\x00"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/salvage"
 )
 
 // instanceRef is where a version 6 option says that an instance lies.
@@ -41,27 +35,27 @@ type version6 struct {
 }
 
 // readHeaders6 reads the headers that perf's tracing data has too.
-func (f *File) readHeaders6(d *decoder) {
+func (f *File) readHeaders6(d *container.Decoder) {
 	f.readPageHeaders(d)
 	f.readFtraceFormats(d)
 	f.readEventFormats(d)
-	d.part = kallsymsPart
-	f.Kallsyms = d.later(int64(d.uint32()), maxSection)
-	d.part = printkPart
-	f.Printk = d.later(int64(d.uint32()), maxTable)
+	d.Part = kallsymsPart
+	f.Kallsyms = d.Later(int64(d.Uint32()), container.MaxSection)
+	d.Part = printkPart
+	f.Printk = d.Later(int64(d.Uint32()), container.MaxTable)
 }
 
-func (f *File) readVersion6(d *decoder) error {
-	v, start := &version6{File: f}, d.offset
+func (f *File) readVersion6(d *container.Decoder) error {
+	v, start := &version6{File: f}, d.Offset
 	f.readHeaders6(d)
 	f.readCmdlines(d)
-	d.part = "the top buffer"
-	if f.CPUs = d.cpuCount(); d.err != nil || !f.hasLabel(d.offset) {
-		d = f.searchHeaders6(start, d)
+	d.Part = "the top buffer"
+	if f.CPUs = d.CPUCount(); d.Err != nil || !salvage.HasLabel(f.File, d.Offset) {
+		d = salvage.SearchHeaders6(f.File, start, d)
 	}
 	var options version6Options
-	if v.readBuffer(d, "", f.CPUs, &options); d.err != nil {
-		return d.err
+	if v.readBuffer(d, "", f.CPUs, &options); d.Err != nil {
+		return d.Err
 	}
 	for _, instance := range options.instances {
 		if err := v.readInstance(instance, options.hasClock); err != nil {
@@ -69,9 +63,9 @@ func (f *File) readVersion6(d *decoder) error {
 		}
 	}
 	// Damage to the options can hide instances, which follow one another.
-	for at, found := v.nextLabel(); found; at, found = v.nextLabel() {
-		lost := instanceRef{madeUpName(len(f.buffers)), at, f.CPUs}
-		f.damage.Note(fmt.Errorf("stream %s: no option tells of the data at byte %d, so its name is made up", lost.name, at))
+	for at, found := salvage.NextLabel(v.File.File, v.end); found; at, found = salvage.NextLabel(v.File.File, v.end) {
+		lost := instanceRef{salvage.MadeUpName(len(f.Buffers)), at, f.CPUs}
+		f.Faults.Note(fmt.Errorf("stream %s: no option tells of the data at byte %d, so its name is made up", lost.name, at))
 		if err := v.readInstance(lost, options.hasClock); err != nil {
 			return err
 		}
@@ -82,65 +76,65 @@ func (f *File) readVersion6(d *decoder) error {
 // readInstance fails only at a limit.
 func (v *version6) readInstance(instance instanceRef, hasClock bool) error {
 	part := fmt.Sprintf("instance %q", instance.name)
-	if !v.hasLabel(instance.offset) {
-		if at, found := v.nextLabel(); found {
-			v.damage.Note(fmt.Errorf("%s lies at byte %d, and not at %d", part, at, uint64(instance.offset)))
+	if !salvage.HasLabel(v.File.File, instance.offset) {
+		if at, found := salvage.NextLabel(v.File.File, v.end); found {
+			v.Faults.Note(fmt.Errorf("%s lies at byte %d, and not at %d", part, at, uint64(instance.offset)))
 			instance.offset = at
 		}
 	}
-	d := v.decoderAt(instance.offset, part)
-	if v.readBuffer(d, instance.name, instance.cpus, &version6Options{hasClock: hasClock}); errors.Is(d.err, limit.ErrOver) {
-		return d.err
+	d := v.DecoderAt(instance.offset, part)
+	if v.readBuffer(d, instance.name, instance.cpus, &version6Options{hasClock: hasClock}); errors.Is(d.Err, limit.ErrOver) {
+		return d.Err
 	}
-	v.damage.Note(d.err)
+	v.Faults.Note(d.Err)
 	return nil
 }
 
-func (v *version6) readBuffer(d *decoder, name string, cpus int, options *version6Options) {
-	offset := d.offset
-	label := string(d.bytes(labelSize))
-	if label == optionsLabel {
+func (v *version6) readBuffer(d *container.Decoder, name string, cpus int, options *version6Options) {
+	offset := d.Offset
+	label := string(d.Bytes(container.LabelSize))
+	if label == container.OptionsLabel {
 		v.readOptions(d, options)
-		label = v.labelAfterOptions(d, offset+labelSize)
+		label = salvage.LabelAfterOptions(v.File.File, d, offset+container.LabelSize)
 	}
-	found := buffer{name: name, clock: options.clock, pageSize: v.PageSize}
+	found := container.Buffer{Name: name, Clock: options.clock, PageSize: v.PageSize}
 	switch label {
-	case latencyLabel:
+	case container.LatencyLabel:
 		// The text has no length: it runs up to whatever comes next.
-		found.text = &extent{d.offset, 0}
-	case flyrecordLabel:
+		found.Text = &container.Extent{Offset: d.Offset, Size: 0}
+	case container.FlyrecordLabel:
 		v.readTable(d, &found, cpus)
-		if d.err == nil && options.hasClock {
-			found.clock = cmp.Or(clockAfterTable(d), found.clock)
+		if d.Err == nil && options.hasClock {
+			found.Clock = cmp.Or(clockAfterTable(d), found.Clock)
 		}
 	default:
-		d.failf("found %q where %q or %q belongs", label, flyrecordLabel, latencyLabel)
+		d.Failf("found %q where %q or %q belongs", label, container.FlyrecordLabel, container.LatencyLabel)
 	}
-	found.start, v.end = d.offset, max(v.end, d.offset, offset+1)
-	if d.err == nil {
-		v.landmarks = append(v.landmarks, offset)
-		d.fail(v.addBuffer(found))
+	found.Start, v.end = d.Offset, max(v.end, d.Offset, offset+1)
+	if d.Err == nil {
+		v.Landmarks = append(v.Landmarks, offset)
+		d.Fail(v.AddBuffer(found))
 	}
 }
 
 // readTable reads where each CPU's pages lie.
-func (v *version6) readTable(d *decoder, b *buffer, cpus int) {
+func (v *version6) readTable(d *container.Decoder, b *container.Buffer, cpus int) {
 	const rowSize = 16
-	if v.tableRows += cpus; v.tableRows > maxTableRows {
-		d.fail(limit.Over("the sum of the buffers' CPUs", maxTableRows, "CPUs"))
+	if v.tableRows += cpus; v.tableRows > container.MaxTableRows {
+		d.Fail(limit.Over("the sum of the buffers' CPUs", container.MaxTableRows, "CPUs"))
 	}
 	// If the count is damaged, the table still ends where the pages start.
-	firstPage := v.data.Size()
-	for cpu := 0; cpu < cpus && d.err == nil && (cpu == 0 || d.offset+rowSize <= firstPage); cpu++ {
-		data := cpuData{number: cpu, extent: extent{d.int64(), d.int64()}}
+	firstPage := v.Data.Size()
+	for cpu := 0; cpu < cpus && d.Err == nil && (cpu == 0 || d.Offset+rowSize <= firstPage); cpu++ {
+		data := container.CPUData{Number: cpu, Extent: container.Extent{Offset: d.Int64(), Size: d.Int64()}}
 		// The recorder fills in a CPU's place when it has written the pages.
-		if b.isCut = data.offset == 0; data.size == 0 {
+		if b.IsCut = data.Offset == 0; data.Size == 0 {
 			continue
 		}
-		if b.cpus = append(b.cpus, data); data.offset >= d.offset && data.offset < v.data.Size() {
-			firstPage = min(firstPage, data.offset)
-			if data.size > 0 && data.size <= v.data.Size()-data.offset {
-				v.end = max(v.end, data.offset+data.size)
+		if b.CPUs = append(b.CPUs, data); data.Offset >= d.Offset && data.Offset < v.Data.Size() {
+			firstPage = min(firstPage, data.Offset)
+			if data.Size > 0 && data.Size <= v.Data.Size()-data.Offset {
+				v.end = max(v.end, data.Offset+data.Size)
 			}
 		}
 	}
@@ -148,34 +142,34 @@ func (v *version6) readTable(d *decoder, b *buffer, cpus int) {
 
 // clockAfterTable is lenient, since some writers announce a clock and leave it
 // out, and that is no fault in the file.
-func clockAfterTable(d *decoder) (clock string) {
-	start := d.offset
-	if size := d.int64(); size > 0 && size <= maxName {
-		clock = chosenClock(string(d.bytes(size)))
+func clockAfterTable(d *container.Decoder) (clock string) {
+	start := d.Offset
+	if size := d.Int64(); size > 0 && size <= container.MaxName {
+		clock = chosenClock(string(d.Bytes(size)))
 	}
 	if clock == "" {
-		d.restart(start)
+		d.Restart(start)
 	}
 	return clock
 }
 
-func (v *version6) readOptions(d *decoder, options *version6Options) {
-	for id := optionID(d.uint16()); id != optionDone; id = optionID(d.uint16()) {
+func (v *version6) readOptions(d *container.Decoder, options *version6Options) {
+	for id := container.OptionID(d.Uint16()); id != container.OptionDone; id = container.OptionID(d.Uint16()) {
 		data := v.optionData(d)
-		option := v.decoderOf(data, "an option")
+		option := v.DecoderOf(data, "an option")
 		switch last := len(options.instances) - 1; {
-		case d.err != nil:
-		case id == optionBuffer && last+2 >= maxBuffers:
-			d.fail(errTooManyBuffers)
-		case id == optionBuffer:
-			if instance := (instanceRef{offset: option.int64(), name: option.cString(), cpus: v.CPUs}); option.err == nil {
+		case d.Err != nil:
+		case id == container.OptionBuffer && last+2 >= container.MaxBuffers:
+			d.Fail(container.ErrTooManyBuffers)
+		case id == container.OptionBuffer:
+			if instance := (instanceRef{offset: option.Int64(), name: option.CString(), cpus: v.CPUs}); option.Err == nil {
 				options.instances = append(options.instances, instance)
 			}
-		case id == optionCPUCount && len(data) == 4 && last >= 0:
-			if cpus := option.cpuCount(); option.err == nil {
+		case id == container.OptionCPUCount && len(data) == 4 && last >= 0:
+			if cpus := option.CPUCount(); option.Err == nil {
 				options.instances[last].cpus = cpus
 			}
-		case id == optionTraceClock:
+		case id == container.OptionTraceClock:
 			options.clock, options.hasClock = chosenClock(string(data)), true
 		default:
 			v.readCommonOption(id, data)

@@ -6,51 +6,52 @@ import (
 	"fmt"
 
 	"github.com/tracefin/tracefin/loader/eventfmt/limit"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/salvage"
 )
-
-var errUnfinished = errors.New("the recording was not finished")
 
 // version7 reads the options of a version 7 file, and what they point to.
 type version7 struct {
 	*File
 	// pointers holds where the options say that each header section lies.
-	pointers map[optionID]int64
+	pointers map[container.OptionID]int64
 	clock    string
 	// visited holds the offsets of the options and buffer sections that have been read.
 	visited map[int64]bool
 	// walked is the sections that can be found without the options.
-	walked []section
+	walked []container.Section
 }
 
-func (f *File) readVersion7(d *decoder) error {
-	compression := d.cString()
-	d.cString() // The compression library's version.
-	first := d.int64()
-	if d.err != nil {
-		return d.err
+func (f *File) readVersion7(d *container.Decoder) error {
+	compression := d.CString()
+	d.CString() // The compression library's version.
+	first := d.Int64()
+	if d.Err != nil {
+		return d.Err
 	}
 	var err error
-	if f.codec, err = newCodec(compression); err != nil {
+	if f.Codec, err = container.NewCodec(compression); err != nil {
 		return err
 	}
-	if f.codec != nil {
-		f.compression = compression
+	if f.Codec != nil {
+		f.Compression = compression
 	}
-	v := &version7{File: f, pointers: map[optionID]int64{}, visited: map[int64]bool{}}
+	v := &version7{File: f, pointers: map[container.OptionID]int64{}, visited: map[int64]bool{}}
 	broken := v.followOptions(first)
 	if errors.Is(broken, limit.ErrOver) {
 		return broken
 	}
-	v.walked = f.walkSections(d.offset, broken != nil)
-	f.damage.Note(broken)
-	if err := v.findLost(broken != nil); err != nil {
+	v.walked = salvage.WalkSections(f.File, d.Offset, broken != nil)
+	f.Faults.Note(broken)
+	found := salvage.Sections{File: f.File, Walked: v.walked, Visited: v.visited, ReadOptions: v.readOptions}
+	if err := found.FindLost(broken != nil); err != nil {
 		return err
 	}
-	if broken != nil && len(f.buffers) == 0 {
+	if broken != nil && len(f.Buffers) == 0 {
 		return broken
 	}
-	for i := range f.buffers {
-		f.buffers[i].clock = cmp.Or(f.buffers[i].clock, v.clock)
+	for i := range f.Buffers {
+		f.Buffers[i].Clock = cmp.Or(f.Buffers[i].Clock, v.clock)
 	}
 	v.readHeaders()
 	return nil
@@ -59,16 +60,16 @@ func (f *File) readVersion7(d *decoder) error {
 // followOptions reads the chain of options sections.
 func (v *version7) followOptions(next int64) error {
 	if next == 0 {
-		return fmt.Errorf("the file has no options section: %w", errUnfinished)
+		return fmt.Errorf("the file has no options section: %w", container.ErrUnfinished)
 	}
 	for seen := map[int64]bool{}; next != 0; {
 		if seen[next] {
 			return fmt.Errorf("the options sections form a loop at byte %d", next)
 		}
-		if seen[next] = true; len(seen) > maxSections {
-			return limit.Over("the chain of options", maxSections, "sections")
+		if seen[next] = true; len(seen) > container.MaxSections {
+			return limit.Over("the chain of options", container.MaxSections, "sections")
 		}
-		s, err := v.expectSection(next, optionDone, "the options section")
+		s, err := v.ExpectSection(next, container.OptionDone, "the options section")
 		if err == nil {
 			next, err = v.readOptions(s)
 		}
@@ -80,76 +81,64 @@ func (v *version7) followOptions(next int64) error {
 }
 
 // readOptions reads one options section, and returns the offset of the next.
-func (v *version7) readOptions(s section) (next int64, err error) {
-	v.visited[s.offset], v.landmarks = true, append(v.landmarks, s.offset)
-	d, err := v.contents(s, "the options section")
-	if s.flags&sectionCompressed != 0 {
-		v.optionBytes += d.remaining()
+func (v *version7) readOptions(s container.Section) (next int64, err error) {
+	v.visited[s.Offset], v.Landmarks = true, append(v.Landmarks, s.Offset)
+	d, err := v.Contents(s, "the options section")
+	if s.Flags&container.SectionCompressed != 0 {
+		v.optionBytes += d.Remaining()
 	}
-	for err == nil && d.err == nil {
-		id := optionID(d.uint16())
+	for err == nil && d.Err == nil {
+		id := container.OptionID(d.Uint16())
 		data := v.optionData(d)
-		option := v.decoderOf(data, "an option").from(s.offset)
+		option := v.DecoderOf(data, "an option").From(s.Offset)
 		switch {
-		case d.err != nil:
-		case id == optionDone && len(data) == 8:
-			return option.int64(), nil
-		case id == optionBuffer || id == optionBufferText:
+		case d.Err != nil:
+		case id == container.OptionDone && len(data) == 8:
+			return option.Int64(), nil
+		case id == container.OptionBuffer || id == container.OptionBufferText:
 			err = v.readBuffer(option, id)
-		case id >= optionHeaderInfo && id <= optionCmdlines && len(data) == 8:
-			v.pointers[id] = option.int64()
-		case id == optionTraceClock:
+		case id >= container.OptionHeaderInfo && id <= container.OptionCmdlines && len(data) == 8:
+			v.pointers[id] = option.Int64()
+		case id == container.OptionTraceClock:
 			v.clock = chosenClock(string(data))
-		case id == optionCPUCount && len(data) == 4:
-			v.CPUs = max(v.CPUs, option.cpuCount())
-			v.damage.Note(option.err)
+		case id == container.OptionCPUCount && len(data) == 4:
+			v.CPUs = max(v.CPUs, option.CPUCount())
+			v.Faults.Note(option.Err)
 		default:
 			v.readCommonOption(id, data)
 		}
 	}
-	return 0, cmp.Or(err, d.err)
+	return 0, cmp.Or(err, d.Err)
 }
 
 // readBuffer reads a buffer's description. One that is damaged is left for scanning to replace.
-func (v *version7) readBuffer(option *decoder, id optionID) error {
-	option.part = "a buffer description"
-	offset := option.int64()
-	found := buffer{name: option.cString(), clock: option.cString()}
-	if id == optionBuffer {
-		found.pageSize = option.pageSize()
-		for range option.count(20) {
-			data := cpuData{number: option.cpuCount(), extent: extent{option.int64(), option.int64()}}
-			if data.size != 0 {
-				found.cpus = append(found.cpus, data)
+func (v *version7) readBuffer(option *container.Decoder, id container.OptionID) error {
+	option.Part = "a buffer description"
+	offset := option.Int64()
+	found := container.Buffer{Name: option.CString(), Clock: option.CString()}
+	if id == container.OptionBuffer {
+		found.PageSize = option.PageSize()
+		for range option.Count(20) {
+			data := container.CPUData{Number: option.CPUCount(), Extent: container.Extent{Offset: option.Int64(), Size: option.Int64()}}
+			if data.Size != 0 {
+				found.CPUs = append(found.CPUs, data)
 			}
 		}
 	}
-	if option.err != nil {
-		v.damage.Note(option.err)
+	if option.Err != nil {
+		v.Faults.Note(option.Err)
 		return nil
 	}
-	s, err := v.expectSection(offset, id, fmt.Sprintf("buffer %q", cmp.Or(found.name, topName)))
+	s, err := v.ExpectSection(offset, id, fmt.Sprintf("buffer %q", cmp.Or(found.Name, container.TopName)))
 	if err == nil {
 		v.visited[offset] = true
-		v.place(&found, s)
-	} else if id == optionBufferText || len(found.cpus) > 0 {
-		v.damage.Note(err)
-		found.chunked = v.codec != nil
-		if id == optionBufferText {
-			found.text, found.isAssumed = &extent{s.body(), 0}, true
+		v.Place(&found, s)
+	} else if id == container.OptionBufferText || len(found.CPUs) > 0 {
+		v.Faults.Note(err)
+		found.Chunked = v.Codec != nil
+		if id == container.OptionBufferText {
+			found.Text, found.IsAssumed = &container.Extent{Offset: s.Body(), Size: 0}, true
 		}
 	}
-	return v.addBuffer(found)
-}
-
-// place puts a buffer in its section.
-func (v *version7) place(b *buffer, s section) {
-	v.landmarks, b.start = append(v.landmarks, s.offset), s.body()
-	if b.chunked = s.flags&sectionCompressed != 0 && v.codec != nil; !b.chunked && len(b.cpus) > 0 {
-		// The data tells, in case the flag is damaged.
-		_, b.chunked = v.chunkAt(b.cpus[0].offset + chunkCountSize)
-	}
-	if s.id == optionBufferText {
-		b.text = &extent{s.body(), s.size}
-	}
+	return v.AddBuffer(found)
 }

@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tracefin/tracefin/loader/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat/writer"
 )
 
 // Shape says what to make. A count of zero keeps the source's.
@@ -24,7 +24,7 @@ type Shape struct {
 	Instances int
 	// Tasks is the least number of distinct tasks.
 	Tasks       int
-	Compression tracedat.Compression
+	Compression writer.Compression
 }
 
 // stagger is the time between twins, be they buffers or CPUs, so that their
@@ -51,7 +51,7 @@ func (s *Source) Write(ctx context.Context, w io.WriterAt, shape Shape) (events 
 		}
 		machine.Cmdlines = tasks.cmdlines(machine.Cmdlines)
 	}
-	buffers := make([]tracedat.Buffer, shape.Instances+1)
+	buffers := make([]writer.Buffer, shape.Instances+1)
 	for n := range buffers {
 		b := &buffers[n]
 		if b.Clock, b.PageSize = s.clock, s.pageSize; n > 0 {
@@ -59,12 +59,12 @@ func (s *Source) Write(ctx context.Context, w io.WriterAt, shape Shape) (events 
 		}
 		for _, l := range lanes {
 			l.delay = uint64(n*replicas+l.replica) * stagger
-			b.CPUs = append(b.CPUs, tracedat.CPUPages{Number: l.number, WriteTo: func(w io.Writer) error {
+			b.CPUs = append(b.CPUs, writer.CPUPages{Number: l.number, WriteTo: func(w io.Writer) error {
 				return s.tile(w, l, copies, tasks)
 			}})
 		}
 	}
-	return events * copies, tracedat.Write(ctx, w, &machine, buffers, shape.Compression)
+	return events * copies, writer.Write(ctx, w, &machine, buffers, shape.Compression)
 }
 
 // lane is one CPU of one buffer of the result.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tracefin/tracefin/loader/ringbuf"
 	"github.com/tracefin/tracefin/loader/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat/writer"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/tools/generate"
@@ -104,10 +105,10 @@ func TestAbsoluteTimesMoveToo(t *testing.T) {
 		require.True(t, builder.Add(time, rows[0].Payload))
 	}
 	requireCopies(t, written(t, func(w io.WriterAt) error {
-		return tracedat.Write(t.Context(), w, &machine, []tracedat.Buffer{{CPUs: []tracedat.CPUPages{{WriteTo: func(w io.Writer) error {
+		return writer.Write(t.Context(), w, &machine, []writer.Buffer{{CPUs: []writer.CPUPages{{WriteTo: func(w io.Writer) error {
 			_, err := w.Write(builder.Flush(nil))
 			return err
-		}}}}}, tracedat.Zstd)
+		}}}}}, writer.Zstd)
 	}))
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracefin/tracefin/loader/ringbuf"
 	"github.com/tracefin/tracefin/loader/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat/writer"
 )
 
 // Source is the first buffer with events of a real trace, held in memory.
@@ -51,7 +52,7 @@ func ReadSource(r io.ReaderAt, size int64) (*Source, error) {
 	if s.layout, _ = file.PageLayout(); file.BigEndian {
 		s.order = binary.BigEndian
 	}
-	for _, buffer := range file.Buffers() {
+	for _, buffer := range writer.BuffersOf(file) {
 		s.clock, s.pageSize = buffer.Clock, buffer.PageSize
 		for _, cpu := range buffer.CPUs {
 			if err := s.readCPU(cpu); err != nil {
@@ -66,7 +67,7 @@ func ReadSource(r io.ReaderAt, size int64) (*Source, error) {
 	return nil, errors.New("the trace has no events in ring-buffer pages")
 }
 
-func (s *Source) readCPU(stored tracedat.CPUPages) error {
+func (s *Source) readCPU(stored writer.CPUPages) error {
 	var all bytes.Buffer
 	if err := stored.WriteTo(&all); err != nil {
 		return err

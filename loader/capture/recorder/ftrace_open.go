@@ -29,7 +29,7 @@ func (r *recording) openFtrace(where scope) (source, error) {
 	}
 	f := &ftrace{top: r.top, flight: r.setup.Mode == capture.Flight}
 	for i, plan := range plans {
-		if err := r.addBuffer(f, r.setup.Instances[i].Name, plan, where.cpus); err != nil {
+		if err := r.addBuffer(f, r.setup.Instances[i].Name, plan, where); err != nil {
 			return nil, errors.Join(err, f.close())
 		}
 	}
@@ -76,8 +76,11 @@ func (r *recording) planFtrace(where scope) (plans []settings, err error) {
 	return plans, nil
 }
 
-func (r *recording) addBuffer(f *ftrace, name string, plan settings, cpus []int) (err error) {
-	b := &buffer{Buffer: capture.Buffer{Name: name, Clock: plan.clock, CPUs: cpus}, position: len(f.all), isLatency: plan.isLatency()}
+func (r *recording) addBuffer(f *ftrace, name string, plan settings, where scope) (err error) {
+	b := &buffer{Buffer: capture.Buffer{Name: name, Clock: plan.clock, CPUs: where.cpus}, position: len(f.all), isLatency: plan.isLatency()}
+	// A pid filter passes the wakeups of its tasks and the switches to them, and follows their forks.
+	b.Scope = where.of(plan.events)
+	b.Tasks, b.Children = where.tids, b.ByTask
 	if b.lease, err = r.leaseFor(plan); err != nil {
 		return err
 	}

@@ -191,6 +191,9 @@ func (r *recording) finish() error {
 		r.meter.shut()
 	}
 	status, err := r.source.finish(r.meter)
+	if err == nil {
+		err = r.meter.reportCutShort()
+	}
 	if err == nil && r.command != nil {
 		err = r.command.finish(r.guard)
 	}

@@ -5,6 +5,7 @@ package recorder
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/tracefin/tracefin/loader/capture"
@@ -19,6 +20,8 @@ type meter struct {
 
 	total int64
 	lanes map[laneID]int64
+	// refused holds the lanes that had more than was let through.
+	refused map[laneID]bool
 	// full is set once a limit is reached, which ends the recording.
 	full bool
 }
@@ -26,7 +29,7 @@ type meter struct {
 type laneID struct{ buffer, cpu int }
 
 func newMeter(sink capture.Sink, setup capture.Setup, buffers []capture.Buffer, bufferBytes int64) *meter {
-	m := &meter{Sink: sink, buffers: buffers, maxTotal: cmp.Or(setup.MaxBytes, math.MaxInt64), lanes: map[laneID]int64{}}
+	m := &meter{Sink: sink, buffers: buffers, maxTotal: cmp.Or(setup.MaxBytes, math.MaxInt64), lanes: map[laneID]int64{}, refused: map[laneID]bool{}}
 	if setup.Mode == capture.OneShot {
 		m.maxLane = bufferBytes
 	}
@@ -61,6 +64,7 @@ func (m *meter) Text(buffer int, lines []byte) error {
 // admit lets through the piece that reaches a limit, and none after it.
 func (m *meter) admit(lane laneID, size int) bool {
 	if m.total >= m.maxTotal || m.maxLane > 0 && m.lanes[lane] >= m.maxLane {
+		m.refused[lane] = true
 		return false
 	}
 	m.total += int64(size)
@@ -69,4 +73,20 @@ func (m *meter) admit(lane laneID, size int) bool {
 	}
 	m.full = m.full || m.total >= m.maxTotal || m.maxLane > 0 && m.lanes[lane] >= m.maxLane
 	return true
+}
+
+// reportCutShort tells of the CPUs whose last events were held back, so that they do not pass for idle.
+func (m *meter) reportCutShort() error {
+	var lines []byte
+	for position, b := range m.buffers {
+		for _, cpu := range b.CPUs {
+			if m.refused[laneID{position, cpu}] && !b.IsText {
+				lines = fmt.Appendf(lines, "%d %d\n", position, cpu)
+			}
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return m.Table(capture.CutShort, lines)
 }

@@ -14,6 +14,8 @@ import (
 type perf struct {
 	rings *perfring.Source
 	known formatSet
+	// scopes is by buffer. They list no whole task, since perf sees one leave a CPU and not arrive.
+	scopes []capture.Scope
 }
 
 func (r *recording) openPerf(where scope) (source, error) {
@@ -53,7 +55,7 @@ func (r *recording) openPerf(where scope) (source, error) {
 			}
 			buffer.Tracepoints = append(buffer.Tracepoints, perfring.Tracepoint{Name: e.name, ID: id, Filter: anyOf(e.filters)})
 		}
-		config.Buffers = append(config.Buffers, buffer)
+		config.Buffers, p.scopes = append(config.Buffers, buffer), append(p.scopes, where.of(events))
 	}
 	if p.rings, err = perfring.Open(config); err != nil {
 		return nil, explained{err}
@@ -61,7 +63,13 @@ func (r *recording) openPerf(where scope) (source, error) {
 	return p, nil
 }
 
-func (p *perf) buffers() []capture.Buffer { return p.rings.Buffers() }
+func (p *perf) buffers() []capture.Buffer {
+	all := p.rings.Buffers()
+	for i := range all {
+		all[i].Scope = p.scopes[i]
+	}
+	return all
+}
 
 func (p *perf) formats() []capture.Format { return slices.Concat(p.known.list, p.rings.Formats()) }
 

@@ -160,6 +160,8 @@ func (r *recording) prepare() error {
 type scope struct {
 	// cpus lists all that may have events, even those that are offline for now.
 	cpus []int
+	// leftOut lists the machine's other CPUs.
+	leftOut []int
 	// tids is empty for all tasks.
 	tids []int
 	// ownThreads are the recorder's, but for the one that starts the command.
@@ -176,6 +178,7 @@ func (r *recording) scope() (s scope, err error) {
 		}
 	}
 	if len(r.setup.CPUs) > 0 {
+		s.leftOut = slices.DeleteFunc(s.cpus, func(cpu int) bool { return slices.Contains(r.setup.CPUs, cpu) })
 		s.cpus = slices.Compact(slices.Sorted(slices.Values(r.setup.CPUs)))
 	}
 	for _, pid := range r.setup.PIDs {
@@ -220,4 +223,15 @@ func (r *recording) close() (err error) {
 		r.uncalm()
 	}
 	return errors.Join(err, r.alarm.close())
+}
+
+// of returns what keeps events out of a buffer that records some.
+func (s scope) of(events []event) capture.Scope {
+	found := capture.Scope{LeftOut: s.leftOut, ByTask: len(s.tids) > 0}
+	for _, e := range events {
+		if len(e.filters) > 0 {
+			found.Filtered = append(found.Filtered, e.name)
+		}
+	}
+	return found
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tracefin/tracefin/loader/tracedat/writer"
+
 	"github.com/tracefin/tracefin/loader/capture"
 	"github.com/tracefin/tracefin/loader/ringbuf"
 	"github.com/tracefin/tracefin/loader/tracedat"
@@ -78,7 +80,7 @@ func (r *Recorder) describe(f *tracedat.File) (err error) {
 
 func (r *Recorder) readPages(f *tracedat.File) (pages []page, err error) {
 	layout, _ := f.PageLayout()
-	for position, b := range f.Buffers() {
+	for position, b := range writer.BuffersOf(f) {
 		described := capture.Buffer{Name: b.Name, Clock: b.Clock, PageSize: b.PageSize}
 		for _, cpu := range b.CPUs {
 			described.CPUs = append(described.CPUs, cpu.Number)

@@ -19,7 +19,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/google/renameio/v2"
 
-	"github.com/tracefin/tracefin/loader/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat/writer"
 	"github.com/tracefin/tracefin/tools/generate"
 )
 
@@ -40,7 +40,7 @@ func main() {
 		log.Fatal("usage: tracegen [flags] SOURCE.dat OUT.dat")
 	}
 	if *uncompressed {
-		shape.Compression = tracedat.Uncompressed
+		shape.Compression = writer.Uncompressed
 	}
 	if err := run(flag.Arg(0), flag.Arg(1), shape); err != nil {
 		log.Fatal("tracegen: ", err)

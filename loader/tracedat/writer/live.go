@@ -1,0 +1,129 @@
+package writer
+
+import (
+	"bytes"
+	"context"
+	"io"
+
+	"github.com/tracefin/tracefin/loader/ringbuf"
+	"github.com/tracefin/tracefin/loader/tracedat"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
+)
+
+// WriteLive writes what a capture's buffers hold now, as version 7 with the fastest
+// zstd. The stats are text in which a line "Buffer: NAME" leads each instance's
+// and a line "CPU: N" each CPU's.
+func WriteLive(ctx context.Context, w io.WriterAt, machine container.Metadata, buffers []tracedat.LiveBuffer, stats []byte) error {
+	layout, _ := machine.PageLayout()
+	var all []Buffer
+	for _, b := range buffers {
+		made := Buffer{Name: b.Name, Clock: b.Clock, PageSize: b.PageSize, Scope: b.Scope}
+		if b.Text != nil && b.Text.Size() > 0 {
+			made.Text = func(w io.Writer) error {
+				_, err := io.Copy(w, io.NewSectionReader(b.Text, 0, b.Text.Size()))
+				return err
+			}
+		}
+		for _, cpu := range b.CPUs {
+			size := cpu.Pages.Size()
+			made.CPUs = append(made.CPUs, CPUPages{cpu.Number, func(w io.Writer) error {
+				p := &pageJoiner{to: w, layout: layout, pageSize: b.PageSize, builder: ringbuf.NewBuilder(layout, b.PageSize)}
+				return p.copy(cpu.Pages, size)
+			}})
+		}
+		// trace-cmd maps an instance's pages at multiples of the machine's.
+		machine.PageSize = max(machine.PageSize, b.PageSize)
+		all = append(all, made)
+	}
+	return Write(ctx, w, &machine, all, ZstdFastest, statsOptions(stats)...)
+}
+
+// statsOptions returns an option for each CPU and each instance's heading, as trace-cmd has.
+func statsOptions(stats []byte) (options []Option) {
+	var part []byte
+	end := func() {
+		if len(part) > 0 {
+			options, part = append(options, Option{ID: uint16(container.OptionCPUStat), Data: append(part, 0)}), nil
+		}
+	}
+	for line := range bytes.Lines(bytes.ReplaceAll(stats, []byte{0}, nil)) {
+		isHeading := bytes.HasPrefix(line, []byte("Buffer: "))
+		if isHeading || bytes.HasPrefix(line, []byte("CPU: ")) {
+			end()
+		}
+		if isHeading {
+			part = append(append(append(part, '\n'), line...), '\n')
+		} else {
+			part = append(part, line...)
+		}
+	}
+	end()
+	return options
+}
+
+// pageJoiner copies pages, and joins those that are mostly empty, as a quiet
+// system's are when they are read many times a second.
+type pageJoiner struct {
+	to       io.Writer
+	layout   ringbuf.Layout
+	pageSize int
+	builder  *ringbuf.Builder
+
+	decoded ringbuf.Page
+	built   []byte
+	// last is the time of the builder's latest event.
+	last uint64
+}
+
+func (p *pageJoiner) copy(from io.ReaderAt, size int64) error {
+	if size == 0 {
+		return nil
+	}
+	room, zeros := make([]byte, min(size, int64(tracedat.BlockPages(p.pageSize)*p.pageSize))), make([]byte, p.pageSize/2)
+	for offset := int64(0); offset < size; offset += int64(len(room)) {
+		pages := room[:min(int64(len(room)), size-offset)]
+		if n, err := from.ReadAt(pages, offset); n < len(pages) {
+			return container.ShortRead(err)
+		}
+		for ; len(pages) > 0; pages = pages[p.pageSize:] {
+			page := pages[:p.pageSize]
+			if err := p.add(page, bytes.HasSuffix(page, zeros)); err != nil {
+				return err
+			}
+		}
+	}
+	return p.flush()
+}
+
+func (p *pageJoiner) add(page []byte, isSparse bool) error {
+	// A loss belongs to the start of its page, and damage is for a reader to report.
+	if !isSparse || p.layout.Decode(page, &p.decoded) != nil || p.decoded.Lost {
+		if err := p.flush(); err != nil {
+			return err
+		}
+		_, err := p.to.Write(page)
+		return err
+	}
+	for _, record := range p.decoded.Records {
+		payload := page[record.Offset:][:record.Size]
+		// Older readers cannot be told of a step back in time within a page.
+		if record.Time < p.last || !p.builder.Add(record.Time, payload) {
+			if err := p.flush(); err != nil {
+				return err
+			}
+			// It fits, since it came from a page of this size.
+			p.builder.Add(record.Time, payload)
+		}
+		p.last = record.Time
+	}
+	return nil
+}
+
+func (p *pageJoiner) flush() error {
+	if p.builder.Empty() {
+		return nil
+	}
+	p.built = p.builder.Flush(p.built[:0])
+	_, err := p.to.Write(p.built)
+	return err
+}
