@@ -23,13 +23,18 @@ type channel struct {
 	runs      []*run
 	pieces    int
 	pieceSize int64
+	lttng     bool
 	// cpus is set where each event tells its CPU, and holds those that occur.
 	cpus map[int]bool
+	// gaps holds what its packets' headers say is missing. Their CPU is not set.
+	gaps []model.Gap
 
-	// These three are of the packet added last.
-	after  history
-	begin  uint64
-	broken bool
+	// These four are of the packet added last.
+	after history
+	begin uint64
+	// trusted is the time up to which it is known to be whole.
+	trusted model.Time
+	broken  bool
 	// pending is the first fault since then, which the next run takes.
 	pending error
 }
@@ -63,11 +68,11 @@ func (f *Folder) channels(ctx context.Context, t *trace, events *eventTable) []*
 			cmp.Compare(a.first.Value(schema.Sequence), b.first.Value(schema.Sequence)))
 	})
 	var all []*channel
-	latest := map[writer]*channel{}
+	latest, sharing := map[writer]*channel{}, channelsByCPU(t.files)
 	for _, file := range t.files {
 		w := writerOf(&file.first)
 		if c := latest[w]; c == nil || !c.isContinuedBy(&file.first) {
-			latest[w] = &channel{writer: w, events: events, pieceSize: f.pieceSize}
+			latest[w] = &channel{writer: w, events: events, trusted: model.MinTime, lttng: t.isLTTng(), pieceSize: pieceSizeFor(f.pieceSize, sharing[w.cpu])}
 			if all = append(all, latest[w]); w.cpu == noCPU && events.tellsCPUs {
 				latest[w].cpus = map[int]bool{}
 			}
@@ -80,6 +85,9 @@ func (f *Folder) channels(ctx context.Context, t *trace, events *eventTable) []*
 		} else if last := c.runs[len(c.runs)-1]; c.pending != nil {
 			last.closing = both(last.closing, c.pending)
 		}
+		if c.broken || c.pending != nil {
+			c.addGap(c.trusted, model.MaxTime, model.GapCutShort)
+		}
 		if len(c.cpus) > maxSharingCPUs {
 			c.cpus = nil
 			f.notes = append(f.notes, fmt.Sprintf("%s mixes CPUs over the limit of %d, so they share one lane", c.runs[0].file.name, maxSharingCPUs))
@@ -87,6 +95,18 @@ func (f *Folder) channels(ctx context.Context, t *trace, events *eventTable) []*
 	}
 	slices.SortStableFunc(all, func(a, b *channel) int { return cmp.Compare(a.stream.ID, b.stream.ID) })
 	return slices.DeleteFunc(all, func(c *channel) bool { return c.pieces == 0 })
+}
+
+// channelsByCPU estimates how many channels each CPU has.
+func channelsByCPU(files []*dataFile) map[int]int {
+	counts, seen := map[int]int{}, map[writer]bool{}
+	for _, file := range files {
+		if w := writerOf(&file.first); !seen[w] {
+			counts[w.cpu]++
+			seen[w] = file.first.Has(schema.StreamInstance) && file.first.Has(schema.Sequence)
+		}
+	}
+	return counts
 }
 
 // isContinuedBy reports whether a file is a later one of the same data stream.
@@ -124,9 +144,13 @@ func (c *channel) addFile(ctx context.Context, file *dataFile) {
 
 func (c *channel) addPacket(file *dataFile, r *reader, p *packet) {
 	before, begin := c.after, r.Clock
-	if !p.Has(schema.Timestamp) || c.cpus != nil {
-		begin = c.readRecords(r, p)
+	var times recordTimes
+	if !p.Has(schema.Timestamp) || c.cpus != nil || p.cut || before.discards(p) > 0 || c.mayHaveWrapped(p) {
+		if times = c.readRecords(r, p); !p.Has(schema.Timestamp) {
+			begin = times.first
+		}
 	}
+	c.findGaps(file, p, begin, times)
 	c.after.pass(p, r.Clock)
 	r.Clock, c.begin = c.after.clock, begin
 
@@ -153,25 +177,36 @@ func (c *channel) addPacket(file *dataFile, r *reader, p *packet) {
 	c.runs, c.pieces, c.broken = append(c.runs, next), c.pieces+next.pieces, c.broken && p.cut
 }
 
+// recordTimes is the clock at some of a packet's records, or else at its start.
+type recordTimes struct {
+	count int
+	// roomy is the last record that was written before the packet was nearly full.
+	first, roomy, last uint64
+}
+
 // readRecords learns what a packet's header does not tell: its CPUs, how it
-// leaves the clock, and the time of its first record, which it returns. Faults
-// are left for when the records are shown.
-func (c *channel) readRecords(r *reader, p *packet) (first uint64) {
-	first, r.ahead = r.Clock, c.pieceSize
-	for count := 0; r.Position < p.content; count++ {
+// leaves the clock, and its records' times. Faults are left for when they are shown.
+func (c *channel) readRecords(r *reader, p *packet) (times recordTimes) {
+	times, r.ahead, r.Skimming = recordTimes{0, r.Clock, r.Clock, r.Clock}, c.pieceSize, c.cpus == nil
+	for ; r.Position < p.content; times.count++ {
 		r.Out = r.Out[:0]
+		roomy := !p.isNearlyFull(r.Position)
 		event, err := r.event(p)
 		if err != nil {
 			break
 		}
-		if count == 0 {
-			first = r.Clock
+		if times.last = r.Clock; times.count == 0 {
+			times.first = r.Clock
+		}
+		if roomy {
+			times.roomy = r.Clock
 		}
 		if c.cpus != nil {
 			c.cpus[c.events.roles[event.Index].cpuOf(r.Out)] = true
 		}
 	}
-	return first
+	r.ahead, r.Skimming = headerWindow, false
+	return times
 }
 
 // time leaves the ends of time free, so that a cut can lie on either side of any row.

@@ -39,7 +39,11 @@ type trace struct {
 	layout       *record.Layout
 	files        []*dataFile
 	recovery     recovery
+	// unread holds the names of the data files that are missing, or hold no packet that can be read.
+	unread []string
 }
+
+func (t *trace) isLTTng() bool { return strings.HasPrefix(t.Environment["tracer_name"], "lttng") }
 
 // Open reads the metadata and the packets' headers of the traces in and below a
 // folder, or of the trace that a file belongs to. It returns nil and no error
@@ -118,7 +122,7 @@ func (f *Folder) addTrace(folder string) {
 		return
 	}
 	at := slices.IndexFunc(f.traces, func(t *trace) bool { return t.UUID == metadata.UUID })
-	if at < 0 || metadata.UUID == "" || !strings.HasPrefix(metadata.Environment["tracer_name"], "lttng") {
+	if at < 0 || metadata.UUID == "" || !(&trace{Trace: metadata}).isLTTng() {
 		at, f.traces = len(f.traces), append(f.traces, &trace{})
 	}
 	t := f.traces[at]

@@ -20,6 +20,12 @@ type eventTable struct {
 	// tellsCPUs is set if events have a CPU among their fields, and hasNames if
 	// they name the running task.
 	tellsCPUs, hasNames bool
+	states              *taskStates
+	// processes takes what events say of threads' processes. It is nil if the
+	// trace borrows another's tasks.
+	processes *stream.Tasks
+	// owner is the process whose own buffers these are, or NoPID.
+	owner model.PID
 }
 
 // role is what the events of one class tell of tasks. Each number is the
@@ -29,6 +35,7 @@ type role struct {
 	format         *record.Format
 	pid, next, cpu int
 	namings        []naming
+	memberships    []membership
 }
 
 const absent = -1
@@ -41,8 +48,11 @@ type naming struct {
 	program bool
 }
 
-func newEventTable(layout *record.Layout) (*eventTable, error) {
-	t := &eventTable{roles: make([]role, len(layout.Events)), switches: map[*record.Stream]bool{}}
+func newEventTable(layout *record.Layout, environment map[string]string) (*eventTable, error) {
+	t := &eventTable{
+		roles: make([]role, len(layout.Events)), switches: map[*record.Stream]bool{},
+		states: newTaskStates(environment), owner: ownerOf(environment),
+	}
 	// An event that is in several channels is one type, unless their contexts differ.
 	latest := map[string]*role{}
 	for i, event := range layout.Events {
@@ -56,7 +66,7 @@ func newEventTable(layout *record.Layout) (*eventTable, error) {
 			r.index = twin.index
 		} else {
 			r.index, latest[event.Name] = stream.TypeIndex(len(t.types)), r
-			t.types = append(t.types, &model.EventType{System: system, Name: name, Decoder: event.Format})
+			t.types = append(t.types, &model.EventType{System: system, Name: name, Decoder: newDecoder(system, name, event.Format, t.states)})
 		}
 		if r.next != absent {
 			t.switches[event.Stream] = true
@@ -71,6 +81,7 @@ func newEventTable(layout *record.Layout) (*eventTable, error) {
 		for i := range t.roles {
 			if r := &t.roles[i]; r.pid == absent {
 				r.pid = r.format.Index(record.ContextPrefix + "vtid")
+				r.addMembership(record.ContextPrefix+"vtid", record.ContextPrefix+"vpid")
 			}
 		}
 	}
@@ -80,7 +91,7 @@ func newEventTable(layout *record.Layout) (*eventTable, error) {
 // roleOf knows LTTng's names for fields and the kernel's, which perf keeps.
 func roleOf(system, name string, format *record.Format) role {
 	r := role{
-		format: format, next: absent, cpu: format.Index("perf_cpu"),
+		format: format, next: absent, cpu: format.Index("perf_cpu", record.ContextPrefix+"cpu_id"),
 		pid: format.Index(record.ContextPrefix+"tid", "common_pid", "perf_tid"),
 	}
 	names := func(pid int, field string, program bool) {
@@ -88,6 +99,8 @@ func roleOf(system, name string, format *record.Format) role {
 			r.namings = append(r.namings, naming{pid, at, program})
 		}
 	}
+	r.addMembership(record.ContextPrefix+"tid", record.ContextPrefix+"pid")
+	r.addMembership("perf_tid", "perf_pid")
 	if names(absent, record.ContextPrefix+"procname", false); system != "" && system != "sched" {
 		return r
 	}
@@ -105,6 +118,10 @@ func roleOf(system, name string, format *record.Format) role {
 		names(format.Index("tid", "pid"), "filename", true)
 	case "lttng_statedump_process_state":
 		names(format.Index("tid"), "name", false)
+		r.addMembership("tid", "pid")
+	case "sched_process_fork":
+		r.addMembership("parent_tid", "parent_pid")
+		r.addMembership("child_tid", "child_pid")
 	}
 	return r
 }

@@ -35,3 +35,10 @@ func (r *pieceReader) addHole(t model.Time, fault error) {
 		r.fault, r.faults = both(r.fault, fault), r.faults+1
 	}
 }
+
+// doubtUntil notes that the channel's rows are unreadable from the latest up to a time.
+func (r *pieceReader) doubtUntil(end model.Time) {
+	if span := (model.Span{First: r.key + 1, Last: min(end, r.ceiling-1)}); span.Overlaps(r.wanted) {
+		r.batch.doubts = append(r.batch.doubts, span)
+	}
+}

@@ -2,6 +2,8 @@ package ctf
 
 import (
 	"bytes"
+	"encoding/binary"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -100,6 +102,7 @@ event { name = tick; id = 0; };
 event { name = sched_switch; id = 1; fields := struct { u8 _prev_tid, _next_tid; }; };
 `
 
+// A record that still fits in a full packet may follow a switch that did not.
 func TestATaskIsNotCarriedAcrossALoss(t *testing.T) {
 	data := slices.Concat(
 		[]byte{1, 2, 56, 0, 3, 0, 1},
@@ -113,7 +116,7 @@ func TestATaskIsNotCarriedAcrossALoss(t *testing.T) {
 	path := files{"metadata": []byte(switchMetadata), "data": data}.write(t)
 	for _, size := range []int64{3, 9, 100} {
 		assert.Equal(t, []string{
-			"1 cpu3 pid7 tick ", "3 cpu3 pid7 sched_switch prev_tid=7 next_tid=8", "5 cpu3 pid8 tick ",
+			"1 cpu3 pid7 tick ", "3 cpu3 pid7 sched_switch prev_tid=7 next_tid=8", "5 cpu3 pid-1 tick ",
 			"6 cpu3 pid-1 lost_events 5 events lost", "7 cpu3 pid-1 tick ", "8 cpu3 pid-1 lost_events 1 event lost",
 			"9 cpu3 pid9 tick ", "11 cpu3 pid9 sched_switch prev_tid=9 next_tid=0", "260 cpu3 pid0 tick ",
 		}, load(t, path, size).lines(), size)
@@ -151,4 +154,32 @@ func TestEventsThatTellTheirCPUGetItsLane(t *testing.T) {
 		"perf_stream_0": {200, 5, 2, 1, 10, 6, 0, 2, 11, 5, 2, 3},
 	}.intact(t)
 	assert.Equal(t, []string{"200 cpu2 pid5 b x=1", "266 cpu0 pid6 b x=2", "267 cpu2 pid5 b x=3"}, l.lines())
+}
+
+func TestCPUAsAContext(t *testing.T) {
+	l := files{"metadata": []byte(byteAlias + `
+		stream { event.header := struct { u8 timestamp; }; event.context := struct { u8 _cpu_id, _vtid; }; };
+		event { name = "app:e"; fields := struct { u8 n; }; };`),
+		"chan_0": {1, 2, 50, 1, 2, 0, 51, 2, 3, 2, 50, 3},
+	}.intact(t)
+	assert.Equal(t, []string{"1 cpu2 pid50 e n=1", "2 cpu0 pid51 e n=2", "3 cpu2 pid50 e n=3"}, l.lines())
+}
+
+func TestAThousandStreamsInOneLaneAreReadAFewTimesEach(t *testing.T) {
+	const streams, each = 1000, 40
+	fs := files{"metadata": []byte(byteAlias + `typealias integer { size = 32; } := u32;
+		stream { packet.context := struct { u32 timestamp_begin; }; event.header := struct { u32 timestamp; }; }; event { name = e; };`)}
+	for s := range uint32(streams) {
+		data := binary.LittleEndian.AppendUint32(nil, s)
+		for i := range uint32(each) {
+			data = binary.LittleEndian.AppendUint32(data, i*streams+s)
+		}
+		fs[fmt.Sprint("s", s)] = data
+	}
+	l := load(t, fs.write(t), 64)
+	require.Len(t, l.rows, streams*each)
+	for i := range l.rows {
+		require.EqualValues(t, i, l.rows[i].Time)
+	}
+	assert.Equal(t, 6, l.streams[0].CPUs[0].Source.Blocks(), "each block reads every stream, so they must be few")
 }

@@ -32,9 +32,11 @@ type row struct {
 
 // batch gathers the rows of one block.
 type batch struct {
-	rows []row
-	data []byte
-	cpu  int
+	rows, spare []row
+	data        []byte
+	cpu         int
+	// doubts holds the keys for which damage hides a channel's rows. Other channels may have some there.
+	doubts []model.Span
 }
 
 // pieceReader adds the rows of one piece to a batch.
@@ -73,6 +75,9 @@ func (c *channel) read(piece int, wanted model.Span, into *batch) error {
 	if within == 0 && run.opening != nil {
 		pr.addHole(run.begin, run.opening)
 	}
+	if from.position == pastEnd && run.damaged {
+		pr.doubtUntil(pr.ceiling)
+	}
 	pr.readRun(run, from, to, within == len(marks))
 	// Of a large packet, the pieces after its last record are empty.
 	if run.closing != nil && to == pastEnd && from.position != pastEnd {
@@ -91,6 +96,7 @@ func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) {
 		p, err := r.packetAt(offset, run.end, run.unfinished)
 		if err != nil {
 			fail(err)
+			r.doubtUntil(r.ceiling)
 			return
 		}
 		if from.position > 0 {
@@ -102,7 +108,8 @@ func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) {
 			// No packet was open just before, so some of this one's drops may lie there.
 			r.addGap(row{time: begin, unshown: true})
 		}
-		if err := r.readRecords(&p, min(to, p.content)); err != nil {
+		if err := r.readRecords(&p, min(to, p.content), past.discards(&p) > 0); err != nil {
+			r.doubtUntil(r.channel.endOf(&p))
 			// The run tells of a file that is cut short.
 			if r.addLoss(r.channel.time(r.Clock), 0); run.closing == nil || !p.cut || !errors.Is(err, record.ErrShort) {
 				fail(err)
@@ -121,18 +128,22 @@ func (r *pieceReader) readRun(run *run, from mark, to uint64, isLast bool) {
 	}
 }
 
-func (r *pieceReader) readRecords(p *packet, end uint64) error {
+func (r *pieceReader) readRecords(p *packet, end uint64, discards bool) error {
 	c := r.channel
 	for r.Position < end && r.key <= r.wanted.Last {
 		start := len(r.Out)
 		if start > maxBlockData {
 			return fmt.Errorf("the packet at byte %d expands to over the limit of %d MiB", p.offset, maxBlockData>>20)
 		}
+		mayFollowDrop := discards && p.isNearlyFull(r.Position)
 		event, err := r.event(p)
 		if err != nil {
 			return err
 		}
 		role, t := &c.events.roles[event.Index], c.time(r.Clock)
+		if mayFollowDrop {
+			r.addGap(row{time: t, unshown: true})
+		}
 		if r.advance(t) && (c.cpus == nil || role.cpuOf(r.Out[start:]) == r.batch.cpu) {
 			r.batch.rows = append(r.batch.rows, row{time: t, key: r.key, role: role, start: start, end: len(r.Out)})
 		} else {

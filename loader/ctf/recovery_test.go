@@ -144,3 +144,26 @@ func TestARingThatIsCutShortKeepsTheRest(t *testing.T) {
 	assert.ErrorContains(t, l.damage, "ring_1: a sub-buffer lies at byte 704, past the end")
 	assert.Len(t, l.events(), 2)
 }
+
+// The fixture is of version 0.0. Version 1.0 has the same header.
+func TestCrashABIOfLTTng215(t *testing.T) {
+	const majorAt = len(shmring.Magic) + 10
+	fs := recorded(t, "crash-wrapped")
+	want := fs.intact(t).lines()
+	for _, name := range []string{"main_0", "main_1"} {
+		fs[fs.path(t, name)][majorAt] = 1
+	}
+	assert.Len(t, fs.intact(t).events(), 954)
+	assert.True(t, slices.Equal(want, fs.intact(t).lines()))
+
+	// A discarding ring now has marks in the upper half of an owner too.
+	const modeAt = 120
+	fs = syntheticRing{order: binary.LittleEndian, word: 8, written: 3 * slotBytes}.files()
+	want = fs.intact(t).lines()
+	for _, data := range fs {
+		if isRing(data) {
+			data[majorAt], data[modeAt] = 1, 1
+		}
+	}
+	assert.Equal(t, want, fs.intact(t).lines())
+}

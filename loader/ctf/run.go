@@ -10,6 +10,12 @@ import (
 // usualPieceSize is the bytes of about 2,500 kernel events.
 const usualPieceSize = 80 << 10
 
+// pieceSizeFor makes pieces smaller where many channels share a lane, whose blocks hold a piece of each.
+func pieceSizeFor(usual int64, channels int) int64 {
+	const fewChannels, minPieceSize = 4, 4 << 10
+	return min(max(usual*fewChannels/int64(max(channels, 1)), minPieceSize), usual)
+}
+
 // run is some small packets that follow each other in a file and make one
 // piece, or else one large packet that is cut into several.
 type run struct {
@@ -29,6 +35,8 @@ type run struct {
 
 	marked sync.Once
 	marks  []mark
+	// damaged is set with the marks, if a fault ended the search for them.
+	damaged bool
 }
 
 // mark is the first record of a piece of a large packet, after the first piece.
@@ -63,7 +71,7 @@ func (c *channel) marksOf(index int) []mark {
 					run.marks = append(run.marks, at)
 				}
 			}
-			start = min(max(start, c.time(r.Clock)), ceiling)
+			start, run.damaged = min(max(start, c.time(r.Clock)), ceiling), err != nil
 		}
 		for len(run.marks)+1 < run.pieces {
 			run.marks = append(run.marks, mark{position: pastEnd, start: start})

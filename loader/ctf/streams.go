@@ -17,20 +17,28 @@ import (
 func (f *Folder) Streams(ctx context.Context) ([]*stream.Stream, error) {
 	var streams, unnamed []*stream.Stream
 	taken, kernels, boots := map[string]int{}, map[string]*stream.Tasks{}, map[*stream.Stream]string{}
+	tables := map[*stream.Stream]*eventTable{}
 	for _, t := range f.traces {
 		name := t.name()
 		if taken[name]++; taken[name] > 1 {
 			name = fmt.Sprintf("%s#%d", name, taken[name])
 		}
-		events, err := newEventTable(t.layout)
+		events, err := newEventTable(t.layout, t.Environment)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		clock := t.layout.Streams[0].Clock
 		s := &stream.Stream{
 			Name: name, Clock: clock.Name, Unit: model.Nanoseconds, Details: t.details(),
-			Types: events.types, Tasks: stream.NewTasks(nil), CPUs: f.lanes(f.channels(ctx, t, events)),
+			Types: events.types, Tasks: stream.NewTasks(nil),
 		}
+		channels := f.channels(ctx, t, events)
+		lanes := f.lanes(channels)
+		for _, l := range lanes {
+			s.CPUs = append(s.CPUs, stream.CPU{Number: l.cpu, Source: l})
+		}
+		events.states.learnFrom(lanes)
+		s.Omits.Gaps, events.processes, tables[s] = t.gapsOf(channels), s.Tasks, events
 		if told := t.recovery.details(); told != nil {
 			s.Details = append(s.Details, told...)
 			f.notes = append(f.notes, fmt.Sprintf("stream %s: recovered %s; not recovered: %s", name, told[0].Value, told[1].Value))
@@ -45,15 +53,17 @@ func (f *Folder) Streams(ctx context.Context) ([]*stream.Stream, error) {
 	}
 	// A trace with names keeps them to itself, since its ids may be a container's.
 	for _, s := range unnamed {
-		s.Tasks = cmp.Or(kernels[boots[s]], s.Tasks)
+		if borrowed := kernels[boots[s]]; borrowed != nil {
+			s.Tasks, tables[s].processes = borrowed, nil
+		}
 	}
 	return streams, ctx.Err()
 }
 
 // maxMerged bounds the channels of one lane, since each block reads a piece of each.
-const maxMerged = 1024
+const maxMerged = 1 << 13
 
-func (f *Folder) lanes(channels []*channel) (cpus []stream.CPU) {
+func (f *Folder) lanes(channels []*channel) (lanes []*lane) {
 	byCPU := map[int][]*channel{}
 	for _, c := range channels {
 		for _, cpu := range c.lanes() {
@@ -65,11 +75,12 @@ func (f *Folder) lanes(channels []*channel) (cpus []stream.CPU) {
 		if len(merged) > maxMerged {
 			f.fault(merged[maxMerged].runs[0].file.name,
 				fmt.Errorf("the data streams of CPU %d are over the limit of %d, so %d from this one on are left out", cpu, maxMerged, len(merged)-maxMerged))
+			merged[maxMerged].gaps = []model.Gap{{Span: model.AllTime(), Reason: model.GapLeftOut}}
 			merged = merged[:maxMerged]
 		}
-		cpus = append(cpus, stream.CPU{Number: cpu, Source: newLane(cpu, merged)})
+		lanes = append(lanes, newLane(cpu, merged))
 	}
-	return cpus
+	return lanes
 }
 
 // name is what the paths of a trace's folders end with.

@@ -40,12 +40,16 @@ func (f *Folder) surveyFolder(ctx context.Context, t *trace, folder string) {
 	for _, entry := range entries {
 		if entry.Name() != metadataName && !strings.HasPrefix(entry.Name(), ".") && ctx.Err() == nil {
 			file := &dataFile{name: filepath.Join(folder, entry.Name()), layout: t.layout, promised: promised[entry.Name()]}
-			f.fault(file.name, f.surveyFile(ctx, t, file))
+			if err := f.surveyFile(ctx, t, file); err != nil {
+				f.fault(file.name, err)
+				t.unread = append(t.unread, entry.Name())
+			}
 			delete(promised, entry.Name())
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(promised)) {
 		f.fault(filepath.Join(folder, name), fmt.Errorf("it is missing, and its index lists %d bytes of packets", promised[name]))
+		t.unread = append(t.unread, name)
 	}
 }
 

@@ -31,7 +31,7 @@ type field struct {
 
 // quietFields repeat a row's own columns, or are perf's bookkeeping.
 var quietFields = map[string]bool{
-	ContextPrefix + "tid": true, ContextPrefix + "vtid": true, ContextPrefix + "procname": true,
+	ContextPrefix + "tid": true, ContextPrefix + "vtid": true, ContextPrefix + "procname": true, ContextPrefix + "cpu_id": true,
 	"perf_tid": true, "perf_cpu": true, "perf_id": true, "perf_stream_id": true, "perf_callchain_size": true,
 	"common_type": true, "common_flags": true, "common_preempt_count": true, "common_pid": true,
 }
@@ -129,12 +129,20 @@ func appendNumber(dst []byte, class *schema.Class, value uint64) []byte {
 	if class.Kind == schema.Float {
 		return floatValue(class.Bits, value).Append(dst)
 	}
-	for _, label := range class.Labels {
-		if label.Values.Contains(value) {
-			return append(appendDigits(append(append(dst, label.Name...), '('), class, value), ')')
-		}
+	if label := labelOf(class, value); label != nil {
+		return append(appendDigits(append(append(dst, label.Name...), '('), class, value), ')')
 	}
 	return appendDigits(dst, class, value)
+}
+
+// labelOf returns the first label that a value has, or nil.
+func labelOf(class *schema.Class, value uint64) *schema.Label {
+	for i := range class.Labels {
+		if class.Labels[i].Values.Contains(value) {
+			return &class.Labels[i]
+		}
+	}
+	return nil
 }
 
 func appendDigits(dst []byte, class *schema.Class, value uint64) []byte {

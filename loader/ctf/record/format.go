@@ -97,5 +97,17 @@ func (f *Format) AppendText(dst, payload []byte) []byte {
 	return dst
 }
 
+// AppendName implements [model.NameDecoder] with the label of an enumeration.
+func (f *Format) AppendName(dst, payload []byte, field int) []byte {
+	if field < 0 || field >= len(f.fields) || !f.fields[field].isScalar() {
+		return dst
+	}
+	stored, ok := f.fields[field].stored(payload)
+	if label := labelOf(f.fields[field].number, stored); ok && label != nil {
+		return append(dst, label.Name...)
+	}
+	return dst
+}
+
 // AppendFlags implements [model.Decoder].
 func (*Format) AppendFlags(dst, _ []byte) []byte { return dst }

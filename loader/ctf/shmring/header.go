@@ -13,7 +13,7 @@ import (
 // Magic starts a ring buffer's file.
 const Magic = "\x17\x7b\xf1\x77\xbf\x17\x7b\xf1\x77\xbf\x17\x7b\xf1\x77\xbf\x17"
 
-// header is how the file describes itself, in version 0.0.
+// header is how the file describes itself, in versions 0.0 and 1.0.
 type header struct {
 	Magic                   [len(Magic)]byte
 	FileSize                uint64
@@ -71,7 +71,7 @@ func open(data *io.SectionReader) (*file, error) {
 	switch {
 	case string(f.Magic[:]) != Magic || f.OrderMark != 0x1234:
 		return nil, errors.New("the ring buffer's header is damaged")
-	case f.Major != 0 || f.Minor != 0 || f.Tracer != userSpaceTracer:
+	case f.Major > 1 || f.Minor != 0 || f.Tracer != userSpaceTracer:
 		return nil, fmt.Errorf("the ring buffer's layout, version %d.%d of tracer %d, is not known", f.Major, f.Minor, f.Tracer)
 	case f.WordSize != 4 && f.WordSize != 8:
 		return nil, fmt.Errorf("the ring buffer has words of %d bytes", f.WordSize)

@@ -87,8 +87,9 @@ func (f *file) committed(position, mask uint64) uint64 {
 // locate returns the offset of the data of the sub-buffer at a position.
 func (f *file) locate(position uint64) int64 {
 	index := f.entry(f.At.Owners, f.Stride.Owners, f.slot(position), f.At.Owner, f.Size.Owner)
-	if f.Mode == overwriteMode {
-		// The upper half of the word is for swapping sub-buffers with the reader.
+	if f.Mode == overwriteMode || f.Major > 0 {
+		// The upper half of the word is for swapping sub-buffers with the reader,
+		// which since LTTng 2.15 has one of its own in either mode.
 		index &= 1<<(4*f.WordSize) - 1
 	}
 	pages := f.entry(f.At.Backends, f.Stride.Backends, index, f.At.Backend, f.Size.Backend)
