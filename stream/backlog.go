@@ -28,14 +28,46 @@ func (t *track) setFocus(span model.Span) {
 // nextRange returns the position of the run to take from, or -1, and the span
 // that it is wanted for. The caller holds the lock.
 func (t *track) nextRange() (position int, wanted model.Span) {
-	allowed := t.index.span()
-	for _, wanted = range [...]model.Span{t.focus, allowed} {
-		position = slices.IndexFunc(t.backlog, func(g unclaimed) bool { return g.overlaps(wanted) && g.overlaps(allowed) })
-		if position >= 0 {
-			break
-		}
+	if i := slices.IndexFunc(t.backlog, func(g unclaimed) bool { return g.overlaps(t.focus) }); i >= 0 {
+		return i, t.focus
 	}
-	return position, wanted
+	return min(len(t.backlog)-1, 0), model.AllTime()
+}
+
+func (t *track) needsLimit() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return !t.isLimited && t.index.span() != model.AllTime()
+}
+
+// limit leaves only a range of blocks to be indexed. Nothing has been claimed yet.
+func (t *track) limit(from, to int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.isLimited || t.index.span() == model.AllTime() || len(t.backlog) == 0 {
+		t.isLimited = true
+		return
+	}
+	end := t.backlog[0].to
+	from, to = min(from, end), min(to, end)
+	t.isLimited, t.named, t.backlog = true, from, nil
+	if from < to {
+		t.backlog = []unclaimed{{from, to, model.AllTime()}}
+	}
+	t.index.skipped.Add(int64(end - (to - from)))
+}
+
+// settled returns the key before which all the names in the lane have been learned.
+func (t *track) settled() model.Time {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.backlog) == 0 && t.claimed == 0 {
+		return model.MaxTime
+	}
+	for s := t.forest.leaf(t.named); s != nil; s = t.forest.leaf(t.named) {
+		t.named, t.namedTo = t.named+1, max(t.namedTo, s.span.Last)
+	}
+	return t.namedTo
 }
 
 // peek tells where the block that claim would return starts, as far as is known.
@@ -51,7 +83,7 @@ func (t *track) peek() (start model.Time, inFocus, waiting bool) {
 
 // claim takes up to so many blocks in a row, or one alone to bisect with or to
 // start the lane.
-func (t *track) claim(most int) (from, to int) {
+func (t *track) claim(limit int) (from, to int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	i, wanted := t.nextRange()
@@ -59,7 +91,7 @@ func (t *track) claim(most int) (from, to int) {
 		return 0, 0
 	}
 	found := t.backlog[i]
-	switch from, to = found.from, min(found.from+most, found.to); {
+	switch from, to = found.from, min(found.from+limit, found.to); {
 	case found.bounds.First == model.MinTime:
 		to = from + 1
 	case found.bounds.First < wanted.First:

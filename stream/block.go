@@ -31,7 +31,9 @@ type Block struct {
 	successors []model.PID
 	// unsettled holds the successors as the source gave them. Empty means the same.
 	unsettled []model.PID
-	payloads  []extent
+	// settled holds the task that has the CPU up to each row. Empty means the row's own.
+	settled  []model.PID
+	payloads []extent
 	// hidden marks the rows that a selection leaves out. Empty means none.
 	hidden []bool
 	// origins holds each row's position before the hidden ones were dropped.
@@ -45,8 +47,11 @@ type Block struct {
 	outline outline
 
 	// number is the block's in its lane.
-	number    int
-	hasSwitch bool
+	number int
+	// lead counts the first rows if they may trail a switch in the block before.
+	lead int
+	// mismatches counts the rows whose task is not the one that the row before left running.
+	switches, mismatches int
 	// steps is set if any key differs from its time.
 	steps bool
 	// changed is set if the block is not as it was when it was indexed.
@@ -72,7 +77,7 @@ func (b *Block) Add(t model.Time, eventType TypeIndex, pid model.PID, offset, si
 // AddLoss notes that events were dropped just before t. A count of 0 means
 // that the trace does not tell how many.
 func (b *Block) AddLoss(t model.Time, count uint64) {
-	b.AddGap(model.GapLost)
+	b.breaks = append(b.breaks, rowBreak{b.Len(), model.GapLost, true})
 	b.Add(t, LossType, model.NoPID, 0, 0)
 	b.payloads[b.Len()-1] = extent{uint32(count >> 32), uint32(count)}
 }
@@ -84,19 +89,21 @@ func (b *Block) AddHole() { b.holes = append(b.holes, b.Len()) }
 // AddGap notes that events may be missing after the rows added so far, and before
 // any that follow, though the file is sound: a buffer wrapped, say.
 func (b *Block) AddGap(reason model.GapReason) {
-	b.breaks = append(b.breaks, rowBreak{b.Len(), reason})
+	b.breaks = append(b.breaks, rowBreak{b.Len(), reason, false})
 }
 
 // rowBreak is a gap before a row of a block.
 type rowBreak struct {
 	row    int
 	reason model.GapReason
+	// listed is set if the row is a loss that stands for the gap.
+	listed bool
 }
 
 // SwitchTo notes that the event added last handed the CPU to another task.
 func (b *Block) SwitchTo(next model.PID) {
 	b.successors[len(b.successors)-1] = next
-	b.hasSwitch = true
+	b.switches++
 }
 
 // WantsNames reports whether calls to [Block.Name] have any effect.
@@ -136,52 +143,21 @@ func (b *Block) reset() {
 	*b = Block{
 		Data: b.Data[:0], times: b.times[:0], keys: b.keys[:0], types: b.types[:0], pids: b.pids[:0],
 		successors: b.successors[:0], payloads: b.payloads[:0], hidden: b.hidden[:0], origins: b.origins[:0],
-		unsettled: b.unsettled[:0],
+		unsettled: b.unsettled[:0], settled: b.settled[:0],
 	}
 }
 
-// complete works out the rest of a block that a source has filled.
-func (b *Block) complete() {
+// complete works out the rest of a block that a source has filled, with an error or none.
+func (b *Block) complete(fault error) {
 	b.makeKeys()
-	if b.hasSwitch {
-		b.unsettled = append(b.unsettled, b.successors...)
+	b.outline.gaps = b.findGaps(fault)
+	if b.Len() == 0 {
+		return
+	}
+	b.cutAtGaps()
+	b.findLead()
+	if b.switches > 0 {
 		b.settleSwitches()
-	}
-}
-
-// switchTargets returns the task that each row switches to, or else its own.
-// Unlike a successor, it stays with the switch when other rows trail that.
-func (b *Block) switchTargets() []model.PID {
-	if len(b.unsettled) == 0 {
-		return b.successors
-	}
-	return b.unsettled
-}
-
-// settleSwitches accounts for rows that trail a switch. The kernel records the
-// switch before making it, so its stack, or the functions that carry it out,
-// still bear the old task; the new one takes over after them.
-func (b *Block) settleSwitches() {
-	pids, successors := b.pids, b.successors[:len(b.pids)]
-	// endOfRun skips the rows of one task that are not switches.
-	endOfRun := func(row int, pid model.PID) int {
-		for row < len(pids) && pids[row] == pid && successors[row] == pid {
-			row++
-		}
-		return row
-	}
-	// The block's first rows may trail a switch in the block before.
-	if end := endOfRun(0, pids[0]); end > 0 && end < len(pids) && pids[0] != model.NoPID {
-		successors[end-1] = pids[end]
-	}
-	for row := 0; row+1 < len(pids); row++ {
-		old, next := pids[row], successors[row]
-		if pids[row+1] == next || next == model.NoPID {
-			continue
-		}
-		if end := endOfRun(row+1, old); end > row+1 && (end == len(pids) || pids[end] == next) {
-			successors[row], successors[end-1], row = old, next, end-1
-		}
 	}
 }
 

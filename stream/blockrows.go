@@ -38,7 +38,7 @@ func (b *Block) dropHidden() {
 		}
 	}
 	b.times, b.keys, b.types, b.pids, b.payloads = b.times[:n], b.keys[:n], b.types[:n], b.pids[:n], b.payloads[:n]
-	b.successors, b.unsettled, b.hidden = b.successors[:0], b.unsettled[:0], b.hidden[:0]
+	b.successors, b.unsettled, b.settled, b.hidden = b.successors[:0], b.unsettled[:0], b.settled[:0], b.hidden[:0]
 }
 
 func (b *Block) origin(row int) int {
@@ -74,7 +74,7 @@ func (b *Block) cloneRows(from, to int) *Block {
 // cloneActivity copies what [canvas.drawRows] needs.
 func (b *Block) cloneActivity() *Block {
 	return &Block{
-		keys: slices.Clone(b.keys), types: slices.Clone(b.types), pids: slices.Clone(b.pids),
+		keys: slices.Clone(b.keys), types: slices.Clone(b.types), pids: slices.Clone(b.holders()),
 		successors: slices.Clone(b.successors), hidden: slices.Clone(b.hidden),
 	}
 }

@@ -47,33 +47,34 @@ func shareOf[Key model.PID | int](shares map[Key]*Share, key Key) *Share {
 	return shares[key]
 }
 
-// credit books events, and a run from start up to end, to a task and its CPU.
-func (a *account) credit(cpu *Share, pid model.PID, events int64, start, end model.Time) {
-	running := max(min(end, a.span.Last)-max(start, a.span.First), 0)
-	if cpu.Events += events; pid == model.NoPID || events == 0 && running == 0 {
+// addRun books a run from start up to end to a task and its CPU.
+func (a *account) addRun(cpu *Share, unknown timeSet, pid model.PID, start, end model.Time) {
+	start, end = max(start, a.span.First), min(end, a.span.Last)
+	running := end - start - unknown.overlap(start, end)
+	if running <= 0 || pid == model.NoPID {
 		return
 	}
-	task := shareOf(a.tasks, pid)
-	task.Events, task.Running = task.Events+events, task.Running+running
+	shareOf(a.tasks, pid).Running += running
 	if pid != model.Idle {
 		cpu.Running += running
 	}
 }
 
-func (a *account) addRows(b *Block, cpu int) {
+func (a *account) addRows(b *Block, cpu int, lane *laneJoints) {
 	share := shareOf(a.cpus, cpu)
 	for i, index := range b.types {
-		var events int64
-		if index != LossType && b.shows(i) && a.span.Contains(b.times[i]) {
-			events = 1
-			a.types[index]++
+		if index == LossType || !b.shows(i) || !a.span.Contains(b.times[i]) {
+			continue
 		}
-		start := b.keys[i]
-		if i > 0 && b.successors[i-1] == b.pids[i] {
-			start = b.keys[i-1]
+		a.types[index]++
+		share.Events++
+		if b.pids[i] != model.NoPID {
+			shareOf(a.tasks, b.pids[i]).Events++
 		}
-		a.credit(share, b.pids[i], events, start, b.keys[i])
 	}
+	b.stretches(lane.before[b.number-lane.from], model.MaxTime, func(pid model.PID, start, end model.Time) {
+		a.addRun(share, lane.unknown, pid, start, end)
+	})
 }
 
 func (a *account) merge(other *account) {
@@ -91,31 +92,39 @@ func mergeShares[Key model.PID | int](into, from map[Key]*Share) {
 	}
 }
 
-// addJoints books the stretches between a lane's blocks, and at its two ends,
-// by the rules that [View.Pixels] draws them by.
-func (a *account) addJoints(r blockRange) {
+// laneJoints lets the blocks of a range be added up in any order.
+type laneJoints struct {
+	// before holds the joint before each block, counted from the block from.
+	before  []joint
+	from    int
+	unknown timeSet
+}
+
+// joinBlocks also books the stretch after the lane's last row.
+func (a *account) joinBlocks(ctx context.Context, r blockRange) *laneJoints {
 	totals, recorded := r.lane.index.tally.read()
-	share := shareOf(a.cpus, r.lane.CPU)
-	previous := joint{time: recorded.First, pid: model.NoPID, anyone: totals.Switches && r.from == 0}
+	lane := &laneJoints{from: r.from}
+	lane.unknown, _ = r.lane.unknown(ctx)
+	previous := streamStart(recorded.First, totals.Switches && r.from == 0)
 	for block := r.from; block < r.to; block++ {
-		s := r.lane.known(block)
-		if s == nil {
-			previous = joint{pid: model.NoPID}
+		lane.before = append(lane.before, previous)
+		if s := r.lane.known(block); s == nil {
+			previous = streamStart(minKey, false)
 		} else if !s.span.Empty() {
-			if previous.leadsTo(s.firstPID) {
-				a.credit(share, s.firstPID, 0, previous.time, s.span.First)
-			}
-			previous = joint{time: s.span.Last, pid: s.lastPID}
+			floor := max(previous.time, s.end.time)
+			previous = s.end
+			previous.time = floor
 		}
 	}
-	if totals.Switches && r.to == r.lane.blocks() {
-		a.credit(share, previous.pid, 0, previous.time, recorded.Last)
+	if share := shareOf(a.cpus, r.lane.CPU); totals.Switches && r.to == r.lane.blocks() {
+		a.addRun(share, lane.unknown, previous.pid, previous.time, recorded.Last)
 	}
+	return lane
 }
 
 // Breakdown totals a span of an indexed view by event, task and CPU, for each
-// stream. Running times do not depend on which events the view shows. progress
-// may be nil.
+// stream. Running times do not depend on which events the view shows, and leave
+// out the gaps. progress may be nil.
 func (v *View) Breakdown(ctx context.Context, span model.Span, progress Progress) ([]Breakdown, error) {
 	accounts := map[*Stream]*account{}
 	for _, p := range v.parts {
@@ -123,19 +132,20 @@ func (v *View) Breakdown(ctx context.Context, span model.Span, progress Progress
 		accounts[p.stream] = newAccount(model.Span{First: max(own.First, minKey), Last: min(own.Last, maxKey)})
 	}
 	ranges := rangesIn(ctx, v.lanes, span)
+	joints := map[*track]*laneJoints{}
+	for _, r := range ranges {
+		joints[r.lane.track] = accounts[r.lane.Stream].joinBlocks(ctx, r)
+	}
 	var mu sync.Mutex
 	eachBlock(ctx, ranges, progress, func(lane *track, block int, s *scratch) {
 		partial := newAccount(accounts[lane.Stream].span)
-		partial.addRows(lane.decode(block, s, nil), lane.CPU)
+		partial.addRows(lane.decode(block, s, nil), lane.CPU, joints[lane])
 		mu.Lock()
 		defer mu.Unlock()
 		accounts[lane.Stream].merge(partial)
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
-	}
-	for _, r := range ranges {
-		accounts[r.lane.Stream].addJoints(r)
 	}
 	all := make([]Breakdown, len(v.parts))
 	for i, p := range v.parts {

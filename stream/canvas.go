@@ -52,26 +52,16 @@ type canvas struct {
 	skipped bool
 	// indexedTo is the last key drawn, from which skipped blocks may begin.
 	indexedTo model.Time
+	// floor is the greatest key before the piece being drawn. A piece that starts
+	// earlier follows a clock step, and up to there only its events are drawn.
+	floor model.Time
 
 	ownGrid Grid
 }
 
-// joint is a moment at the edge of a run of rows, and the task on the CPU then.
-type joint struct {
-	time  model.Time
-	pid   model.PID
-	valid bool
-	// anyone stands for the start of a stream, where whoever is seen first was
-	// already running.
-	anyone bool
-}
-
-// leadsTo reports whether a task ran from the joint up to a row of its own.
-func (j joint) leadsTo(pid model.PID) bool { return j.anyone || j.pid == pid }
-
 func (c *canvas) begin(grid *Grid, pixels []Pixel) {
 	c.grid, c.span, c.pixels = grid, grid.Span(), pixels[:grid.Columns()]
-	c.previous, c.skipped, c.indexedTo = joint{}, false, model.MinTime
+	c.previous, c.skipped, c.indexedTo, c.floor = joint{}, false, model.MinTime, model.MinTime
 	for i := range c.pixels {
 		c.pixels[i] = Pixel{Task: model.NoPID}
 	}
@@ -88,6 +78,7 @@ func (c *canvas) columnsOf(first, last model.Time) (from, to int) {
 
 // run draws a task running from start up to end.
 func (c *canvas) run(pid model.PID, start, end model.Time) {
+	start = max(start, c.floor)
 	if !c.drawn.includes(pid) || start >= end {
 		return
 	}
@@ -118,23 +109,33 @@ func (c *canvas) markPending(first, last model.Time) {
 
 // join draws the stretch between the previous piece and the one that s sums up.
 func (c *canvas) join(s *summary) {
-	switch from := c.previous; {
-	case !from.valid:
-	case c.skipped:
-		c.markPending(c.indexedTo, s.span.First)
-	case s.startsWithLoss:
-		c.markLost(from.time, s.span.First)
-	case from.leadsTo(s.firstPID):
-		c.run(s.firstPID, from.time, s.span.First)
+	if s.span.Empty() {
+		if s.isGap {
+			c.previous.pid, c.previous.anyone = model.NoPID, false
+		}
+		return
 	}
-	c.previous, c.skipped = joint{time: s.span.Last, pid: s.lastPID, valid: true}, false
-	c.indexedTo = s.span.Last
+	from := c.previous
+	c.floor = c.indexedTo
+	if c.skipped {
+		c.markPending(c.indexedTo, s.span.First)
+		from = streamStart(s.span.First, false)
+	} else if from.valid && s.opening.isLoss {
+		c.markLost(from.time, s.span.First)
+	}
+	if from.valid {
+		s.opening.stretches(from, c.run)
+	}
+	c.indexedTo = max(c.indexedTo, s.span.Last)
+	c.previous, c.skipped = s.end, false
+	c.previous.time = c.indexedTo
 }
 
 // drawRows draws some rows of a block and the stretches between them. A task
 // ran through a stretch if it had the CPU after one row and at the next; where
 // the two disagree a switch went unrecorded, and nobody is drawn.
 func (c *canvas) drawRows(b *Block, from, to int) {
+	holders := b.holders()
 	for row := from; row < to; {
 		key, before := b.keys[row], b.keys[max(row-1, from)]
 		if b.types[row] == LossType {
@@ -142,15 +143,18 @@ func (c *canvas) drawRows(b *Block, from, to int) {
 			row++
 			continue
 		}
-		if row > from && b.successors[row-1] == b.pids[row] {
-			c.run(b.pids[row], before, key)
+		if row > from && b.successors[row-1] == holders[row] {
+			c.run(holders[row], before, key)
 		}
 		if !c.span.Contains(key) {
 			row++
 			continue
 		}
 		x := c.grid.columnOf(key)
-		end := c.drawWithin(&c.pixels[x], b, row, to, c.grid.edges[x+1])
+		end := row + 1
+		if key >= c.floor {
+			end = c.drawWithin(&c.pixels[x], b, row, to, c.grid.edges[x+1])
+		}
 		c.pixels[x].Events += uint32(b.shownAmong(row, end))
 		row = end
 	}
@@ -161,7 +165,7 @@ func (c *canvas) drawRows(b *Block, from, to int) {
 // every event, so it keeps its sums in registers and seldom needs a rank.
 func (c *canvas) drawWithin(pixel *Pixel, b *Block, row, to int, limit model.Time) int {
 	keys := b.keys[:to]
-	types, pids, successors := b.types[:len(keys)], b.pids[:len(keys)], b.successors[:len(keys)]
+	types, pids, successors := b.types[:len(keys)], b.holders()[:len(keys)], b.successors[:len(keys)]
 	var busy, longest, passed model.Time
 	drawn := c.drawn
 	for row++; row < len(keys) && keys[row] < limit && types[row] != LossType; row++ {
@@ -204,7 +208,32 @@ func (c *canvas) drawSummary(s *summary) {
 	busyUnit := s.busyUnit()
 	for i := range s.buckets {
 		if start := s.bucketStart(i); c.span.Contains(start) {
-			c.pixels[c.grid.columnOf(start)].add(&s.buckets[i], busyUnit)
+			c.pixels[c.grid.columnOf(start)].add(c.trusted(s, i), busyUnit)
+		}
+	}
+}
+
+// trusted returns a summary's bucket, with nobody running if it lies below the floor.
+func (c *canvas) trusted(s *summary, i int) bucket {
+	b := s.buckets[i]
+	if s.span.First < c.floor && min(s.bucketStart(i+1), s.span.Last) <= c.floor {
+		b.busy, b.rank = 0, b.rank&lostBit
+	}
+	return b
+}
+
+// erase takes out the bars at times when it is not known who ran. A column that
+// is partly so is left no busier than its other part allows.
+func (c *canvas) erase(unknown timeSet) {
+	if unknown.overlap(c.span.First, c.span.Last+1) == 0 {
+		return
+	}
+	for x := range c.pixels {
+		p, start, end := &c.pixels[x], c.grid.edges[x], c.grid.edges[x+1]
+		known := end - start - unknown.overlap(start, end)
+		p.Busy = min(p.Busy, float64(known))
+		if known == 0 {
+			p.Task, p.rank = model.NoPID, 0
 		}
 	}
 }
@@ -212,18 +241,19 @@ func (c *canvas) drawSummary(s *summary) {
 // sketch draws a summary whose buckets are wider than the columns, as a
 // stand-in until the block is decoded.
 func (c *canvas) sketch(s *summary) {
-	for i, wide := range s.buckets {
+	for i := range s.buckets {
+		wide := c.trusted(s, i)
 		from, to := c.columnsOf(max(s.bucketStart(i), s.span.First), min(s.bucketStart(i+1)-1, s.span.Last))
 		for x := from; x < to; x++ {
 			part := wide
 			share := uint64(to - from)
 			part.events = uint32((uint64(wide.events)*uint64(x-from+1)+share-1)/share - (uint64(wide.events)*uint64(x-from)+share-1)/share)
-			c.pixels[x].add(&part, float64(c.grid.edges[x+1]-c.grid.edges[x])/fullyBusy)
+			c.pixels[x].add(part, float64(c.grid.edges[x+1]-c.grid.edges[x])/fullyBusy)
 		}
 	}
 }
 
-func (p *Pixel) add(b *bucket, busyUnit float64) {
+func (p *Pixel) add(b bucket, busyUnit float64) {
 	p.Events = uint32(min(uint64(p.Events)+uint64(b.events), math.MaxUint32))
 	p.Busy += float64(b.busy) * busyUnit
 	p.Lost = p.Lost || b.rank&lostBit != 0

@@ -20,14 +20,17 @@ type contents struct {
 	pids []model.PID
 	// manyTasks is set, and pids is empty, where there are too many to list.
 	manyTasks bool
-	// hasSwitch and allRows tell of the whole block, hidden rows too.
-	hasSwitch bool
-	allRows   int
-	outline   outline
+	wholeBlock
 }
 
-// census counts the shown rows of one block.
-type census struct {
+// wholeBlock is what is kept of all a block's rows, hidden ones too.
+type wholeBlock struct {
+	allRows, switches, mismatches int
+	outline                       outline
+}
+
+// blockStats counts the shown rows of one block.
+type blockStats struct {
 	// counts is indexed by TypeIndex, and is zero but for the listed types.
 	counts []uint32
 	types  []TypeIndex
@@ -38,9 +41,9 @@ type census struct {
 	losses, lost int64
 }
 
-func (c *census) take(b *Block, typeCount int) *contents {
+func (c *blockStats) take(b *Block, typeCount int) *contents {
 	c.reset(typeCount)
-	found := &contents{times: model.NoTime(), hasSwitch: b.hasSwitch, allRows: b.Len(), outline: b.outline}
+	found := &contents{times: model.NoTime(), wholeBlock: wholeBlock{b.Len(), b.switches, b.mismatches, b.outline}}
 	if len(b.hidden) == 0 {
 		c.takeAll(b, found)
 	} else {
@@ -56,7 +59,7 @@ func (c *census) take(b *Block, typeCount int) *contents {
 	return found
 }
 
-func (c *census) takeShown(b *Block, found *contents) {
+func (c *blockStats) takeShown(b *Block, found *contents) {
 	targets := b.switchTargets()
 	for i, hidden := range b.hidden {
 		if !hidden {
@@ -70,7 +73,7 @@ func (c *census) takeShown(b *Block, found *contents) {
 }
 
 // takeAll is takeShown a column at a time, since every load passes here.
-func (c *census) takeAll(b *Block, found *contents) {
+func (c *blockStats) takeAll(b *Block, found *contents) {
 	first, last := model.MaxTime, model.MinTime
 	for _, t := range b.times {
 		first, last = min(first, t), max(last, t)
@@ -86,7 +89,7 @@ func (c *census) takeAll(b *Block, found *contents) {
 	c.count(b, 0, b.Len())
 }
 
-func (c *census) count(b *Block, from, to int) {
+func (c *blockStats) count(b *Block, from, to int) {
 	counts := c.counts
 	for i, index := range b.types[from:to] {
 		if index == LossType {
@@ -97,13 +100,13 @@ func (c *census) count(b *Block, from, to int) {
 	}
 }
 
-func (c *census) list(pid model.PID) {
+func (c *blockStats) list(pid model.PID) {
 	if recent := &c.recent[pid&511]; *recent != pid {
 		*recent, c.pids = pid, append(c.pids, pid)
 	}
 }
 
-func (c *census) reset(typeCount int) {
+func (c *blockStats) reset(typeCount int) {
 	for _, index := range c.types {
 		c.counts[index] = 0
 	}

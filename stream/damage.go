@@ -38,9 +38,8 @@ type fault struct {
 	Lane
 	block int
 	cause error
-	// holes holds the keys on both sides of each, with the ends of time for the
-	// block's own ends. It is nil if the source did not tell where they are.
-	holes []model.Span
+	// lost holds the keys that the block had, if it has changed since it was indexed.
+	lost model.Span
 }
 
 // Damage returns what could not be decoded so far, each error naming its file,
@@ -67,7 +66,7 @@ func (v *View) Damage() []error {
 // add takes what was decoded of the block, and its summary if it was indexed before.
 func (d *damage) add(lane Lane, block int, b *Block, known *summary, cause error) {
 	key := faultKey{lane.CPU, block, cause.Error()}
-	if b.Len() == 0 {
+	if b.Len() == 0 && !b.changed {
 		key.block = -1
 	}
 	d.mu.Lock()
@@ -75,10 +74,9 @@ func (d *damage) add(lane Lane, block int, b *Block, known *summary, cause error
 	if _, met := d.faults[key]; met || len(d.faults) == maxFaults {
 		return
 	}
-	met := fault{Lane: lane, block: block, cause: cause}
-	// Rows that were there before are still drawn, so no gap would show their loss.
-	if known == nil || known.contents.allRows == b.Len() {
-		met.holes = b.holeSpans()
+	met := fault{Lane: lane, block: block, cause: cause, lost: model.NoTime()}
+	if b.changed {
+		met.lost = known.span
 	}
 	if d.faults == nil {
 		d.faults = map[faultKey]fault{}
@@ -96,26 +94,4 @@ func (d *damage) list() []fault {
 		})
 	}
 	return d.sorted
-}
-
-func (b *Block) holeSpans() (spans []model.Span) {
-	const mostInABlock = 64
-	if b.Len() == 0 {
-		return []model.Span{model.AllTime()}
-	}
-	rows := slices.Compact(b.holes)
-	if len(rows) > mostInABlock {
-		return nil
-	}
-	for _, row := range rows {
-		span := model.AllTime()
-		if row > 0 {
-			span.First = b.keys[row-1]
-		}
-		if row < b.Len() {
-			span.Last = b.keys[row]
-		}
-		spans = append(spans, span)
-	}
-	return spans
 }

@@ -32,7 +32,7 @@ func (v *View) Where(filter *model.Filter, derive Deriver) *View {
 }
 
 // derivedDecoder adds fields to a decoder. They are those of the row that a
-// sieve is looking at, whatever the payload.
+// rowFilter is looking at, whatever the payload.
 type derivedDecoder struct {
 	model.Decoder
 	fields  []model.Field

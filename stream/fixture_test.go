@@ -114,7 +114,6 @@ type fact struct {
 	offset    model.Time
 	// key orders the rows, and blockKey places them on a lane. Both are in the stream's time.
 	key, blockKey model.Time
-	successor     model.PID
 }
 
 func (f fact) shownTime() model.Time { return f.time.Add(f.offset) }
@@ -245,14 +244,10 @@ func (w *world) newSource(now model.Time, pace int64, switches bool) *memorySour
 
 func (w *world) addFacts(f fact, source *memorySource) {
 	f.key = minKey
-	for block, records := range source.blocks {
-		// Who has the CPU after each row is taken from the block: see TestRowsThatTrailASwitch.
-		var b Block
-		_ = source.Decode(block, &b)
-		b.complete()
+	for _, records := range source.blocks {
 		f.blockKey = minKey
-		for i, r := range records {
-			f.record, f.successor = r, b.successors[i]
+		for _, r := range records {
+			f.record = r
 			f.key, f.blockKey = max(f.key, min(r.time, maxKey)), max(f.blockKey, min(r.time, maxKey))
 			w.facts = append(w.facts, f)
 		}
@@ -297,18 +292,31 @@ func (w *world) stretches(lane int) (all []stretch) {
 			recorded, switches = recorded.Union(model.Span{First: f.blockKey, Last: f.blockKey}), switches || f.kind == switched
 		}
 	}
-	since, running := recorded.First, model.NoPID
-	if switches {
-		running = rows[0].pid
-	}
-	for _, f := range rows {
-		if f.kind == LossType || f.pid == running {
-			all = append(all, stretch{since, f.blockKey, f.pid, f.kind == LossType})
+	previous, source := streamStart(recorded.First, switches), w.sources[lane]
+	ran := func(pid model.PID, start, end model.Time) { all = append(all, stretch{start, end, pid, false}) }
+	for block := range source.blocks {
+		var b Block
+		b.complete(source.Decode(block, &b))
+		before := previous
+		previous = b.stretches(before, model.MaxTime, ran)
+		if b.lead == 0 {
+			continue
 		}
-		since, running = f.blockKey, f.successor
+		// The rows that open a block are ranked as one stretch.
+		if opening := b.openingAt(0); !opening.trails(before) {
+			all = slices.DeleteFunc(all, func(s stretch) bool { return s.start >= opening.first && s.end <= opening.last })
+			ran(b.pids[0], b.keys[0], b.keys[b.lead-1])
+		}
 	}
 	if switches {
-		all = append(all, stretch{since, recorded.Last, running, false})
+		ran(previous.pid, previous.time, recorded.Last)
+	}
+	since := recorded.First
+	for _, f := range rows {
+		if f.kind == LossType {
+			all = append(all, stretch{since, f.blockKey, model.NoPID, true})
+		}
+		since = f.blockKey
 	}
 	return all
 }

@@ -139,8 +139,7 @@ func (f *forest) walk(enough func(*summary) bool, visit func(s *summary, leaf in
 	descend = func(level, i int) {
 		at := &l[level][i]
 		switch s := at.summary.Load(); {
-		case s != nil && s.span.Empty():
-		case s != nil && enough(s):
+		case s != nil && (s.span.Empty() || enough(s)):
 			visit(s, -1)
 		case level == 0 || !at.started.Load():
 			visit(s, i)

@@ -55,21 +55,16 @@ type scanned struct {
 
 func newFrontier(v *View) *frontier {
 	f := &frontier{
-		whole: &View{pool: v.pool}, watermark: model.MinTime,
+		whole: v.unfiltered(), watermark: model.MinTime,
 		latest: map[string]model.Time{}, settled: map[string]model.Time{},
 	}
 	for _, p := range v.parts {
-		if len(p.tracks) > 0 {
-			f.whole.parts = append(f.whole.parts, part{p.tracks[0].root().index, p.offset})
-		}
 		for _, omitted := range p.stream.Omits.Gaps {
 			f.pending = append(f.pending, pendingGap{LaneGap{p.stream, omitted}, omitted.Span.First.Add(p.offset)})
 		}
 	}
-	for _, lane := range v.lanes {
-		root := placedTrack{lane.root(), lane.offset}
-		f.whole.lanes = append(f.whole.lanes, root)
-		f.feeds = append(f.feeds, feed{blockRange: blockRange{lane: root}, reached: minKey, pace: maxKey - minKey})
+	for _, lane := range f.whole.lanes {
+		f.add(blockRange{lane: lane})
 		f.lanes = append(f.lanes, frontierLane{floor: minKey, doubted: model.MaxTime})
 	}
 	return f

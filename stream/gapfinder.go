@@ -46,9 +46,19 @@ func (f *gapFinder) add(t *track, block int, o *outline) {
 func (f *gapFinder) catchUp(t *track) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for s := t.known(f.next); s != nil; s = t.known(f.next) {
-		f.advance(t, &s.contents.outline)
+	f.addIndexed(t)
+}
+
+func (s *gapState) addIndexed(t *track) {
+	for known := t.known(s.next); known != nil; known = t.known(s.next) {
+		s.advance(t, &known.contents.outline)
 	}
+}
+
+func (f *gapFinder) position() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.next
 }
 
 // snapshot returns the state, less its pauses.
@@ -64,19 +74,31 @@ func (s *gapState) floor() model.Time { return s.keys.Last }
 func (s *gapState) advance(t *track, o *outline) {
 	block, floor := s.next, s.floor()
 	s.next++
-	resumes := o.keys.First
+	resumes, deepest, known := o.keys.First, s.deepest, len(s.found)
 	if !o.keys.Empty() && o.keys.First <= floor {
 		o, resumes = s.raised(t, block, o)
 	}
 	if !o.keys.Empty() {
 		s.join(o.keys.First, resumes)
 	}
+	ended := len(s.found)
 	for _, g := range o.gaps {
 		g.span = model.Span{First: max(g.span.First, floor), Last: max(g.span.Last, floor)}
-		if g.step > 0 {
+		if g.step > 0 && g.step <= deepest && g.span.First == floor {
+			continue // The clock is catching up.
+		} else if g.step > 0 {
+			if g.span.Last == model.MaxTime {
+				s.deepest = g.step
+			}
 			g.span.First, g.step = min(g.span.First, s.stepStart(t, g.span.First, g.step)), 0
 		}
-		s.record(g)
+		// A gap on both sides of a block's edge is one.
+		same := slices.IndexFunc(s.found[known:ended], func(open laneGap) bool { return open.reason == g.reason && open.span.Last == g.span.Last })
+		if same >= 0 && !g.listed {
+			s.found[known+same].span = s.found[known+same].span.Union(g.span)
+		} else {
+			s.record(g)
+		}
 	}
 	if o.keys.Last > floor {
 		s.pauses.push(pause{start: floor, length: o.longestPause, inBlock: true, block: block})
@@ -93,8 +115,7 @@ func (s *gapState) raised(t *track, block int, o *outline) (_ *outline, resumes 
 	}
 	raised := &outline{keys: model.Span{First: floor, Last: max(o.keys.Last, floor)}, gaps: slices.DeleteFunc(slices.Clone(o.gaps), laneGap.isClockStep)}
 	if o.keys.Last <= floor {
-		if step := floor - o.earliest; step > s.deepest {
-			s.deepest = step
+		if step := floor - o.earliest; step > 0 {
 			raised.gaps = append(raised.gaps, laneGap{span: model.Span{First: floor, Last: model.MaxTime}, step: step, reason: model.GapClockStep})
 		}
 		return raised, model.MaxTime

@@ -1,6 +1,10 @@
 package stream
 
-import "context"
+import (
+	"context"
+
+	"github.com/tracefin/tracefin/model"
+)
 
 // Grow takes in the blocks that the view's sources have gained, as those of a
 // live capture do. They are indexed before they count, so a view that was
@@ -27,11 +31,12 @@ func (index *streamIndex) grow(ctx context.Context) (grown bool) {
 	if ctx.Err() != nil {
 		return false
 	}
-	if len(index.tracks) > 0 && index.tracks[0].parent != nil {
-		index.tracks[0].parent.index.grow(ctx)
+	if index.parent != nil {
+		index.parent.grow(ctx)
 	}
 	index.growing.Lock()
 	defer index.growing.Unlock()
+	_, recorded := index.tally.read()
 	var added []newBlock
 	for _, lane := range index.tracks {
 		for number, end := lane.blocks(), lane.available(); number < end; number++ {
@@ -41,7 +46,7 @@ func (index *streamIndex) grow(ctx context.Context) (grown bool) {
 	// A block is counted as it is summarised, so none may be dropped once begun.
 	for len(added) > 0 && ctx.Err() == nil {
 		batch := added[:min(len(added), growBatch)]
-		summarizeNew(batch)
+		summarizeNew(batch, recorded.Last.Add(-maxLiveLag))
 		for from, to := 0, 0; from < len(batch); from = to {
 			var leaves []*summary
 			for ; to < len(batch) && batch[to].lane == batch[from].lane; to++ {
@@ -57,15 +62,12 @@ func (index *streamIndex) grow(ctx context.Context) (grown bool) {
 // growBatch is the number of blocks that are decoded between looks at the context.
 const growBatch = 256
 
-func summarizeNew(batch []newBlock) {
+func summarizeNew(batch []newBlock, settled model.Time) {
 	inParallel(context.Background(), len(batch), func(i int) {
 		s, b := borrowScratch(), &batch[i]
 		defer s.release()
-		names, _ := nameLogPool.Get().(*nameLog)
-		defer nameLogPool.Put(names)
-		b.made = b.lane.summarize(b.number, s, names)
-		b.lane.Stream.Tasks.learn(names.take(false))
-		b.lane.index.tally.add(b.made, &s.census)
+		b.made = b.lane.summarize(b.number, s, settled)
+		b.lane.index.tally.add(b.made, &s.stats)
 	})
 }
 
@@ -85,5 +87,6 @@ func (t *track) extend(leaves []*summary) {
 	defer t.mu.Unlock()
 	t.index.reserve(t.forest.extend(leaves, &s.canvas))
 	t.index.total.Add(int64(len(leaves)))
+	t.published.Add(int64(len(leaves)))
 	t.extendNumbering()
 }

@@ -14,6 +14,27 @@ const (
 	keptPauses = 8
 )
 
+// nameID is a position in a [nameTable].
+type nameID uint32
+
+// nameTable holds each name once, so that histories hold no pointers.
+type nameTable struct {
+	texts []string
+	ids   map[string]nameID
+}
+
+func (t *nameTable) idOf(name string) nameID {
+	id, known := t.ids[name]
+	if !known {
+		if t.ids == nil {
+			t.ids = map[string]nameID{}
+		}
+		id, t.texts = nameID(len(t.texts)), append(t.texts, name)
+		t.ids[name] = id
+	}
+	return id
+}
+
 // nameHistory is the moments at which one task was seen under a name, in order.
 // Each name holds until the next mark. Blocks arrive in any order, so marks of
 // one name are not joined into a span: another name may yet turn up between them.
@@ -21,21 +42,27 @@ type nameHistory []nameMark
 
 type nameMark struct {
 	time model.Time
-	name string
+	name nameID
+	// isEnd is set for the last moment of a record that has several.
+	isEnd bool
 }
 
-// after returns the position of the first mark later than t.
-func (h nameHistory) after(t model.Time) int {
-	if len(h) == 0 || h[len(h)-1].time <= t {
-		return len(h)
+// follows orders the marks fully, so that it does not matter which came first. A
+// name that ends at the moment that another begins gives way to it.
+func (m nameMark) follows(other nameMark, names *nameTable) bool {
+	switch {
+	case m.time != other.time:
+		return m.time > other.time
+	case m.isEnd != other.isEnd:
+		return other.isEnd
 	}
-	return sort.Search(len(h), func(i int) bool { return h[i].time > t })
+	return names.texts[m.name] > names.texts[other.name]
 }
 
 // at returns the name at time t. The first one also holds before its mark.
-func (h nameHistory) at(t model.Time) namedSpan {
-	i := max(h.after(t)-1, 0)
-	found := namedSpan{model.AllTime(), h[i].name}
+func (h nameHistory) at(t model.Time, names *nameTable) namedSpan {
+	i := max(sort.Search(len(h), func(i int) bool { return h[i].time > t })-1, 0)
+	found := namedSpan{model.AllTime(), names.texts[h[i].name]}
 	if i > 0 {
 		found.First = h[i].time
 	}
@@ -45,22 +72,30 @@ func (h nameHistory) at(t model.Time) namedSpan {
 	return found
 }
 
-func (h nameHistory) with(seen sighting) nameHistory {
+func (h nameHistory) with(seen model.Span, name nameID, settled model.Time, names *nameTable) nameHistory {
 	if len(h) >= thinFrom && len(h)+2 > cap(h) {
-		h = h.thinned()
+		h = h.thinned(settled)
 		h = slices.Grow(h, len(h))
 	}
-	h = slices.Insert(h, h.after(seen.First), nameMark{seen.First, seen.name})
+	h = h.inserted(nameMark{time: seen.First, name: name}, names)
 	if seen.Last > seen.First {
-		// A name that ends at the moment that another begins gives way to it.
-		h = slices.Insert(h, h.after(seen.Last-1), nameMark{seen.Last, seen.name})
+		h = h.inserted(nameMark{time: seen.Last, name: name, isEnd: true}, names)
 	}
 	return h
 }
 
-// thinned keeps, of each run of one name, the two ends and the marks that end a
-// long pause, which is where blocks still to come can hide another name.
-func (h nameHistory) thinned() nameHistory {
+func (h nameHistory) inserted(mark nameMark, names *nameTable) nameHistory {
+	if len(h) == 0 || h[len(h)-1].time < mark.time {
+		return append(h, mark)
+	}
+	return slices.Insert(h, sort.Search(len(h), func(i int) bool { return h[i].follows(mark, names) }), mark)
+}
+
+// thinned drops the marks inside a run of one name that no record still to come
+// can precede. It keeps those that end a long pause, for another view's blocks.
+func (h nameHistory) thinned(settled model.Time) nameHistory {
+	// A rename's old name is dated just before its event.
+	settled = settled.Add(-1)
 	kept := h[:0]
 	for first, last := 0, 0; first < len(h); first = last + 1 {
 		for last = first; last+1 < len(h) && h[last+1].name == h[first].name; {
@@ -68,7 +103,7 @@ func (h nameHistory) thinned() nameHistory {
 		}
 		previous, longPause := h[first].time, uint64(h[last].time-h[first].time)/keptPauses
 		for i, mark := range h[first : last+1] {
-			if i == 0 || first+i == last || uint64(mark.time-previous) > longPause {
+			if i == 0 || first+i == last || mark.time >= settled || uint64(mark.time-previous) > longPause {
 				kept = append(kept, mark)
 			}
 			previous = mark.time

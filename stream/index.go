@@ -3,6 +3,7 @@ package stream
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/tracefin/tracefin/model"
@@ -10,12 +11,15 @@ import (
 
 // Index decodes the view's blocks on all cores and keeps a summary of each. The
 // other methods answer from what it has reached so far. If the view selects a
-// span, it reads little more than that span, which is enough for [View.Pixels]
-// and the totals but leaves the rows unnumbered.
+// span, it may read little more than that span, which is enough for [View.Pixels]
+// and the totals but can leave the rows unnumbered.
 //
 // It returns when done, or with the context's error; a later call carries on
 // from there. Damage is no error: see [View.Damage].
 func (v *View) Index(ctx context.Context) error {
+	if err := v.limitToSpan(ctx); err != nil {
+		return err
+	}
 	var workers sync.WaitGroup
 	work := func(claim func() (job, bool)) { indexClaimed(ctx, claim) }
 	plan := &schedule{lanes: v.lanes}
@@ -34,20 +38,32 @@ func (v *View) Index(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// limitToSpan takes the blocks that a selected span rules out off the backlogs.
+func (v *View) limitToSpan(ctx context.Context) error {
+	if !slices.ContainsFunc(v.lanes, placedTrack.needsLimit) {
+		return nil
+	}
+	ranges := rangesIn(ctx, v.lanes, model.AllTime())
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for _, r := range ranges {
+		r.lane.limit(r.from, r.to)
+	}
+	return nil
+}
+
 // indexClaimed indexes the blocks that claim returns, until it has no more.
 func indexClaimed(ctx context.Context, claim func() (job, bool)) {
 	s := borrowScratch()
 	defer s.release()
-	names := new(nameTeller)
-	defer names.tell(false)
 	for ctx.Err() == nil {
 		next, ok := claim()
 		if !ok {
 			return
 		}
-		names.begin(next.lane.Stream.Tasks)
 		for block := next.from; block < next.to; block++ {
-			next.lane.indexBlock(block, s, names, block+1 == next.to)
+			next.lane.publish(block, next.lane.summarize(block, s, next.settled), s)
 		}
 	}
 }
@@ -71,35 +87,30 @@ func (v *View) Progress() float64 {
 	return float64(total-waiting) / float64(total)
 }
 
-// indexBlock passes the names on with the last block of a job, before it counts as done.
-func (t *track) indexBlock(block int, s *scratch, names *nameTeller, last bool) {
-	made := t.summarize(block, s, &names.log)
-	if last {
-		names.end()
-	}
-	t.publish(block, made, s)
-}
-
 // publish adds a claimed block's summary, which was made in s, to the index.
 func (t *track) publish(block int, made *summary, s *scratch) {
-	t.index.tally.add(made, &s.census)
+	s.canvas.drawn = t.index.drawn
+	t.index.tally.add(made, &s.stats)
 	t.index.reserve(t.forest.put(block, made, &s.canvas))
+	t.published.Add(1)
 	t.finish(block, made.span)
 }
 
-// summarize leaves the block's counts in the scratch census.
-func (t *track) summarize(block int, s *scratch, names *nameLog) *summary {
-	s.canvas.drawn = t.index.drawn
+// summarize also learns the block's names, and leaves its counts in the scratch
+// stats. For settled, see [Tasks.learn].
+func (t *track) summarize(block int, s *scratch, settled model.Time) *summary {
 	if made := t.inherit(block); made != nil {
-		s.census.reset(0)
+		s.stats.reset(0)
 		return made
 	}
-	return t.summarizeDecoded(t.decode(block, s, names), s)
+	b := t.decode(block, s, &s.names)
+	t.Stream.Tasks.learn(s.names.take(), settled)
+	return t.summarizeDecoded(b, s)
 }
 
 func (t *track) summarizeDecoded(b *Block, s *scratch) *summary {
 	s.canvas.drawn = t.index.drawn
 	made := s.canvas.summarizeRows(b, 0, b.Len())
-	made.contents = s.census.take(b, len(t.Stream.Types))
+	made.contents = s.stats.take(b, len(t.Stream.Types))
 	return made
 }

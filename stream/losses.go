@@ -1,9 +1,7 @@
 package stream
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -16,36 +14,30 @@ type Loss struct {
 	Span model.Span
 }
 
-// Losses returns those of an indexed view, whatever it selects, by their start.
-func (v *View) Losses(ctx context.Context) ([]Loss, error) {
-	perLane := make([][]Loss, len(v.lanes))
-	inParallel(ctx, len(v.lanes), func(i int) { perLane[i] = v.lanes[i].losses(ctx) })
-	all := slices.Concat(perLane...)
-	slices.SortStableFunc(all, func(a, b Loss) int { return cmp.Compare(a.Span.First, b.Span.First) })
-	return all, ctx.Err()
+// Losses returns the listed ones of [View.Gaps], which has all the other kinds too.
+func (v *View) Losses(ctx context.Context) (losses []Loss, err error) {
+	for _, g := range v.Gaps() {
+		if g.Listed {
+			g.Span.First = max(g.Span.First, v.Only(g.Stream).unfiltered().Extent().First)
+			losses = append(losses, Loss{Lane{g.Stream, g.CPU}, g.Span})
+		}
+	}
+	return losses, ctx.Err()
 }
 
-func (t placedTrack) losses(ctx context.Context) (found []Loss) {
-	s, root := borrowScratch(), t.root()
-	defer s.release()
-	_, recorded := root.index.tally.read()
-	before := recorded.First
-	for block := 0; block < root.blocks() && ctx.Err() == nil; block++ {
-		known := root.forest.leaf(block)
-		if known == nil || known.span.Empty() {
+// Hole is a gap that is damage.
+type Hole = Gap
+
+// Holes returns the damage among [View.Gaps], cut to the times that were recorded.
+func (v *View) Holes() (holes []Hole) {
+	for _, g := range v.UnlistedGaps() {
+		if !g.IsDamage() {
 			continue
 		}
-		if slices.Contains(known.contents.types, LossType) {
-			b := root.read(block, s, nil)
-			b.raiseKeys(before)
-			for row, key := range b.keys {
-				if b.types[row] == LossType {
-					found = append(found, Loss{t.Lane, model.Span{First: before, Last: key}.Shift(t.offset)})
-				}
-				before = key
-			}
+		if extent := v.Only(g.Stream).Extent(); !extent.Empty() {
+			g.Span = model.Span{First: max(g.Span.First, extent.First), Last: min(g.Span.Last, extent.Last)}
+			holes = append(holes, g)
 		}
-		before = max(before, known.span.Last)
 	}
-	return found
+	return holes
 }

@@ -142,8 +142,8 @@ func (m *matcher) couldMatch(lane Lane, c *contents) bool {
 		slices.ContainsFunc(c.types, func(index TypeIndex) bool { return !m.judge(lane, index, nil).rejected })
 }
 
-// sieve is the space that one goroutine matches a block's rows in.
-type sieve struct {
+// rowFilter is the space that one goroutine matches a block's rows in.
+type rowFilter struct {
 	text []byte
 	row  Row
 	// event is the row's, with derived fields.
@@ -160,7 +160,7 @@ type typeVerdict struct {
 	verdict
 }
 
-func (s *sieve) verdictOf(m *matcher, lane Lane, index TypeIndex) *verdict {
+func (s *rowFilter) verdictOf(m *matcher, lane Lane, index TypeIndex) *verdict {
 	guess := &s.guesses[uint8(index)]
 	if int(*guess) >= len(s.verdicts) || s.verdicts[*guess].index != index {
 		at := slices.IndexFunc(s.verdicts, func(known typeVerdict) bool { return known.index == index })
@@ -173,7 +173,7 @@ func (s *sieve) verdictOf(m *matcher, lane Lane, index TypeIndex) *verdict {
 }
 
 // hide marks the rows that do not pass.
-func (s *sieve) hide(m *matcher, b *Block, lane Lane) {
+func (s *rowFilter) hide(m *matcher, b *Block, lane Lane) {
 	usesNames := len(m.searches) > 0 || m.derive != nil || slices.ContainsFunc(m.filters, (*model.Filter).UsesComm)
 	if s.verdicts = s.verdicts[:0]; usesNames {
 		s.names = nameCache{}
@@ -203,7 +203,7 @@ func (s *sieve) hide(m *matcher, b *Block, lane Lane) {
 	}
 }
 
-func (s *sieve) passesRow(m *matcher, left *verdict) bool {
+func (s *rowFilter) passesRow(m *matcher, left *verdict) bool {
 	row, event := &s.row, &s.row.Event
 	if left.derived != nil {
 		s.event, event = row.Event, &s.event

@@ -29,16 +29,16 @@ type laneGap struct {
 	span model.Span
 	// step is how far the clock stepped back from span.First, if nothing in the
 	// block explains that. Only outlines have it.
-	step   model.Time
-	cause  error
-	reason model.GapReason
-	vague  bool
+	step          model.Time
+	cause         error
+	reason        model.GapReason
+	vague, listed bool
 }
 
 // findGaps takes the error that the block was decoded with.
 func (b *Block) findGaps(fault error) (gaps []laneGap) {
 	for _, at := range slices.Compact(b.breaks) {
-		gaps = append(gaps, laneGap{span: b.spanBefore(at.row), reason: at.reason})
+		gaps = append(gaps, laneGap{span: b.spanBefore(at.row), reason: at.reason, listed: at.listed})
 	}
 	b.holes = slices.Compact(b.holes)
 	holes := b.holes
@@ -109,7 +109,8 @@ func boundGaps(gaps []laneGap) []laneGap {
 				continue
 			}
 			last := &joined[len(joined)-1]
-			last.span, last.step, last.vague = last.span.Union(g.span), max(last.step, g.step), true
+			last.span, last.step = last.span.Union(g.span), max(last.step, g.step)
+			last.vague, last.listed = true, false
 		}
 	}
 	return joined

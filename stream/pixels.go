@@ -2,7 +2,6 @@ package stream
 
 import (
 	"context"
-	"time"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -22,6 +21,7 @@ func (c *closeUp) Size() int64 { return c.size }
 
 // Pixels fills pixels, which must be at least as long as the grid has columns,
 // with what happened on a lane. No event or run is too rare or short to show.
+// Nobody is drawn in a gap, nor while seen on another CPU of the stream.
 //
 // Zoomed in, it decodes the blocks that it needs. Once ctx is done it draws
 // those that are not at hand from their summaries, and returns false: so a
@@ -31,7 +31,7 @@ func (v *View) Pixels(ctx context.Context, lane int, grid *Grid, pixels []Pixel)
 	totals, recorded := t.index.tally.read()
 	c := canvas{drawn: t.index.drawn}
 	c.begin(grid.before(t.offset), pixels)
-	c.previous = joint{time: recorded.First, pid: model.NoPID, valid: true, anyone: totals.Switches}
+	c.previous = streamStart(recorded.First, totals.Switches)
 	exact = true
 	t.forest.walk(c.resolves, func(s *summary, block int) {
 		if s == nil {
@@ -53,7 +53,9 @@ func (v *View) Pixels(ctx context.Context, lane int, grid *Grid, pixels []Pixel)
 		// Any switch up to the end of the stream would have been recorded.
 		c.run(c.previous.pid, c.previous.time, recorded.Last)
 	}
-	return exact
+	unknown, complete := t.unknown(ctx)
+	c.erase(unknown)
+	return exact && complete
 }
 
 func (c *canvas) drawCloseUp(near *closeUp) {
@@ -72,8 +74,7 @@ func (t *track) closeUp(ctx context.Context, block int) *closeUp {
 	if near, ok := t.index.pool.Get(key).(*closeUp); ok {
 		return near
 	}
-	// With every core busy, a context's own timer can fire a frame late.
-	if deadline, set := ctx.Deadline(); ctx.Err() != nil || set && time.Now().After(deadline) {
+	if expired(ctx) {
 		return nil
 	}
 	s := borrowScratch()

@@ -29,6 +29,7 @@ func (w *world) requirePixels(t *testing.T, v *View, shown func(fact) bool, draw
 	t.Helper()
 	for lane := range w.sources {
 		rows, stretches := where(w.lane(lane), shown), w.stretches(lane)
+		unknown, _ := v.lanes[lane].unknown(t.Context())
 		for range 3 {
 			grid := w.someGrid()
 			for x, got := range pixelsOf(t, v, lane, grid) {
@@ -42,14 +43,14 @@ func (w *world) requirePixels(t *testing.T, v *View, shown func(fact) bool, draw
 				require.False(t, got.Pending)
 				// Where blocks overlap in time, who ran has no one answer.
 				if w.faults != wildClock {
-					requireActivity(t, stretches, drawn, column, got)
+					requireActivity(t, stretches, unknown, drawn, column, got)
 				}
 			}
 		}
 	}
 }
 
-func requireActivity(t *testing.T, stretches []stretch, drawn drawnTasks, column model.Span, got Pixel) {
+func requireActivity(t *testing.T, stretches []stretch, unknown timeSet, drawn drawnTasks, column model.Span, got Pixel) {
 	t.Helper()
 	var busy, longest, longestOfTask model.Time
 	lost, idle := false, model.NoPID
@@ -66,9 +67,14 @@ func requireActivity(t *testing.T, stretches []stretch, drawn drawnTasks, column
 			}
 		}
 	}
+	var known model.Time
+	unknown.outside(column.First, column.Last+1, func(start, end model.Time) { known += end - start })
+	if busy = min(busy, known); known == 0 {
+		idle = model.NoPID
+	}
 	require.Equal(t, lost, got.Lost, column)
 	require.InDelta(t, float64(busy), got.Busy, float64(column.Last-column.First+1)/1000, column)
-	require.Equal(t, busy > 0, got.Busy > 0, column)
+	require.Equal(t, busy > 0, got.Busy > 0, "%v: %+v, drawn %v", column, got, drawn)
 	if busy == 0 {
 		require.Equal(t, idle, got.Task, column)
 	} else {
@@ -149,8 +155,9 @@ func TestPendingMarksWhatIsNotIndexed(t *testing.T) {
 	}
 	index := func(block int) {
 		lane := v.lanes[0]
-		lane.take(slices.IndexFunc(lane.backlog, func(g unclaimed) bool { return g.to > block }), block, block+1)
-		lane.indexBlock(block, new(scratch), new(nameTeller), true)
+		require.True(t, lane.claimBlock(block))
+		s := new(scratch)
+		lane.publish(block, lane.summarize(block, s, model.MinTime), s)
 	}
 	whole := NewGrid(0, 128, 8)
 	assert.Equal(t, "????????", pending(whole))

@@ -30,8 +30,9 @@ type rowRef struct {
 }
 
 type namesOf struct {
-	tasks     *Tasks
-	sightings []sighting
+	tasks   *Tasks
+	records []commRecord
+	settled model.Time
 }
 
 // feed is one lane's state in a pass.
@@ -51,33 +52,53 @@ type feed struct {
 type rounds struct {
 	feeds       []feed
 	done, total int
+	// ignoresNames is set for a pass over blocks whose names others learn.
+	ignoresNames bool
+}
+
+func (r *rounds) add(blocks blockRange) {
+	r.feeds = append(r.feeds, feed{blockRange: blocks, reached: minKey, pace: maxKey - minKey})
+	r.total += blocks.to - blocks.from
 }
 
 func (v *View) newRounds(ctx context.Context) *rounds {
 	r := &rounds{}
 	for _, blocks := range rangesIn(ctx, slices.Concat(v.lanes, v.unselected), model.AllTime()) {
-		r.feeds = append(r.feeds, feed{blockRange: blocks, reached: minKey, pace: maxKey - minKey})
-		r.total += blocks.to - blocks.from
+		r.add(blocks)
 	}
 	return r
 }
 
 func (r *rounds) finished() bool { return r.done == r.total }
 
+// settled returns the time in the view before which every block has been decoded.
+func (r *rounds) settled() model.Time {
+	settled := model.MaxTime
+	for i := range r.feeds {
+		if f := &r.feeds[i]; f.from < f.to {
+			settled = min(settled, f.reached+f.lane.offset)
+		}
+	}
+	return settled
+}
+
 // next decodes more blocks, and merges the rows that nothing can now precede.
 func (r *rounds) next(ctx context.Context, into *round) {
+	settled := r.settled()
 	lanes, jobs := r.plan()
-	decoded, keys, seen := make([]*scratch, len(jobs)), make([]model.Span, len(jobs)), make([][]sighting, len(jobs))
+	decoded, keys, seen := make([]*scratch, len(jobs)), make([]model.Span, len(jobs)), make([][]commRecord, len(jobs))
 	inParallel(ctx, len(jobs), func(i int) {
 		if known := jobs[i].lane.ruledOut(jobs[i].from); known != nil {
 			keys[i] = known.span
 			return
 		}
 		decoded[i] = borrowScratch()
-		log, _ := nameLogPool.Get().(*nameLog)
-		defer nameLogPool.Put(log)
+		var log *nameLog
+		if !r.ignoresNames {
+			log = &decoded[i].names
+		}
 		b := jobs[i].lane.decode(jobs[i].from, decoded[i], log)
-		seen[i] = slices.Clone(log.take(false))
+		seen[i] = slices.Clone(decoded[i].names.take())
 		keys[i] = b.keySpan()
 		b.dropHidden()
 	})
@@ -86,7 +107,7 @@ func (r *rounds) next(ctx context.Context, into *round) {
 		if s != nil {
 			s.block.raiseKeys(f.reached)
 			f.weight = len(s.block.Data)
-			into.names = append(into.names, namesOf{f.lane.Stream.Tasks, seen[i]})
+			into.names = append(into.names, namesOf{f.lane.Stream.Tasks, seen[i], settled.Add(-f.lane.offset)})
 			if s.block.Len() > 0 {
 				f.queue = append(f.queue, s)
 			} else {
@@ -131,7 +152,7 @@ func (r *rounds) plan() (lanes []int, jobs []job) {
 			break
 		}
 		f := &r.feeds[lagging]
-		lanes, jobs = append(lanes, lagging), append(jobs, job{f.lane.track, f.from, f.from + 1})
+		lanes, jobs = append(lanes, lagging), append(jobs, job{lane: f.lane.track, from: f.from, to: f.from + 1})
 		f.from, weight = f.from+1, weight+f.weight
 		expected[lagging] = expected[lagging].Add(f.pace)
 	}

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sort"
@@ -153,6 +154,9 @@ func (v *View) Nearest(lane int, t model.Time) (nearest Row, found bool) {
 	track := v.lanes[lane]
 	own := t.Add(-track.offset)
 	distance := func(row Row) uint64 { return uint64(max(row.Time, t) - min(row.Time, t)) }
+	if slices.ContainsFunc(track.knownGaps().unlisted, laneGap.isClockStep) {
+		return track.nearestInDisorder(own)
+	}
 	for _, block := range track.blocksAround(own) {
 		order := track.orderOf(block)
 		next, _ := slices.BinarySearch(order.keys, own)
@@ -167,6 +171,43 @@ func (v *View) Nearest(lane int, t model.Time) (nearest Row, found bool) {
 		}
 	}
 	return nearest, found
+}
+
+// nearestInDisorder is Nearest for a lane whose times cannot be searched. It reads
+// the closest blocks first, until no other can hold a closer row.
+func (t placedTrack) nearestInDisorder(own model.Time) (nearest Row, found bool) {
+	const maxRead = 64
+	distance := func(times model.Span) uint64 {
+		closest := min(max(own, times.First), times.Last)
+		return uint64(max(closest, own) - min(closest, own))
+	}
+	var blocks []int
+	for block := range t.blocks() {
+		if s := t.forest.leaf(block); s != nil && s.contents.rows > 0 {
+			blocks = append(blocks, block)
+		}
+	}
+	bound := func(block int) uint64 { return distance(t.forest.leaf(block).contents.times) }
+	slices.SortStableFunc(blocks, func(a, b int) int { return cmp.Compare(bound(a), bound(b)) })
+	s := borrowScratch()
+	defer s.release()
+	var best []slot
+	var least uint64
+	for _, block := range blocks[:min(len(blocks), maxRead)] {
+		if best != nil && bound(block) >= least {
+			break
+		}
+		b := t.decode(block, s, nil)
+		for row, time := range b.times {
+			if d := distance(model.Span{First: time, Last: time}); b.shows(row) && (best == nil || d < least) {
+				best, least = append(best[:0], slot{block, row, b.keys[row]}), d
+			}
+		}
+	}
+	if rows := t.fetch(best); len(rows) > 0 {
+		return rows[0], true
+	}
+	return Row{}, false
 }
 
 // blocksAround returns the indexed block whose rows span a time, or else the

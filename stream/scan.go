@@ -172,11 +172,9 @@ func (s *Scan[T]) next(ctx context.Context) *Round[T] {
 func (s *Scan[T]) read(lane int, work job) (value *T, block scanned) {
 	t, space := work.lane, borrowScratch()
 	defer space.release()
-	names, _ := nameLogPool.Get().(*nameLog)
-	defer nameLogPool.Put(names)
 	claimed := s.Index && t.claimBlock(work.from)
-	b := t.read(work.from, space, names)
-	t.Stream.Tasks.learn(names.take(false))
+	b := t.read(work.from, space, &space.names)
+	t.Stream.Tasks.learn(space.names.take(), s.frontier.watermark.Add(-s.view.lanes[lane].offset))
 	if claimed {
 		t.publish(work.from, t.summarizeDecoded(b, space), space)
 	}
@@ -212,7 +210,7 @@ func (s *Scan[T]) indexFocus(ctx context.Context) {
 				turn = (turn + 1) % len(left)
 				if t := f.feeds[left[turn]].lane.track; wanted(left[turn]) {
 					from, to := t.claim(1)
-					return job{t, from, to}, true
+					return job{t, from, to, model.MinTime}, true
 				}
 				left = slices.Delete(left, turn, turn+1)
 			}

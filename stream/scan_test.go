@@ -96,6 +96,13 @@ func united(spans []model.Span) (all []model.Span) {
 	return all
 }
 
+func requireDoubts(t *testing.T, rows []fact, spans []model.Span) {
+	t.Helper()
+	must, may := doubts(rows, false), doubts(rows, true)
+	require.Equal(t, united(spans), united(slices.Concat(spans, must)))
+	require.Equal(t, united(may), united(slices.Concat(spans, may)))
+}
+
 func (f *folded) check(w *world) {
 	require.Equal(f.t, model.MaxTime, f.watermark)
 	for lane, at := range w.view.Lanes() {
@@ -110,9 +117,7 @@ func (f *folded) check(w *world) {
 				spans = append(spans, g.Span)
 			}
 		}
-		must, may := doubts(w.lane(lane), false), doubts(w.lane(lane), true)
-		require.Equal(f.t, united(spans), united(slices.Concat(spans, must)))
-		require.Equal(f.t, united(may), united(slices.Concat(spans, may)))
+		requireDoubts(f.t, w.lane(lane), spans)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 type job struct {
 	lane     *track
 	from, to int
+	// settled is the key before which all names have been learned, or MinTime.
+	settled model.Time
 }
 
 // With many lanes, one block after another would have other tasks, and the
@@ -30,12 +32,14 @@ type schedule struct {
 	mu sync.Mutex
 	// plan holds the lanes to take a block from next, the most urgent last.
 	plan []urgency
+	// settled is the time in the view before which every block is indexed.
+	settled model.Time
 	// lastClaimed is the number of lanes whose last block has been asked for.
 	lastClaimed int
 }
 
 type urgency struct {
-	lane *track
+	lane placedTrack
 	// rank is lower for a lane that has blocks in focus.
 	rank  int
 	start model.Time
@@ -44,15 +48,15 @@ type urgency struct {
 func (s *schedule) claim() (job, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	most := 1
+	limit := 1
 	if len(s.lanes) > manyLanes {
-		most = blocksInRow
+		limit = blocksInRow
 	}
 	for len(s.plan) > 0 || s.makePlan() {
 		lane := s.plan[len(s.plan)-1].lane
 		s.plan = s.plan[:len(s.plan)-1]
-		if from, to := lane.claim(most); from < to {
-			return job{lane, from, to}, true
+		if from, to := lane.claim(limit); from < to {
+			return job{lane.track, from, to, s.settled.Add(-lane.offset)}, true
 		}
 	}
 	return job{}, false
@@ -61,9 +65,11 @@ func (s *schedule) claim() (job, bool) {
 // makePlan picks the quarter of the lanes that lag most. Planning for several
 // claims at once keeps the cost of a claim low with thousands of lanes.
 func (s *schedule) makePlan() bool {
+	s.settled = model.MaxTime
 	for _, lane := range s.lanes {
+		s.settled = min(s.settled, lane.settled().Add(lane.offset))
 		if start, inFocus, waiting := lane.peek(); waiting {
-			next := urgency{lane.track, 1, start.Add(lane.offset)}
+			next := urgency{lane, 1, start.Add(lane.offset)}
 			if inFocus {
 				next.rank = 0
 			}
@@ -82,7 +88,7 @@ func (s *schedule) claimLast() (job, bool) {
 		lane := s.lanes[s.lastClaimed].track
 		s.lastClaimed++
 		if block, claimed := lane.claimLast(); claimed {
-			return job{lane, block, block + 1}, true
+			return job{lane, block, block + 1, model.MinTime}, true
 		}
 	}
 	return job{}, false

@@ -105,11 +105,15 @@ func TestBreakdownEqualsBruteForce(t *testing.T) {
 				}
 			}
 			for i, lane := range v.lanes {
+				unknown, _ := lane.unknown(t.Context())
 				for _, s := range w.stretches(i) {
 					if lane.Stream != breakdown.Stream || s.pid == model.NoPID {
 						continue
 					}
-					running := int64(min(s.end+lane.offset, span.Last) - max(s.start+lane.offset, span.First))
+					var running int64
+					unknown.outside(s.start, s.end, func(start, end model.Time) {
+						running += int64(max(min(end+lane.offset, span.Last)-max(start+lane.offset, span.First), 0))
+					})
 					if add(want.taskTime, int(s.pid), running); s.pid != model.Idle {
 						add(want.cpuTime, lane.CPU, running)
 					}

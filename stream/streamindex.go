@@ -14,6 +14,8 @@ import (
 type streamIndex struct {
 	stream *Stream
 	tracks []*track
+	// parent is the index that this one narrows.
+	parent *streamIndex
 	// matcher is nil if every row is shown.
 	matcher *matcher
 	drawn   drawnTasks
@@ -21,6 +23,10 @@ type streamIndex struct {
 
 	// waiting counts the blocks that are not yet indexed, out of total.
 	waiting, total atomic.Int64
+	// skipped counts those of the waiting that lie outside the index's span.
+	skipped atomic.Int64
+	// search is set in an index that hides nothing.
+	search *overlapSearch
 	// growing is held while new blocks are taken in.
 	growing sync.Mutex
 
@@ -44,6 +50,7 @@ func (d drawnTasks) includes(pid model.PID) bool {
 
 func newStreamIndex(s *Stream, pool *budget.Pool) *streamIndex {
 	index := emptyIndex(s, pool, &damage{})
+	index.search = &overlapSearch{turn: make(chan struct{}, 1)}
 	for _, cpu := range s.CPUs {
 		index.addTrack(cpu.Number, cpu.Source, nil)
 	}
@@ -69,6 +76,7 @@ func (p part) narrowed(selection model.Selection, conditions *matcher, drawn dra
 		selection.Span = &own
 	}
 	index := emptyIndex(p.stream, p.pool, p.damage)
+	index.parent = p.streamIndex
 	index.matcher, index.drawn = conditions.and(p.stream, selection), drawn
 	for _, parent := range p.tracks {
 		if allows(selection.CPUs, parent.CPU) {
@@ -81,7 +89,7 @@ func (p part) narrowed(selection model.Selection, conditions *matcher, drawn dra
 func (index *streamIndex) addTrack(cpu int, source Source, parent *track) {
 	lane := &track{
 		Lane: Lane{index.stream, cpu}, index: index, position: len(index.tracks),
-		source: source, parent: parent, focus: model.NoTime(),
+		source: source, parent: parent, focus: model.NoTime(), namedTo: model.MinTime,
 	}
 	if parent != nil {
 		lane.finder = parent.finder
@@ -110,3 +118,14 @@ func (index *streamIndex) span() model.Span {
 	}
 	return index.matcher.span
 }
+
+// root returns the index that hides nothing.
+func (index *streamIndex) root() *streamIndex {
+	for index.parent != nil {
+		index = index.parent
+	}
+	return index
+}
+
+// isDone reports whether indexing has nothing left to read.
+func (index *streamIndex) isDone() bool { return index.waiting.Load() == index.skipped.Load() }

@@ -24,10 +24,11 @@ type summary struct {
 	buckets []bucket
 	// contents is set for the summary of one whole block.
 	contents *contents
-	// firstPID is on the CPU at the first row, and lastPID after the last.
-	firstPID, lastPID model.PID
-	startsWithLoss    bool
-	shift             uint8
+	opening  opening
+	end      joint
+	// isGap is set if there are no rows, and a gap in their place.
+	isGap bool
+	shift uint8
 }
 
 // bucket is a [Pixel], packed.
@@ -62,7 +63,7 @@ func (s *summary) footprint() int64 {
 // blank returns a block's summary for a view that draws nothing of it.
 func (s *summary) blank() *summary {
 	empty := *s
-	empty.contents = &contents{times: model.NoTime(), hasSwitch: s.contents.hasSwitch, allRows: s.contents.allRows, outline: s.contents.outline}
+	empty.contents = &contents{times: model.NoTime(), wholeBlock: s.contents.wholeBlock}
 	empty.buckets, empty.shift = nil, 0
 	return &empty
 }
@@ -81,12 +82,9 @@ func (s *summary) withoutEvents() *summary {
 // summarizeRows sums up some rows of a block.
 func (c *canvas) summarizeRows(b *Block, from, to int) *summary {
 	if from == to {
-		return &summary{span: model.NoTime()}
+		return &summary{span: model.NoTime(), isGap: len(b.outline.gaps) > 0}
 	}
-	s := &summary{
-		span:     model.Span{First: b.keys[from], Last: b.keys[to-1]},
-		firstPID: b.pids[from], lastPID: b.successors[to-1], startsWithLoss: b.types[from] == LossType,
-	}
+	s := &summary{span: model.Span{First: b.keys[from], Last: b.keys[to-1]}, opening: b.openingAt(from), end: b.jointAfter(to - 1)}
 	c.beginSummary(s)
 	c.drawRows(b, from, to)
 	c.pack(s)
@@ -95,20 +93,23 @@ func (c *canvas) summarizeRows(b *Block, from, to int) *summary {
 
 // summarizeParts sums up consecutive summaries and the stretches between them.
 func (c *canvas) summarizeParts(parts []*summary) *summary {
-	parts = slices.DeleteFunc(parts, func(part *summary) bool { return part.span.Empty() })
 	s := &summary{span: model.NoTime()}
-	if len(parts) == 0 {
-		return s
-	}
-	s.firstPID, s.startsWithLoss, s.lastPID = parts[0].firstPID, parts[0].startsWithLoss, parts[len(parts)-1].lastPID
 	for _, part := range parts {
-		s.span = s.span.Union(part.span)
+		if s.span.Empty() && !part.span.Empty() {
+			s.opening = part.opening
+			s.opening.afterGap = s.opening.afterGap || s.isGap
+		}
+		s.span, s.isGap = s.span.Union(part.span), s.isGap || part.isGap
+	}
+	if s.span.Empty() {
+		return s
 	}
 	c.beginSummary(s)
 	for _, part := range parts {
 		c.join(part)
 		c.drawSummary(part)
 	}
+	s.end, s.isGap = c.previous, false
 	c.pack(s)
 	return s
 }

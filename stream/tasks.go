@@ -21,15 +21,17 @@ type Tasks struct {
 	saved   map[model.PID]string
 	learned map[model.PID]*task
 	highest model.PID
+	names   nameTable
 	// processes holds, for each thread, the processes that it belonged to, by time.
 	processes map[model.PID][]membership
 }
 
 // task is what has been learned of one pid.
 type task struct {
-	history   nameHistory
-	firstName string
-	renamed   bool
+	history nameHistory
+	// lastName is the name that was learned last: the only one, unless renamed.
+	lastName nameID
+	renamed  bool
 	// firstMarks spares a short-lived task an allocation for its history.
 	firstMarks [4]nameMark
 }
@@ -99,31 +101,34 @@ func (ts *Tasks) lookup(pid model.PID, t model.Time) namedSpan {
 		return found
 	}
 	if !known.renamed {
-		found.name = known.firstName
+		found.name = ts.names.texts[known.lastName]
 		return found
 	}
-	return known.history.at(t)
+	return known.history.at(t, &ts.names)
 }
 
-func (ts *Tasks) learn(sightings []sighting) {
-	if len(sightings) == 0 {
+// learn takes one block's records. The names that result do not depend on the order
+// of the calls, as long as no later one has a record before the time settled.
+func (ts *Tasks) learn(records []commRecord, settled model.Time) {
+	if len(records) == 0 {
 		return
 	}
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	for i := range sightings {
-		seen := &sightings[i]
-		if seen.pid <= model.Idle {
+	for i := range records {
+		record := &records[i]
+		if record.pid <= model.Idle {
 			continue
 		}
-		known := ts.learned[seen.pid]
+		known := ts.learned[record.pid]
 		if known == nil {
-			known = &task{firstName: seen.name}
+			known = &task{lastName: ts.names.idOf(record.name)}
 			known.history = known.firstMarks[:0]
-			ts.learned[seen.pid], ts.highest = known, max(ts.highest, seen.pid)
+			ts.learned[record.pid], ts.highest = known, max(ts.highest, record.pid)
+		} else if record.name != ts.names.texts[known.lastName] {
+			known.lastName, known.renamed = ts.names.idOf(record.name), true
 		}
-		known.renamed = known.renamed || seen.name != known.firstName
-		known.history, seen.onlyName = known.history.with(*seen), !known.renamed
+		known.history = known.history.with(record.Span, known.lastName, settled, &ts.names)
 	}
 }
 

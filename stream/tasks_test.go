@@ -2,6 +2,7 @@ package stream
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,28 +10,6 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 )
-
-func TestRowsThatTrailASwitch(t *testing.T) {
-	on := func(pid model.PID) record { return record{pid: pid} }
-	to := func(pid, next model.PID) record { return record{kind: switched, pid: pid, next: next} }
-	for name, c := range map[string]struct {
-		rows []record
-		want []model.PID
-	}{
-		"none":                  {[]record{on(1), to(1, 2), on(2)}, []model.PID{1, 2, 2}},
-		"a stack":               {[]record{to(1, 2), on(1), on(2)}, []model.PID{1, 2, 2}},
-		"functions":             {[]record{to(1, 2), on(1), on(1), to(2, 1), on(2), on(1)}, []model.PID{1, 1, 2, 2, 1, 1}},
-		"up to the block's end": {[]record{to(1, 2), on(1), on(1)}, []model.PID{1, 1, 2}},
-		"from the block before": {[]record{on(1), on(2), to(2, 3)}, []model.PID{2, 2, 3}},
-		"an unrecorded switch":  {[]record{to(1, 2), on(2), on(3)}, []model.PID{2, 2, 3}},
-		"no switches at all":    {[]record{on(1), on(2)}, []model.PID{1, 2}},
-	} {
-		var b Block
-		require.NoError(t, (&memorySource{blocks: [][]record{c.rows}}).Decode(0, &b))
-		b.complete()
-		assert.Equal(t, c.want, b.successors, name)
-	}
-}
 
 func TestFollowShowsTheSwitchAndNotItsStack(t *testing.T) {
 	v := indexed(t, viewOf(&memorySource{blocks: [][]record{{
@@ -41,12 +20,12 @@ func TestFollowShowsTheSwitchAndNotItsStack(t *testing.T) {
 	assert.Equal(t, []string{"top 0 1 1 switch"}, written(t, switches.Follow(2)))
 }
 
-func seen(name string, first, last model.Time) sighting {
-	return sighting{Span: model.Span{First: first, Last: last}, pid: 7, name: name}
+func seen(name string, first, last model.Time) commRecord {
+	return commRecord{Span: model.Span{First: first, Last: last}, pid: 7, name: name}
 }
 
 func TestNamesDoNotDependOnTheOrderOfBlocks(t *testing.T) {
-	sightings := []sighting{
+	records := []commRecord{
 		seen("bash", 10, 20), seen("ls", 20, 30), // An exec.
 		seen("bash", 40, 50), seen("bash", 60, 70), // The pid is used again.
 		seen("make", 80, 100), seen("cc", 85, 90), // One CPU's block spans a rename on another.
@@ -54,9 +33,9 @@ func TestNamesDoNotDependOnTheOrderOfBlocks(t *testing.T) {
 	want := map[model.Time]string{0: "bash", 19: "bash", 20: "ls", 39: "ls", 40: "bash", 79: "bash", 80: "make", 87: "cc", 100: "make", 999: "make"}
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 200 {
-		random.Shuffle(len(sightings), func(i, j int) { sightings[i], sightings[j] = sightings[j], sightings[i] })
+		random.Shuffle(len(records), func(i, j int) { records[i], records[j] = records[j], records[i] })
 		tasks := NewTasks(map[model.PID]string{7: "saved"})
-		tasks.learn(sightings)
+		tasks.learn(records, model.MinTime)
 		var cached nameCache
 		for at, name := range want {
 			require.Equal(t, name, tasks.Name(7, at), "at %d", at)
@@ -65,22 +44,57 @@ func TestNamesDoNotDependOnTheOrderOfBlocks(t *testing.T) {
 	}
 }
 
+func TestTiedAndAlternatingNamesAreTheSameInAnyOrder(t *testing.T) {
+	for seed := range uint64(50) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		var records []commRecord
+		for at := model.Time(0); at < 1000; at += model.Time(random.IntN(4)) {
+			records = append(records, seen(pick(random, "sh", "sh", "sh", "sh", "sh", "sh", "cc", "ld"), at, at+model.Time(random.IntN(3))))
+		}
+		inOrder, shuffled := NewTasks(nil), NewTasks(nil)
+		inOrder.learn(records, model.MinTime)
+		for len(records) > 0 {
+			next := random.IntN(min(len(records), 40))
+			shuffled.learn(records[next:next+1], records[0].First)
+			records = slices.Delete(records, next, next+1)
+		}
+		require.Less(t, len(shuffled.learned[7].history), len(inOrder.learned[7].history))
+		for at := range model.Time(1000) {
+			require.Equal(t, inOrder.Name(7, at), shuffled.Name(7, at), "seed %d, at %d", seed, at)
+		}
+	}
+}
+
+func TestANameReturnsWithAReusedPID(t *testing.T) {
+	const second = 1e9
+	named := func(at model.Time, name string) record { return record{time: at * second, pid: 7, name: name} }
+	v := indexed(t, viewOf(
+		&memorySource{blocks: [][]record{{named(1, "sh"), named(3, "sh"), named(5, "sh")}}},
+		&memorySource{blocks: [][]record{{named(2, "cc"), named(4, "cc")}}},
+	))
+	var names []string
+	for _, row := range v.Rows(0, 5) {
+		names = append(names, row.Comm)
+	}
+	assert.Equal(t, []string{"sh", "cc", "sh", "cc", "sh"}, names)
+}
+
 func TestALongHistoryStaysSmallAndKeepsItsPauses(t *testing.T) {
 	tasks := NewTasks(nil)
 	for _, start := range []model.Time{0, 500_000} {
 		for at := start; at < start+10_000; at += 10 {
-			tasks.learn([]sighting{seen("bash", at, at+5)})
+			tasks.learn([]commRecord{seen("bash", at, at+5)}, at)
 		}
 	}
 	assert.LessOrEqual(t, len(tasks.learned[7].history), 4*thinFrom)
-	tasks.learn([]sighting{seen("ls", 20_000, 30_000)})
+	tasks.learn([]commRecord{seen("ls", 20_000, 30_000)}, 0)
 	assert.Equal(t, "ls", tasks.Name(7, 499_999))
 	assert.Equal(t, "bash", tasks.Name(7, 500_000))
 }
 
 func TestNamesThatNoEventGives(t *testing.T) {
 	tasks := NewTasks(map[model.PID]string{3: "saved"})
-	tasks.learn([]sighting{seen("bash", 1, 2)})
+	tasks.learn([]commRecord{seen("bash", 1, 2)}, 0)
 	assert.Equal(t, []string{"<idle>", "saved", "<...>"}, []string{tasks.Name(0, 0), tasks.Name(3, 0), tasks.Name(4, 0)})
 	assert.Equal(t, []model.PID{3, 7}, tasks.PIDs())
 	assert.EqualValues(t, 7, tasks.Highest())

@@ -38,18 +38,21 @@ type tally struct {
 	// recorded is the span of all keys, of hidden rows too.
 	recorded model.Span
 	byType   map[TypeIndex]int64
+
+	switches, mismatches int64
 }
 
 func newTally() *tally {
 	return &tally{totals: Totals{Span: model.NoTime()}, recorded: model.NoTime(), byType: map[TypeIndex]int64{}}
 }
 
-func (t *tally) add(s *summary, counted *census) {
+func (t *tally) add(s *summary, counted *blockStats) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.recorded = t.recorded.Union(s.span)
 	t.totals.Span = t.totals.Span.Union(s.contents.times)
-	t.totals.Switches = t.totals.Switches || s.contents.hasSwitch
+	t.totals.Switches = t.totals.Switches || s.contents.switches > 0
+	t.switches, t.mismatches = t.switches+int64(s.contents.switches), t.mismatches+int64(s.contents.mismatches)
 	t.totals.Events += int64(s.contents.rows) - counted.losses
 	t.totals.Losses += counted.losses
 	t.totals.Lost = addLost(t.totals.Lost, counted.lost)
@@ -65,6 +68,12 @@ func (t *tally) read() (totals Totals, recorded model.Span) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.totals, t.recorded
+}
+
+func (t *tally) switchCounts() (switches, mismatches int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.switches, t.mismatches
 }
 
 // Totals returns the totals over all the view's streams.

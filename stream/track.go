@@ -3,6 +3,7 @@ package stream
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -19,11 +20,20 @@ type track struct {
 	forest *forest
 	// finder is shared with the tracks that narrow this one.
 	finder *gapFinder
+	// published counts the blocks that have a summary.
+	published  atomic.Int64
+	gaps       atomic.Pointer[laneGaps]
+	unknownSet atomic.Pointer[unknownTimes]
 
 	mu       sync.Mutex
 	numbered numbering
 	backlog  []unclaimed
 	focus    model.Span
+	// isLimited is set once the blocks that the index's span rules out have left the backlog.
+	isLimited bool
+	// named is the first block still to be indexed, and namedTo the last key before it.
+	named   int
+	namedTo model.Time
 	// claimed counts the blocks being indexed, and idle signals that there are none.
 	claimed int
 	idle    sync.Cond
@@ -126,9 +136,10 @@ func (t *track) inherit(block int) *summary {
 // scratch is the space that one goroutine decodes and summarises a block in.
 type scratch struct {
 	block  Block
-	sieve  sieve
+	filter rowFilter
 	canvas canvas
-	census census
+	stats  blockStats
+	names  nameLog
 }
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
@@ -151,12 +162,11 @@ func (t *track) read(block int, s *scratch, names *nameLog) *Block {
 		b.names = names
 	}
 	err := t.source.Decode(block, b)
-	b.complete()
+	b.complete(err)
 	b.changed = known != nil && (known.contents.allRows != b.Len() || known.span != b.keySpan())
 	if err == nil && b.changed {
 		err = errChanged
 	}
-	b.outline.gaps = b.findGaps(err)
 	if err != nil {
 		t.index.damage.add(t.Lane, block, b, known, err)
 	}
@@ -167,7 +177,7 @@ func (t *track) read(block int, s *scratch, names *nameLog) *Block {
 func (t *track) decode(block int, s *scratch, names *nameLog) *Block {
 	b := t.read(block, s, names)
 	if m := t.index.matcher; m != nil {
-		s.sieve.hide(m, b, t.Lane)
+		s.filter.hide(m, b, t.Lane)
 	}
 	return b
 }

@@ -102,6 +102,18 @@ func (v *View) of(parts []part) *View {
 	return made
 }
 
+// unfiltered returns a view of all the rows of v's lanes.
+func (v *View) unfiltered() *View {
+	whole := &View{pool: v.pool}
+	for _, p := range v.parts {
+		whole.parts = append(whole.parts, part{p.root(), p.offset})
+	}
+	for _, lane := range v.lanes {
+		whole.lanes = append(whole.lanes, placedTrack{lane.root(), lane.offset})
+	}
+	return whole
+}
+
 // Select returns a view of those of v's events that a selection picks. Losses
 // are kept unless it asks for tasks, text or other events. The new view has an
 // index of its own, and never decodes a block that v's shows to hold no match.

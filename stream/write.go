@@ -51,7 +51,7 @@ func (v *View) eachRound(ctx context.Context, progress Progress, use func(contex
 	}()
 	for next := range merged {
 		for _, names := range next.names {
-			names.tasks.learn(names.sightings)
+			names.tasks.learn(names.records, names.settled)
 		}
 		if err := use(ctx, next); err != nil {
 			return err

@@ -32,6 +32,9 @@ func View(view *stream.View) string {
 	if totals.Losses > 0 {
 		parts = append(parts, Losses(totals))
 	}
+	if gaps := len(view.UnlistedGaps()); gaps > 0 {
+		parts = append(parts, Count(int64(gaps), "gap"))
+	}
 	return strings.Join(parts, " · ")
 }
 
@@ -56,6 +59,12 @@ func Stream(view *stream.View, s *stream.Stream) []stream.Detail {
 	}
 	if totals.Losses > 0 {
 		add("losses", Losses(totals))
+	}
+	if gaps := view.Only(s).UnlistedGaps(); len(gaps) > 0 {
+		add("gaps", gapCounts(gaps))
+	}
+	for _, omission := range omissions(&s.Omits) {
+		add(omission.Name, omission.Value)
 	}
 	if span := totals.Span; !span.Empty() {
 		add("time", fmt.Sprintf("%s to %s", s.Unit.Format(span.First), s.Unit.Format(span.Last)))

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
@@ -77,4 +78,15 @@ func TestUnknownField(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, describe.UnknownField(filter, nil))
 	}
+}
+
+func TestGapsAreCountedByReason(t *testing.T) {
+	s := testtrace.Stream("top", []testtrace.Event{{Time: 10}, {Time: 20}, {Time: 19}, {Time: 30}})
+	s.Omits = stream.Omissions{ByTask: true, Gaps: []model.Gap{
+		{CPU: 1, Span: model.AllTime(), Reason: model.GapLeftOut}, {CPU: 2, Span: model.AllTime(), Reason: model.GapLeftOut},
+	}}
+	view := stream.NewView([]*stream.Stream{s}, stream.Options{})
+	require.NoError(t, view.Index(t.Context()))
+	assert.Equal(t, "4 events · 1 stream · 3 gaps", describe.View(view))
+	assert.Subset(t, describe.Stream(view, s), []stream.Detail{{Name: "gaps", Value: "left out (2), clock step (1)"}, {Name: "tasks", Value: "only some were recorded"}})
 }

@@ -67,7 +67,9 @@ func (s *Summary) join(next *Summary) {
 	}
 }
 
-func (s *Summary) touches(times model.Span) bool { return s.End >= times.First && s.Start <= times.Last }
+func (s *Summary) touches(times model.Span) bool {
+	return s.End >= times.First && s.Start <= times.Last
+}
 
 // fanOut is the number of children of a node.
 const fanOut = 16

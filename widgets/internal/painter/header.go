@@ -33,7 +33,7 @@ func (p *Painter) header(img *image.RGBA, f *Frame, band Band) {
 		box.Min.X = p.small.draw(img, box, separator, f.Palette.Muted)
 		box.Min.X = p.small.draw(img, box, lostLabel(totals.Lost), f.Palette.Lost)
 	}
-	if holes := len(f.holes[group.Stream]); holes > 0 {
+	if holes := len(f.holes(group.Stream)); holes > 0 {
 		box.Min.X = p.small.draw(img, box, separator, f.Palette.Muted)
 		p.small.draw(img, box, "damaged in "+describe.Count(int64(holes), "place"), f.Palette.Lost)
 	}

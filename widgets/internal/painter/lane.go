@@ -45,7 +45,7 @@ func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band
 	}
 	if j.divide(); band.Lane.Kind == PluginLane {
 		j.paintPluginLane()
-		j.paintHoles()
+		j.paintGaps()
 		return true
 	}
 	exact := b.take(ctx, band, f.Grid)
@@ -55,6 +55,8 @@ func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band
 		j.paintGround()
 		j.paintSpans(made, 0, bars)
 		j.paintTicks()
+		j.bars = bars
+		j.paintGaps()
 		return j.nameEvents(ctx) && exact
 	}
 	j.paintGround()
@@ -63,7 +65,7 @@ func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band
 	j.labelBars()
 	j.paintPending()
 	exact = j.paintLosses(ctx) && j.nameEvents(ctx) && exact
-	j.paintHoles()
+	j.paintGaps()
 	return exact
 }
 

@@ -88,8 +88,8 @@ func (p *Painter) overview(img *image.RGBA, f *Frame) {
 			fill(img, image.Rect(left, hair, left+max(strip.Dx()/len(o.hits), 2*hair), strip.Dy()/2), palette.Hit)
 		}
 	}
-	for _, holes := range f.holes {
-		for _, hole := range holes {
+	for s := range f.gaps {
+		for _, hole := range f.holes(s) {
 			triangle(img, image.Pt(f.stripX(hole.Span.First), p.px(3)), p.px(4), down, palette.Lost)
 		}
 	}

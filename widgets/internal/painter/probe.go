@@ -77,9 +77,11 @@ func (f *Frame) TaskAt(ctx context.Context, band Band, x int) model.PID {
 // the task, the time and the event.
 func (f *Frame) Describe(ctx context.Context, band Band, at image.Point) []string {
 	var damage []string
-	for _, hole := range f.holesOn(band) {
-		if at.In(hole.box) {
-			if damage = describeHole(hole.Hole); !hole.Vague {
+	for _, gap := range f.gapsOn(band) {
+		if cpu, _ := band.Lane.CPU(); at.In(gap.box) {
+			// Other gaps can hold events, which are described too.
+			damage = describeGap(gap.Gap, cpu)
+			if gap.IsDamage() && !gap.Vague {
 				return damage
 			}
 		}

@@ -42,9 +42,12 @@ func (s *samples) take(ctx context.Context, band Band, grid *stream.Grid) (exact
 	if lane := laneOf(teller, band.Lane.Number); lane >= 0 {
 		exact = teller.Pixels(ctx, lane, grid, s.spare) && exact
 		for x, known := range s.spare {
-			if known.Task != model.NoPID {
-				s.pixels[x].Task, s.pixels[x].Busy = known.Task, known.Busy
-			}
+			// Where the sibling does not know, a guess could put a task on two CPUs.
+			s.pixels[x].Task, s.pixels[x].Busy = known.Task, known.Busy
+		}
+	} else {
+		for x := range s.pixels {
+			s.pixels[x].Task, s.pixels[x].Busy = model.NoPID, 0
 		}
 	}
 	return exact

@@ -24,17 +24,17 @@ type Frame struct {
 
 	// lines holds the x of the ruler's labelled marks.
 	lines []int
-	// holes holds each stream's damage, and leastHole the width of the narrowest.
-	holes     map[*stream.Stream][]stream.Hole
-	leastHole int
+	// gaps holds each stream's, and minHole the width of the narrowest damage.
+	gaps    map[*stream.Stream][]stream.Gap
+	minHole int
 }
 
 // Timeline paints a scene over the whole image. Only the lanes in sight cost
 // anything. Once ctx is done it no longer waits for blocks to be decoded.
 func (p *Painter) Timeline(ctx context.Context, img *image.RGBA, scene Scene) *Frame {
-	f := &Frame{Scene: scene, holes: map[*stream.Stream][]stream.Hole{}, leastHole: p.px(holeWidth)}
+	f := &Frame{Scene: scene, gaps: map[*stream.Stream][]stream.Gap{}, minHole: p.px(holeWidth)}
 	for _, group := range scene.Groups {
-		f.holes[group.Stream] = group.View.Holes()
+		f.gaps[group.Stream] = group.View.UnlistedGaps()
 	}
 	f.Layout = p.Layout(&f.Scene, img.Rect.Size())
 	f.Scroll = min(max(f.Scroll, 0), f.MaxScroll())

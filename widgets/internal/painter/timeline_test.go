@@ -114,3 +114,18 @@ func TestOddScenesCoverImagesOfAnySize(t *testing.T) {
 		}
 	}
 }
+
+func TestAClockStepIsHatchedAndHasNoBar(t *testing.T) {
+	at := func(ms model.Time) testtrace.Event {
+		return testtrace.Event{Time: ms * 1e6, PID: testtrace.Alpha, Type: testtrace.Mark}
+	}
+	frame, where := paintLane(t, at(0), at(1), at(2), at(3), at(1), at(6), at(9))
+	hatched := where(mix(frame.Palette.Muted, frame.Palette.Background, 0.5))
+	require.NotEmpty(t, hatched)
+	assert.InDelta(t, frame.X(3e6), slices.Min(hatched), 3)
+	assert.InDelta(t, frame.X(6e6), slices.Max(hatched), 3)
+	band := frame.Bands[1]
+	middle := image.Pt(frame.X(4.5e6), frame.Visible(band).Min.Y+3)
+	assert.Equal(t, model.NoPID, frame.TaskAt(t.Context(), band, middle.X))
+	assert.Contains(t, frame.Describe(t.Context(), band, middle), "The clock stepped back, so the times here cannot be trusted")
+}
