@@ -12,7 +12,7 @@ import (
 	"github.com/tracefin/tracefin/loader/internal/unpack"
 )
 
-// sniffSize is how much of a file tells what else it is, if it is of no format.
+// sniffSize is how much of a file tells its format.
 const sniffSize = 4 << 10
 
 func headOf(file *io.SectionReader) ([]byte, error) {
@@ -25,7 +25,7 @@ func headOf(file *io.SectionReader) ([]byte, error) {
 
 func formatOf(head []byte) *fileFormat {
 	for i := range fileFormats {
-		if fileFormats[i].recognises(head[:min(len(head), headSize)]) {
+		if fileFormats[i].recognises(head) {
 			return &fileFormats[i]
 		}
 	}
@@ -37,9 +37,11 @@ func (t *Trace) add(ctx context.Context, p part, file *io.SectionReader) error {
 	head, err := headOf(file)
 	switch format := formatOf(head); {
 	case err != nil:
-	case format != nil:
+	case isZip(head):
+		p.recording, err = t.openZip(ctx, file, file.Size())
+	case format != nil && !isTar(head):
 		p.recording, err = format.open(ctx, file, file.Size())
-	case unpack.IsPacked(head):
+	case unpack.IsPacked(head) || isTar(head):
 		return t.addSequential(ctx, p, file)
 	default:
 		p.recording, err = openText(ctx, file, head, false)
@@ -56,10 +58,17 @@ func (t *Trace) addSequential(ctx context.Context, p part, file io.Reader) error
 	}
 	defer contents.Close()
 	head, _ := contents.Peek(sniffSize) // The contents keep any fault.
-	if format := formatOf(head); format != nil {
-		err = t.openCopy(ctx, &p, format, contents)
-	} else if p.recording, err = openText(ctx, contents, slices.Clone(head), true); err != nil && len(head) < sniffSize {
-		err = cmp.Or(contents.Err(), err)
+	switch format, data := formatOf(head), t.budget.Meter(contents); {
+	case isTar(head):
+		p.recording, err = t.openTar(ctx, contents)
+	case isZip(head):
+		err = t.openCopy(ctx, &p, &fileFormat{open: t.openZip}, data)
+	case format != nil:
+		err = t.openCopy(ctx, &p, format, data)
+	default:
+		if p.recording, err = openText(ctx, data, slices.Clone(head), true); err != nil && len(head) < sniffSize {
+			err = cmp.Or(contents.Err(), err)
+		}
 	}
 	if err = t.keep(p, err); errors.Is(contents.Err(), unpack.ErrBomb) {
 		return unpack.ErrBomb

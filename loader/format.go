@@ -19,9 +19,6 @@ type recording interface {
 // as what was recovered. A recording may also be an [io.Closer].
 type noter interface{ Notes() []string }
 
-// headSize is how much of a file a format is told by.
-const headSize = 64
-
 // fileFormat reads the files that start in some way.
 type fileFormat struct {
 	recognises func(head []byte) bool

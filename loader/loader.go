@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/tracefin/tracefin/loader/internal/trackevent"
+	"github.com/tracefin/tracefin/loader/internal/unpack"
 	"github.com/tracefin/tracefin/loader/internal/watch"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -19,6 +21,9 @@ import (
 type Trace struct {
 	parts []part
 	files []io.Closer
+	// depth counts the archives that the trace lies in, and budget is theirs or nil.
+	depth  int
+	budget *unpack.Budget
 }
 
 // part is one file of a trace.
@@ -30,12 +35,22 @@ type part struct {
 	packingFault error
 	// watch is nil for what is not one regular file.
 	watch *watch.Watch
+	// within is the archive of which the recording is the one trace, or nil.
+	within *archive
+}
+
+// contents returns what tells of the part's faults and notes.
+func (p part) contents() recording {
+	if p.within != nil {
+		return p.within
+	}
+	return p.recording
 }
 
 // Open opens some files or folders. Of a plain trace.dat it reads the headers,
-// which takes the same short time at any size. Text, a packed file, a pipe and
-// [StandardInput] are read to their end. With several files, each stream is named
-// FILE:NAME, and a guest among them is put on its host's clock. An error names the
+// which takes the same short time at any size. Other formats, a compressed file, an archive,
+// a pipe and [StandardInput] are read to their end, which ctx can cancel. With several files, each stream is named
+// FILE:NAME, and a guest among them is put on its host's clock. An application's trace shares the tasks of the one kernel trace among them. An error names the
 // file and the cause.
 func Open(ctx context.Context, paths ...string) (*Trace, error) {
 	t := &Trace{}
@@ -76,6 +91,9 @@ func (t *Trace) keep(p part, err error) error {
 	if closer, ok := p.recording.(io.Closer); ok {
 		t.files = append(t.files, closer)
 	}
+	if a, isArchive := p.recording.(*archive); isArchive && len(a.members.parts) == 1 {
+		p.recording, p.within = a.members.parts[0].recording, a
+	}
 	t.parts = append(t.parts, p)
 	return nil
 }
@@ -101,6 +119,7 @@ func (t *Trace) makeStreams(ctx context.Context) (err error) {
 		}
 	}
 	t.linkGuests()
+	trackevent.Join(t.Streams())
 	return nil
 }
 
@@ -126,7 +145,7 @@ func (t *Trace) Damage() []error {
 		if p.watch != nil {
 			faults = append(faults, p.watch.Damage())
 		}
-		for _, err := range append(faults, p.recording.Damage()...) {
+		for _, err := range append(faults, p.contents().Damage()...) {
 			if err != nil {
 				all = append(all, fmt.Errorf("%s: %w", p.name, err))
 			}
@@ -142,7 +161,7 @@ func (t *Trace) Notes() []string {
 	var all []string
 	for _, p := range t.parts {
 		var notes []string
-		if teller, ok := p.recording.(noter); ok {
+		if teller, ok := p.contents().(noter); ok {
 			notes = teller.Notes()
 		}
 		if p.watch != nil {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/internal/budget"
+	"github.com/tracefin/tracefin/internal/readmeter"
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
@@ -20,7 +22,7 @@ func (s *session) withView(ctx context.Context, files []string, use func(*stream
 // withTrace is withView for a use that needs the files themselves.
 func (s *session) withTrace(ctx context.Context, files []string, use func(*loader.Trace, *stream.View) error) (err error) {
 	options := stream.Options{Memory: s.budget().Apply()}
-	trace, err := loader.Open(ctx, files...)
+	trace, err := s.open(ctx, files)
 	if err != nil {
 		return err
 	}
@@ -46,6 +48,32 @@ func (s *session) withTrace(ctx context.Context, files []string, use func(*loade
 		return errDamaged
 	}
 	return nil
+}
+
+// open opens files, showing how far it is.
+func (s *session) open(ctx context.Context, files []string) (*loader.Trace, error) {
+	metered, meter := readmeter.With(ctx)
+	progress := s.startProgress("reading")
+	defer progress.finish()
+	var trace *loader.Trace
+	done := make(chan error)
+	go func() {
+		var err error
+		trace, err = loader.Open(metered, files...)
+		done <- err
+	}()
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case err := <-done:
+			return trace, err
+		case <-ticker.C:
+			if share, known := meter.Share(); known {
+				progress.set(share)
+			}
+		}
+	}
 }
 
 // budget returns the flag's value, or else the user's setting.

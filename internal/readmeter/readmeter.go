@@ -31,6 +31,13 @@ func Watch(ctx context.Context, file *io.SectionReader) *io.SectionReader {
 	return io.NewSectionReader(watched{file, m}, 0, file.Size())
 }
 
+// Expect tells the context's meter, if it has one, that so much of a file will be read again.
+func Expect(ctx context.Context, size int64) {
+	if m, metered := ctx.Value(key{}).(*Meter); metered {
+		m.size.Add(size)
+	}
+}
+
 // Share returns how much of the files has been read, from 0 to 1. It reports
 // false while that says nothing: before any has a size, and after a whole pass.
 func (m *Meter) Share() (share float64, known bool) {

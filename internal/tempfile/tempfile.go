@@ -20,19 +20,22 @@ type File struct {
 
 // New makes a file in $TMPDIR, or else where large files belong.
 func New() (*File, error) {
-	folders := []string{os.TempDir()}
-	if runtime.GOOS == "linux" && os.Getenv("TMPDIR") == "" {
-		// /tmp is often memory.
-		folders = []string{"/var/tmp", os.TempDir()}
-	}
 	var err error
-	for _, folder := range folders {
+	for _, folder := range folders() {
 		var file *os.File
 		if file, err = os.CreateTemp(folder, "tracefin-"); err == nil {
 			return &File{file: file, named: os.Remove(file.Name()) != nil}, nil
 		}
 	}
 	return nil, failure(os.TempDir(), err)
+}
+
+func folders() []string {
+	if runtime.GOOS == "linux" && os.Getenv("TMPDIR") == "" {
+		// /tmp is often memory.
+		return []string{"/var/tmp", os.TempDir()}
+	}
+	return []string{os.TempDir()}
 }
 
 // failure does not wrap the cause, which would pass for a fault of the trace's own file.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/text/encoding/unicode"
@@ -28,12 +29,18 @@ var (
 	errTooLarge    = fmt.Errorf("it is larger than the %d MB that a session may have", maxFileSize>>20)
 )
 
-// Is reports whether a file starts like a session, ours or KernelShark's. It
-// says nothing of whether the rest is sound.
+// Is reports whether a file calls itself a session, ours or KernelShark's, as a trace
+// in JSON does not. It says nothing of whether the rest is sound.
 func Is(path string) bool {
 	head, _, err := readText(path, 512)
-	return err == nil && startsWithObject(head)
+	if err != nil || !startsWithObject(head) {
+		return false
+	}
+	text, _, err := readText(path, maxFileSize)
+	return err == nil && typeMember.Match(text) && !bytes.Contains(text, []byte(`"traceEvents"`))
 }
+
+var typeMember = regexp.MustCompile(`"type"\s*:\s*"(?:` + regexp.QuoteMeta(documentType) + `|` + regexp.QuoteMeta(sharkType) + `)"`)
 
 func startsWithObject(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }
 

@@ -2,6 +2,7 @@ package unpack
 
 import (
 	"bytes"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+	"github.com/mikelolasagasti/xz"
 )
 
 // packing is one way in which a file is compressed.
@@ -26,6 +28,8 @@ const headSize = 64
 // atracePreamble is what "atrace -z" prints before its zlib stream.
 var atracePreamble = regexp.MustCompile(`^(?:capturing trace\.\.\.\s*done\s*)?TRACE:\n`)
 
+var bzip2Start = regexp.MustCompile(`^BZh[1-9]1AY&SY`)
+
 // IsPacked reports whether a file that starts so is compressed.
 func IsPacked(head []byte) bool { return packingOf(head[:min(len(head), headSize)]) != nil }
 
@@ -36,6 +40,10 @@ func packingOf(head []byte) *packing {
 		return &packing{name: "gzip", open: func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }}
 	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")), skippableFrame:
 		return &packing{name: "zstd", open: openZstd}
+	case bytes.HasPrefix(head, []byte("\xfd7zXZ\x00")):
+		return &packing{name: "xz", open: openXz}
+	case bzip2Start.Match(head):
+		return &packing{name: "bzip2", open: func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }}
 	case start > 0 && bytes.HasPrefix(head[start:], []byte("\x78\x9c")):
 		return &packing{name: "zlib", start: start, open: zlib.NewReader}
 	}
@@ -53,12 +61,17 @@ func openZstd(r io.Reader) (io.ReadCloser, error) {
 	return decoder.IOReadCloser(), nil
 }
 
+func openXz(r io.Reader) (io.ReadCloser, error) {
+	decoder, err := xz.NewReader(r, maxWindow)
+	return io.NopCloser(decoder), err
+}
+
 func (p *packing) fault(err error) error {
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, xz.ErrBuf):
 		return fmt.Errorf("its %s data is cut short", p.name)
-	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return fmt.Errorf("its zstd data needs a window over the limit of %d MiB (unpack it first)", maxWindow>>20)
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, xz.ErrMemlimit):
+		return fmt.Errorf("its %s data needs a window over the limit of %d MiB (unpack it first)", p.name, maxWindow>>20)
 	}
 	return fmt.Errorf("its %s data is damaged (%w)", p.name, err)
 }

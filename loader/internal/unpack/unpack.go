@@ -24,6 +24,9 @@ const (
 // ErrBomb is the error of a read that goes beyond what a trace would unpack to.
 var ErrBomb = fmt.Errorf("it unpacks to over the limit of %d MiB plus %d times its size; if you trust it, unpack it first", allowance>>20, maxRatio)
 
+// IsBomb reports whether so much input has unpacked to more than a trace would.
+func IsBomb(input, output int64) bool { return output > allowance+maxRatio*input }
+
 // Contents is what is within all of a file's packings. The error of a read says
 // which packing is damaged and where, and comes again on every later read.
 type Contents struct {
@@ -60,6 +63,9 @@ func (c *Contents) push(data io.ReadCloser, p *packing) {
 	c.Reader, c.layers = bufio.NewReaderSize(l, bufferSize), append(c.layers, l)
 }
 
+// Consumed returns how much of the file itself has been read.
+func (c *Contents) Consumed() int64 { return c.layers[0].size }
+
 // Err returns the outermost fault that reading has met, or nil.
 func (c *Contents) Err() error {
 	for _, l := range c.layers {
@@ -94,7 +100,7 @@ func (l *layer) Read(into []byte) (n int, err error) {
 	layers := l.of.layers
 	n, err = l.data.Read(into)
 	switch l.size += int64(n); {
-	case l.size > allowance+maxRatio*layers[0].size:
+	case IsBomb(layers[0].size, l.size):
 		err = ErrBomb
 	case l.depth+1 < len(layers) && l.size > maxIdle+2*layers[l.depth+1].size:
 		err = fmt.Errorf("its packed data yields nothing for over the limit of %d MiB", maxIdle>>20)
