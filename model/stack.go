@@ -17,7 +17,8 @@ type Frame struct {
 	Kernel  bool
 	// Caller is set if the address is a return address, so the call lies just before it.
 	Caller bool
-	// Linked is set if Offset is an address as the linker gave it, and not an offset into the file.
+	// Linked is set if Offset is not into the file, but is an address as the linker gave it,
+	// less that of the first segment if the file is position-independent.
 	Linked bool
 }
 

@@ -36,6 +36,7 @@ type role struct {
 	pid, next, cpu int
 	namings        []naming
 	memberships    []membership
+	binary         binaryAction
 }
 
 const absent = -1
@@ -91,7 +92,7 @@ func newEventTable(layout *record.Layout, environment map[string]string) (*event
 // roleOf knows LTTng's names for fields and the kernel's, which perf keeps.
 func roleOf(system, name string, format *record.Format) role {
 	r := role{
-		format: format, next: absent, cpu: format.Index("perf_cpu", record.ContextPrefix+"cpu_id"),
+		format: format, binary: binaryActions[system+":"+name], next: absent, cpu: format.Index("perf_cpu", record.ContextPrefix+"cpu_id"),
 		pid: format.Index(record.ContextPrefix+"tid", "common_pid", "perf_tid"),
 	}
 	names := func(pid int, field string, program bool) {

@@ -38,6 +38,7 @@ func (f *Folder) Streams(ctx context.Context) ([]*stream.Stream, error) {
 			s.CPUs = append(s.CPUs, stream.CPU{Number: l.cpu, Source: l})
 		}
 		events.states.learnFrom(lanes)
+		s.Symbols = f.newSymbolizer(t, events, lanes)
 		s.Omits.Gaps, events.processes, tables[s] = t.gapsOf(channels), s.Tasks, events
 		if told := t.recovery.details(); told != nil {
 			s.Details = append(s.Details, told...)

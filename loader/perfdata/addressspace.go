@@ -12,10 +12,9 @@ import (
 type mapping struct {
 	start, end uint64
 	// base is the address that the object's first byte would have.
-	base uint64
-	time model.Time
-	// object is empty for memory that no file is behind.
-	object string
+	base   uint64
+	time   model.Time
+	object *object
 	below  bounds
 }
 

@@ -21,8 +21,11 @@ const (
 	samplePeriod     = 1 << 8
 	sampleStreamID   = 1 << 9
 	sampleRaw        = 1 << 10
+	sampleBranches   = 1 << 11
+	sampleRegisters  = 1 << 12
+	sampleStack      = 1 << 13
 	sampleIdentifier = 1 << 16
-	// sampleShown holds all of those. The fields of any other bit end a sample.
+	// sampleShown holds those that events show.
 	sampleShown = sampleRaw<<1 - 1 | sampleIdentifier
 )
 
@@ -32,6 +35,7 @@ const (
 	flagFrequency   = 10
 	flagSampleIDAll = 18
 	flagUseClockID  = 25
+	flagBackward    = 27
 )
 
 // attr is one event that perf was asked to record.
@@ -42,11 +46,20 @@ type attr struct {
 	sampleType uint64
 	readFormat uint64
 	// period is 0 if it varies.
-	period    uint64
-	inherited bool
-	clock     string
+	period uint64
+	// branchType and registerMask say what a sample's branches and user registers hold.
+	branchType, registerMask uint64
+	// overwrites is set if its ring keeps the newest records.
+	frequency, inherited, overwrites bool
+	// counters is how many were opened for it: one for each CPU and thread.
+	counters int
+	clock    string
 	// name is as perf shows it, or empty.
 	name string
+	// offCPU is set for the event of `perf record --off-cpu`.
+	offCPU bool
+	// filtered is set if only some of its events were recorded.
+	filtered bool
 
 	// head lays out the start of a sample, and trailer the end of any other record.
 	head, trailer layout
@@ -57,6 +70,10 @@ type attr struct {
 }
 
 func (a *attr) has(bit uint64) bool { return a.sampleType&bit != 0 }
+
+func (a *attr) setName(name string) {
+	a.name, a.offCPU = name, a.kind == kindSoftware && name == offCPUName
+}
 
 // layout holds the offsets of the fields that have a fixed size, each -1 if it is absent.
 type layout struct {
@@ -95,9 +112,10 @@ func parseAttr(order byteOrder, stored []byte) *attr {
 	}
 	a := &attr{
 		kind: order.uint32(b[0:]), config: order.uint64(b[8:]), sampleType: order.uint64(b[24:]), readFormat: order.uint64(b[32:]),
+		branchType: order.uint64(b[72:]), registerMask: order.uint64(b[80:]), frequency: flag(flagFrequency), overwrites: flag(flagBackward),
 		inherited: flag(flagInherit), clock: defaultClock, trailer: newLayout(0),
 	}
-	if !flag(flagFrequency) {
+	if !a.frequency {
 		a.period = order.uint64(b[16:])
 	}
 	if flag(flagUseClockID) {

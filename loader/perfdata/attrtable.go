@@ -26,6 +26,7 @@ func (t *attrTable) addIDs(order byteOrder, a *attr, ids []byte) {
 	for ; len(ids) >= 8 && len(t.byID) < maxIDs; ids = ids[8:] {
 		if id := order.uint64(ids); t.byID[id] == nil {
 			t.byID[id] = a
+			a.counters++
 		}
 	}
 }

@@ -24,6 +24,10 @@ func newSampleDecoder(a *attr, code *locator) *sampleDecoder {
 		return func(s *sample, _ uint16) model.Value { return as(code.order.uint64(s.head[offset:])) }
 	}
 	switch {
+	case a.offCPU && a.has(sampleRaw):
+		d.add("period", "u64", func(s *sample, _ uint16) model.Value {
+			return model.ArrayValue(s.period, model.Element{Kind: model.KindUint, Size: 8, BigEndian: code.order.big}).Index(0)
+		})
 	case a.readsCounters():
 		d.add("period", "u64", func(s *sample, _ uint16) model.Value {
 			return model.ArrayValue(s.rest, model.Element{Kind: model.KindUint, Size: 8}).Index(0)
@@ -36,18 +40,22 @@ func newSampleDecoder(a *attr, code *locator) *sampleDecoder {
 	if a.has(sampleTID) {
 		d.add("tgid", "pid_t", func(s *sample, _ uint16) model.Value { return model.IntValue(int64(d.momentOf(s).process)) })
 	}
+	if a.offCPU && a.has(sampleTime) {
+		d.add("total", "bool", number(a.head.time, func(t uint64) model.Value { return model.UintValue(t >> 63) }))
+	}
 	if a.has(sampleAddr) {
 		d.add("addr", "u64", number(a.head.addr, model.AddressValue))
 	}
-	if a.has(sampleRaw) {
+	if a.has(sampleRaw) && !a.offCPU {
 		d.add("data", "u8[]", func(s *sample, _ uint16) model.Value {
 			return model.ArrayValue(s.raw, model.Element{Kind: model.KindUint, Size: 1})
 		})
 	}
-	if a.has(sampleIP) {
+	// An off-CPU sample with raw data has the address of the code that wrote it.
+	if a.has(sampleIP) && (!a.offCPU || !a.has(sampleRaw)) {
 		d.add("ip", "u64", number(a.head.ip, model.AddressValue))
 		d.add("location", "char[]", func(s *sample, mode uint16) model.Value {
-			return model.TextValue(code.append(nil, frame{code.order.uint64(s.head[a.head.ip:]), mode}, d.momentOf(s)))
+			return model.TextValue(code.append(nil, frame{address: code.order.uint64(s.head[a.head.ip:]), mode: mode}, d.momentOf(s)))
 		})
 	}
 	d.inline = len(d.fields)
@@ -61,7 +69,7 @@ func (d *sampleDecoder) add(name, declared string, value func(*sample, uint16) m
 
 // addChain adds the call chain's fields, if the event has one.
 func (d *sampleDecoder) addChain(prefix string) {
-	if !d.attr.has(sampleCallchain) {
+	if !d.attr.has(sampleCallchain) && !d.attr.offCPU {
 		return
 	}
 	d.add(prefix+"callchain", "u64[]", func(s *sample, mode uint16) model.Value {
@@ -82,6 +90,12 @@ func (d *sampleDecoder) momentOf(s *sample) moment {
 	}
 	if l.time >= 0 {
 		at.time = model.Time(d.code.order.uint64(s.head[l.time:]))
+	}
+	if isTotal(at.time) {
+		at.time = afterAll
+	}
+	if s.task != nil {
+		at.process, _ = d.code.offCPUTask(s.task)
 	}
 	return at
 }

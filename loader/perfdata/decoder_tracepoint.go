@@ -51,6 +51,22 @@ func (d *tracepointDecoder) AppendText(dst, payload []byte) []byte {
 	return d.format.AppendText(dst, d.raw(payload))
 }
 
+func (d *tracepointDecoder) AppendName(dst, payload []byte, field int) []byte {
+	if field >= d.own {
+		return dst
+	}
+	return d.format.AppendName(dst, d.raw(payload), field)
+}
+
+func (d *tracepointDecoder) AppendStack(dst []model.Frame, event *model.Event) []model.Frame {
+	if d.attr.has(sampleCallchain) {
+		return d.chain.AppendStack(dst, event)
+	}
+	own := *event
+	own.Payload = d.raw(event.Payload)
+	return d.format.AppendStack(dst, &own)
+}
+
 func (d *tracepointDecoder) AppendFlags(dst, payload []byte) []byte {
 	return d.format.AppendFlags(dst, d.raw(payload))
 }

@@ -1,7 +1,6 @@
 package perfdata
 
 import (
-	"fmt"
 	"strings"
 )
 
@@ -29,13 +28,16 @@ var featureNames = map[feature]string{
 	featureCommand: "the command line", featureEventNames: "the event names", featureFolder: "the folder's version",
 }
 
-// maxWords bounds what is shown of the command line.
-const maxWords = 256
+// These bound what is read and what is shown of the command line.
+const maxWords, maxShownWords = 1 << 14, 256
 
 // features is what those headers say of the recording.
 type features struct {
 	host, release, version, arch, command string
-	cpus                                  uint32
+	// cpus counts those that the machine has, and online those that were running.
+	cpus, online uint32
+	// words is the command line.
+	words []string
 	// threaded is set if each of the recorder's threads wrote a file of its own.
 	threaded bool
 }
@@ -54,21 +56,31 @@ func (f *File) readFeature(id feature, contents []byte) {
 	case featureArch:
 		f.features.arch = c.text()
 	case featureCPUs:
-		f.features.cpus = c.uint32()
+		f.features.cpus, f.features.online = c.uint32(), c.uint32()
 	case featureCommand:
-		var words []string
-		for n := c.uint32(); n > 0 && len(words) < maxWords && !c.short; n-- {
-			words = append(words, c.text())
-		}
-		f.features.command = strings.Join(words, " ")
+		f.features.words = readCommand(*c)
+		f.features.command = strings.Join(f.features.words[:min(len(f.features.words), maxShownWords)], " ")
 	case featureEventNames:
 		f.readEventNames(c)
 	case featureFolder:
 		f.features.threaded = c.uint64() != 0
 	}
-	if c.short {
-		f.damage.Note(fmt.Errorf("%s: %w", featureNames[id], errCutShort))
+	// Other recorders lay some of these out in their own way, and no event depends on them.
+	if c.short && (id == featureBuildIDs || id == featureEventNames) {
+		f.note(featureNames[id] + " are not laid out as perf's, so some are not used")
 	}
+}
+
+// readCommand reads a list of words, or else the one string that OpenHarmony's hiperf writes.
+func readCommand(c cursor) (words []string) {
+	whole := c
+	for n := c.uint32(); n > 0 && len(words) < maxWords && !c.short; n-- {
+		words = append(words, c.text())
+	}
+	if c.short {
+		return strings.Fields(whole.text())
+	}
+	return words
 }
 
 // readEventNames reads a second list of the events, which makes up for what damage took from the first.
@@ -90,7 +102,7 @@ func (f *File) readEventNames(c *cursor) {
 			named = f.attrs.all[i]
 		}
 		if named != nil {
-			named.name = name
+			named.setName(name)
 			f.attrs.addIDs(f.order, named, ids)
 			f.tracing.findSwitch(named)
 		}
@@ -102,7 +114,7 @@ func (f *File) readBuildIDs(c *cursor) {
 	for len(c.rest) >= recordHeaderSize {
 		size := f.order.uint16(c.rest[6:])
 		if entry := c.take(uint64(max(size, recordHeaderSize)), 1); !c.short {
-			f.kernel.readBuildID(f.order.record(entry))
+			f.readBuildID(f.order.record(entry))
 		}
 	}
 }

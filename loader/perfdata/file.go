@@ -17,6 +17,8 @@ import (
 
 	"github.com/tracefin/tracefin/internal/tempfile"
 	"github.com/tracefin/tracefin/loader/internal/damage"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
 )
 
 // What a perf.data starts with: a number, so the letters tell the byte order.
@@ -50,6 +52,13 @@ type File struct {
 	lanes  map[int]*lane
 	tasks  taskTable
 	kernel kernelImage
+	// threads is the stream's own table.
+	threads *stream.Tasks
+	// buildIDs holds by path those that perf listed after recording.
+	buildIDs map[string]string
+	coverage coverage
+	// end is the time of the last event that has one.
+	end model.Time
 	// members numbers the counters that samples of groups hold.
 	members map[member]int
 	// switches is set if the file has context-switch records.
@@ -90,7 +99,7 @@ func (f *File) read(ctx context.Context, main *io.SectionReader, others []*part)
 	if f.features.threaded && len(others) == 0 {
 		f.damage.Note(errors.New("its events are in the files data.0, data.1 and so on, which must lie beside it: open their folder"))
 	}
-	f.lanes, f.members = map[int]*lane{}, map[member]int{}
+	f.lanes, f.members, f.kernel.modules = map[int]*lane{}, map[member]int{}, map[string]string{}
 	s := scanner{File: f, readings: map[counter]reading{}, pieces: newPieceMaker(&f.regrouped)}
 	defer s.unpacker.close()
 	for _, p := range append([]*part{records}, others...) {

@@ -24,6 +24,9 @@ func (f *filler) add(row *row) {
 	case r.kind.isLoss():
 		f.into.AddLoss(row.time, f.order.lostCount(r))
 		return
+	case r.kind == recordSample && (row.attr.offCPU || row.time == afterAll):
+		f.into.Add(min(row.time, f.end), row.index, row.pid, row.offset, row.size)
+		f.into.SwitchTo(model.NoPID)
 	case r.kind == recordSample:
 		f.into.Add(row.time, row.index, row.pid, row.offset, row.size)
 		if fields := row.attr.schedSwitch; fields != nil && row.index == row.attr.index {
@@ -51,7 +54,13 @@ func (f *filler) followSchedSwitch(row *row, fields *switchFields, raw []byte) {
 	}
 	f.announced = true
 	next := f.tasks.inSamples(model.PID(fields.nextPID.Int(raw)))
-	if f.into.SwitchTo(next); f.into.WantsNames() {
+	// Nothing would end the run of a task that is not recorded.
+	if f.coverage.byTask && f.tasks.leaders[next] == 0 {
+		f.into.SwitchTo(model.NoPID)
+	} else {
+		f.into.SwitchTo(next)
+	}
+	if f.into.WantsNames() {
 		f.into.Name(row.time, row.pid, fields.prevComm.Bytes(raw))
 		f.into.Name(row.time, next, fields.nextComm.Bytes(raw))
 	}
@@ -62,6 +71,9 @@ func (f *filler) followSchedSwitch(row *row, fields *switchFields, raw []byte) {
 func (f *filler) name(row *row) {
 	if row.pid != f.named {
 		f.named, f.names, f.told = row.pid, f.tasks.names[row.pid], nil
+		if f.names == nil && min(row.pid, row.process) > model.Idle {
+			f.threads.SetProcess(row.pid, row.process, row.time)
+		}
 	}
 	// A name that a task had from start to end is known without any event.
 	if len(f.names) == 0 || len(f.names) == 1 && f.names[0].time == 0 {

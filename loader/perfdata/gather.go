@@ -62,7 +62,7 @@ func (g *gatherer) gather(p *piece) {
 		if s.short {
 			g.fail(p, errCutShort)
 		}
-		// The rest, such as a copy of the user's stack, is large and not shown.
+		// The rest, such as a hardware trace, may be large and is not shown.
 		if shown := r.bytes[:len(r.bytes)-len(s.rest)]; at.attr.readsCounters() && !s.short {
 			g.keepGroup(found, shown, s.counts)
 		} else {

@@ -15,15 +15,19 @@ func (s *scanner) readHeaderRecord(r record, p *part) {
 		start := s.walker.at + int64(len(r.bytes))
 		s.readTracingData(io.NewSectionReader(p.data, 0, p.end), section{uint64(start), uint64(s.walker.offset - start)})
 	case recordBuildID:
-		s.kernel.readBuildID(r)
+		s.readBuildID(r)
 	case recordFeature:
 		id := feature(c.uint64())
 		s.readFeature(id, c.rest)
 	case recordEventUpdate:
 		const updateName = 2
 		if what, named := c.uint64(), s.attrs.byID[c.uint64()]; what == updateName && named != nil {
-			named.name = string(clipped(untilZero(c.rest)))
+			named.setName(string(clipped(untilZero(c.rest))))
 		}
+	case recordIDIndex:
+		s.readIDIndex(&c)
+	case recordThreadMap:
+		s.coverage.readThreadMap(&c)
 	case recordAuxTrace:
 		s.note("its hardware trace (Intel PT, CoreSight or Arm SPE) is not decoded; perf inject --itrace makes samples of it")
 	case recordStat:

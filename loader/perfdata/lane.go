@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -17,6 +18,8 @@ type lane struct {
 	faults    []fault
 	blocks    []block
 	types     *typeTable
+	// firstKept is the time of the oldest record from a ring that overwrites, and last that of the latest of all.
+	firstKept, last model.Time
 }
 
 var gathererPool = sync.Pool{New: func() any { return new(gatherer) }}

@@ -28,14 +28,15 @@ func (t *taskTable) addProcess(id, parent model.PID, born model.Time) {
 	}
 }
 
-func (t *taskTable) addMapping(id model.PID, m mapping, path []byte) {
+func (t *taskTable) addMapping(id model.PID, m mapping, o object) (added bool) {
 	if t.mappings == nil {
 		t.mappings = map[model.PID][]mapping{}
 	}
-	var ok bool
-	if m.object, ok = t.intern(path); ok && t.admit() {
-		t.mappings[id] = append(t.mappings[id], m)
+	if m.object = t.internObject(o); m.object == nil || !t.admit() {
+		return false
 	}
+	t.mappings[id] = append(t.mappings[id], m)
+	return true
 }
 
 func (t *taskTable) placeMappings() {

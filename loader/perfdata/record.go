@@ -15,6 +15,8 @@ const (
 	recordLost        recordKind = 2
 	recordComm        recordKind = 3
 	recordExit        recordKind = 4
+	recordThrottle    recordKind = 5
+	recordUnthrottle  recordKind = 6
 	recordFork        recordKind = 7
 	recordSample      recordKind = 9
 	recordMmap2       recordKind = 10
@@ -27,7 +29,9 @@ const (
 	recordTracingData   recordKind = 66
 	recordBuildID       recordKind = 67
 	recordFinishedRound recordKind = 68
+	recordIDIndex       recordKind = 69
 	recordAuxTrace      recordKind = 71
+	recordThreadMap     recordKind = 73
 	recordStat          recordKind = 76
 	recordEventUpdate   recordKind = 78
 	recordFeature       recordKind = 80
@@ -74,15 +78,15 @@ const noCPU = -1
 
 // stamp is when, where and in which task a record was written.
 type stamp struct {
-	attr *attr
-	time model.Time
-	cpu  int
-	pid  model.PID
+	attr         *attr
+	time         model.Time
+	cpu          int
+	pid, process model.PID
 }
 
 // stampOf reports false for a record that is damaged.
 func (f *File) stampOf(r record) (stamp, bool) {
-	s, fields := stamp{cpu: noCPU, pid: model.NoPID}, r.body()
+	s, fields := stamp{cpu: noCPU, pid: model.NoPID, process: model.NoPID}, r.body()
 	var l *layout
 	if r.kind == recordSample {
 		if s.attr = f.attrs.ofSample(f.order, fields); s.attr == nil {
@@ -103,10 +107,13 @@ func (f *File) stampOf(r record) (stamp, bool) {
 		s.time = model.Time(f.order.uint64(fields[l.time:]))
 	}
 	if l.task >= 0 {
-		s.pid = f.order.pid(fields[l.task+4:])
+		s.process, s.pid = f.order.pid(fields[l.task:]), f.order.pid(fields[l.task+4:])
 	}
 	if l.cpu >= 0 {
 		s.cpu = int(int32(f.order.uint32(fields[l.cpu:])))
+	}
+	if r.kind == recordSample && (s.attr.offCPU || isTotal(s.time)) {
+		f.placeOffCPU(&s, r)
 	}
 	return s, s.cpu >= noCPU && s.cpu < maxCPUs
 }

@@ -1,5 +1,7 @@
 package perfdata
 
+import "math/bits"
+
 // The bits of read_format, which say what is stored with a counter's value.
 const (
 	readTimeEnabled = 1 << 0
@@ -15,6 +17,10 @@ type sample struct {
 	head []byte
 	// counts holds an entry of [attr.countSize] for each counter, its value first.
 	counts, chain, raw []byte
+	// task and period are set for a sample that keeps them in its raw data.
+	task, period []byte
+	// registers and stack are the user's, if they are those of a 64-bit program.
+	registers, stack []byte
 	// rest is whatever follows those.
 	rest  []byte
 	short bool
@@ -40,7 +46,35 @@ func (a *attr) split(order byteOrder, record []byte) (s sample) {
 		s.raw = c.take(uint64(c.uint32()), 1)
 	}
 	s.rest, s.short = c.rest, c.short
+	if a.offCPU {
+		s.unpackOffCPU(order)
+	}
+	if a.savesStack() {
+		a.splitStack(&s, c)
+	}
 	return s
+}
+
+// savesStack is true with `--call-graph dwarf`.
+func (a *attr) savesStack() bool { return a.has(sampleRegisters) && a.has(sampleStack) }
+
+// splitStack leaves a sample as it is if the rest is not laid out as the kernel does.
+func (a *attr) splitStack(s *sample, c cursor) {
+	const branchIndex, branchCounters, abi64 = 1 << 17, 1 << 19, 2
+	if a.has(sampleBranches) {
+		count := c.uint64()
+		c.take(a.branchType&branchIndex/branchIndex, 8)
+		c.take(count, 24+int(a.branchType&branchCounters/branchCounters)*8)
+	}
+	abi := c.uint64()
+	registers := c.take(min(abi, 1), 8*bits.OnesCount64(a.registerMask))
+	stack := c.take(c.uint64(), 1)
+	if len(stack) > 0 {
+		stack = stack[:min(c.uint64(), uint64(len(stack)))]
+	}
+	if abi == abi64 && !c.short {
+		s.registers, s.stack, s.rest = registers, stack, c.rest
+	}
 }
 
 func (a *attr) readSize(bit uint64) int {
@@ -71,14 +105,17 @@ const (
 type frame struct {
 	address uint64
 	mode    uint16
+	// caller is set for a return address.
+	caller bool
 }
 
 // eachFrame visits a call chain from the innermost frame.
 func (o byteOrder) eachFrame(chain []byte, mode uint16, visit func(frame)) {
-	for ; len(chain) >= 8; chain = chain[8:] {
-		switch address := o.uint64(chain); {
+	for caller := false; len(chain) >= 8; chain = chain[8:] {
+		address := o.uint64(chain)
+		switch {
 		case address < lowestContext:
-			visit(frame{address, mode})
+			visit(frame{address, mode, caller})
 		case address == kernelContext:
 			mode = modeKernel
 		case address == userContext:
@@ -88,5 +125,6 @@ func (o byteOrder) eachFrame(chain []byte, mode uint16, visit func(frame)) {
 		default:
 			mode = 0
 		}
+		caller = address < lowestContext
 	}
 }

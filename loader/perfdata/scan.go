@@ -3,6 +3,8 @@ package perfdata
 import (
 	"context"
 	"fmt"
+
+	"github.com/tracefin/tracefin/model"
 )
 
 // scanner is the one pass over all records.
@@ -81,6 +83,7 @@ func (s *scanner) addRow(r record, p *part) error {
 	}
 	switch {
 	case r.kind == recordSample:
+		s.coverage.sawIdle = s.coverage.sawIdle || at.pid == model.Idle && !at.attr.offCPU
 		s.timeless = s.timeless || !at.attr.has(sampleTime)
 		if at.attr.schedSwitch != nil {
 			s.tasks.noteNamespace(s.order, r, at)
@@ -90,13 +93,19 @@ func (s *scanner) addRow(r record, p *part) error {
 	case r.isPlaced(at):
 		s.placedLosses += s.order.lostCount(r)
 	default:
-		s.addUnplacedLoss(r)
+		s.addUnplacedLoss(r, at)
 		return nil
 	}
 	l := s.lanes[at.cpu]
 	if l == nil {
-		l = &lane{File: s.File, cpu: at.cpu}
+		l = &lane{File: s.File, cpu: at.cpu, firstKept: model.MaxTime}
 		s.lanes[at.cpu] = l
+	}
+	if at.time != afterAll {
+		s.end, l.last = max(s.end, at.time), max(l.last, at.time)
+	}
+	if at.attr.overwrites {
+		l.firstKept = min(l.firstKept, at.time)
 	}
 	k, err := s.pieces.add(l, at.time, s.walker.at, r.bytes, weightOf(r, at.attr))
 	s.faults.pass(l, k)
@@ -106,11 +115,14 @@ func (s *scanner) addRow(r record, p *part) error {
 	return err
 }
 
-func (s *scanner) addUnplacedLoss(r record) {
-	if r.kind == recordLost {
-		s.timelessLosses += s.order.lostCount(r)
-	} else if r.misc&miscFiltered == 0 {
-		s.totalLosses += s.order.lostCount(r)
+func (s *scanner) addUnplacedLoss(r record, at stamp) {
+	switch count := s.order.lostCount(r); {
+	case r.kind == recordLost:
+		s.timelessLosses += count
+	case r.misc&miscFiltered == 0:
+		s.totalLosses += count
+	case count > 0:
+		at.attr.filtered = true
 	}
 }
 
@@ -121,6 +133,8 @@ func (s *scanner) finish() error {
 	if s.faults.count > maxMarked || s.faults.count > 0 && len(s.Damage()) == 0 {
 		s.damage.Note(s.faults.summary())
 	}
+	s.coverage.lostAnywhere, s.coverage.lostAtEnd = s.timelessLosses > 0, s.totalLosses > s.placedLosses
+	s.coverage.timeless = s.timeless
 	if more := max(s.timelessLosses, s.totalLosses-min(s.totalLosses, s.placedLosses)); more > 0 {
 		s.note(fmt.Sprintf("%d events were lost at times that the file does not tell, besides any losses shown", more))
 	}
@@ -134,6 +148,7 @@ func (s *scanner) finish() error {
 	if s.tasks.inNamespace() {
 		s.note("it was recorded in a pid namespace: the pids in event fields are the host's, and tasks outside have pid 0")
 	}
+	s.coverage.byTask = s.isByTask()
 	s.tasks.replay()
 	s.kernel.space.seal()
 	for _, l := range s.lanes {

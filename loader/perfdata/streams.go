@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -14,10 +15,13 @@ import (
 
 // Streams returns the file's one stream. It must be called only once.
 func (f *File) Streams(context.Context) ([]*stream.Stream, error) {
-	types := f.newTypeTable()
+	f.threads = f.tasks.newTasks()
+	carried := sync.OnceValue(f.carriedKallsyms)
+	symbolizer := f.newSymbolizer(carried, f.threads)
+	types := f.newTypeTable(carried, symbolizer)
 	s := &stream.Stream{
 		Name: "top", Clock: f.attrs.all[0].clock, Unit: model.Nanoseconds, Details: f.details(),
-		Types: types.all, Tasks: stream.NewTasks(f.tasks.lastNames()),
+		Types: types.all, Tasks: f.threads, Omits: f.omissions(types), Symbols: symbolizer,
 	}
 	for _, cpu := range slices.Sorted(maps.Keys(f.lanes)) {
 		f.lanes[cpu].types = types

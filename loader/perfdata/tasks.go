@@ -5,7 +5,9 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/tracefin/tracefin/loader/symbols"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
 )
 
 // Names and mappings are held in memory, so there are limits to them.
@@ -28,6 +30,12 @@ type taskTable struct {
 	// aliases holds the pid that samples bear by the one that tracepoints use, where they differ.
 	aliases map[model.PID]model.PID
 
+	// threads holds what records said of threads' processes, and leaders the last that each said.
+	threads []membership
+	leaders map[model.PID]model.PID
+
+	objects            map[object]*object
+	mapped             map[string]symbols.Mapping
 	texts              map[string]string
 	records, textBytes int
 	overflowed         bool
@@ -39,6 +47,11 @@ type taskChange struct {
 	name        string
 	pid, parent model.PID
 	forked      bool
+}
+
+type membership struct {
+	thread, process model.PID
+	since           model.Time
 }
 
 // nameHistory is a task's names in order, each with the time from which it held.
@@ -80,11 +93,11 @@ func (t *taskTable) intern(text []byte) (string, bool) {
 	return kept, true
 }
 
-func (t *taskTable) addChange(change taskChange) {
+func (t *taskTable) addChange(change taskChange, process model.PID) {
 	if len(t.changes) == maxTasks {
 		t.overflowed = true
 	} else if change.pid > model.Idle && t.admit() {
-		t.changes = append(t.changes, change)
+		t.changes, t.threads = append(t.changes, change), append(t.threads, membership{change.pid, process, change.time})
 	}
 }
 
@@ -114,17 +127,27 @@ func (t *taskTable) replay() {
 		}
 		t.names[change.pid] = history
 	}
-	t.changes, t.texts = nil, nil
+	slices.SortStableFunc(t.threads, func(a, b membership) int { return cmp.Compare(a.since, b.since) })
+	t.leaders = map[model.PID]model.PID{}
+	for _, m := range t.threads {
+		t.leaders[m.thread] = m.process
+	}
+	t.changes, t.texts, t.objects = nil, nil, nil
 	t.placeMappings()
 }
 
-// lastNames returns what each task was called in the end.
-func (t *taskTable) lastNames() map[model.PID]string {
+// newTasks returns a table with each task's processes, and what it was called in the end.
+func (t *taskTable) newTasks() *stream.Tasks {
 	names := make(map[model.PID]string, len(t.names))
 	for pid, history := range t.names {
 		names[pid] = string(history[len(history)-1].name)
 	}
-	return names
+	tasks := stream.NewTasks(names)
+	for _, m := range t.threads {
+		tasks.SetProcess(m.thread, m.process, m.since)
+	}
+	t.threads = nil
+	return tasks
 }
 
 // noteNamespace compares the two pids that a sched_switch has for the running

@@ -4,7 +4,8 @@ import (
 	"sync"
 
 	"github.com/tracefin/tracefin/loader/eventfmt"
-	"github.com/tracefin/tracefin/loader/eventfmt/symbols"
+	kallsyms "github.com/tracefin/tracefin/loader/eventfmt/symbols"
+	"github.com/tracefin/tracefin/loader/symbols"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -28,15 +29,20 @@ type tracepointKind struct {
 	hasChain bool
 }
 
-func (f *File) newTypeTable() *typeTable {
-	kallsyms := sync.OnceValue(f.kallsyms)
+func (f *File) newTypeTable(carried func() []byte, symbolizer *symbols.Symbolizer) *typeTable {
+	kernelSymbols := sync.OnceValue(func() []byte {
+		if text := carried(); len(text) > 0 {
+			return text
+		}
+		return f.cachedKallsyms()
+	})
 	formats, faults := f.tracing.parse(eventfmt.KernelConfig{
-		Release: f.features.release, Kallsyms: kallsyms, Printk: func() []byte { return f.readTable(f.tracing.Printk) },
+		Release: f.features.release, Kallsyms: kernelSymbols, Printk: func() []byte { return f.readTable(f.tracing.Printk) },
 	})
 	for _, err := range faults {
 		f.damage.Note(err)
 	}
-	t, code := &typeTable{}, &locator{File: f, symbols: symbols.NewTable(kallsyms)}
+	t, code := &typeTable{}, &locator{File: f, kallsyms: kallsyms.NewTable(kernelSymbols), symbolizer: symbolizer}
 	made := map[tracepointKind]*tracepointDecoder{}
 	for _, a := range f.attrs.all {
 		system, name := a.systemAndName()
