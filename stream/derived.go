@@ -56,3 +56,11 @@ func (d *derivedDecoder) Value(payload []byte, field int) model.Value {
 	}
 	return d.Decoder.Value(payload, field)
 }
+
+// AppendName implements [model.NameDecoder] for the event's own fields.
+func (d *derivedDecoder) AppendName(dst, payload []byte, field int) []byte {
+	if names, ok := d.Decoder.(model.NameDecoder); ok && field < len(d.fields)-len(d.derived) {
+		return names.AppendName(dst, payload, field)
+	}
+	return dst
+}

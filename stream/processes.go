@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
@@ -13,20 +14,27 @@ type membership struct {
 	tgid  model.PID
 }
 
+// maxRepeats bounds the notes that repeat the one before. They are kept because a
+// note of another process may yet arrive between the two.
+const maxRepeats = 32
+
 // SetProcess notes that a thread belongs to a process from a time on, until a
 // later note about its pid. Calls may come in any order.
 func (ts *Tasks) SetProcess(pid, tgid model.PID, since model.Time) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	known := ts.processes[pid]
-	i := sort.Search(len(known), func(i int) bool { return known[i].since > since })
-	if i > 0 && known[i-1].tgid == tgid {
+	note := membership{since, tgid}
+	i, isKnown := slices.BinarySearchFunc(known, note, func(a, b membership) int {
+		return cmp.Or(cmp.Compare(a.since, b.since), cmp.Compare(a.tgid, b.tgid))
+	})
+	if isKnown || len(known) >= maxRepeats && i > 0 && known[i-1].tgid == tgid {
 		return
 	}
 	if ts.processes == nil {
 		ts.processes = map[model.PID][]membership{}
 	}
-	ts.processes[pid] = slices.Insert(known, i, membership{since, tgid})
+	ts.processes[pid] = slices.Insert(known, i, note)
 }
 
 // Process returns the tgid of a thread at time t, or [model.NoPID] if the trace

@@ -123,3 +123,11 @@ func TestAStreamLeftOutStillNamesTheTasks(t *testing.T) {
 	assert.Equal(t, []string{"calls 0 2 7 call"}, written(t, v))
 	assert.Equal(t, "bash", calls.Tasks.Name(7, 2))
 }
+
+func TestAReusedPIDReturnsToItsProcess(t *testing.T) {
+	tasks := NewTasks(nil)
+	tasks.SetProcess(7, 1, 10)
+	tasks.SetProcess(7, 1, 30)
+	tasks.SetProcess(7, 2, 20)
+	assert.Equal(t, []model.PID{1, 2, 1}, []model.PID{tasks.Process(7, 0), tasks.Process(7, 25), tasks.Process(7, 30)})
+}
