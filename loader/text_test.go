@@ -1,6 +1,8 @@
 package loader_test
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -23,6 +25,14 @@ func entriesOfText(t *testing.T, text string) ([]entry, []string) {
 	view := stream.NewView(trace.Streams(), stream.Options{})
 	require.NoError(t, view.Index(t.Context()))
 	return entriesOf(view), trace.Notes()
+}
+
+func rowsOfText(t *testing.T, text string) []stream.Row {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "text")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	rows, _ := openedRows(t, path)
+	return rows
 }
 
 func firstLinesOf(t *testing.T, name string, count int) string {
@@ -48,16 +58,18 @@ func TestTextAsPeoplePassItOn(t *testing.T) {
 	headerless := regexp.MustCompile(`(?m)^#.*\n`).ReplaceAllString(clean, "")
 	const viewer = "<!DOCTYPE html>\n<html>\n<script>\n// A sample: bash-1 [000] 1.0: sample: x\n"
 	for name, form := range map[string]struct{ text, note string }{
-		"CRLF":                 {text: strings.ReplaceAll(clean, "\n", "\r\n")},
-		"adb's line ends":      {text: strings.ReplaceAll(clean, "\n", "\r\r\n")},
-		"CR alone":             {text: strings.ReplaceAll(clean, "\n", "\r")},
-		"byte-order mark":      {text: "\ufeff" + headerless},
-		"UTF-16":               {text: utf16(unicode.LittleEndian, unicode.UseBOM)},
-		"big-endian UTF-16":    {text: utf16(unicode.BigEndian, unicode.UseBOM)},
-		"unmarked UTF-16":      {text: utf16(unicode.LittleEndian, unicode.IgnoreBOM)},
-		"blank lines":          {text: "\n\n" + strings.ReplaceAll(clean, "\n", "  \n\n")},
-		"no header":            {text: headerless},
-		"no last newline":      {text: strings.TrimSuffix(clean, "\n")},
+		"CRLF":              {text: strings.ReplaceAll(clean, "\n", "\r\n")},
+		"adb's line ends":   {text: strings.ReplaceAll(clean, "\n", "\r\r\n")},
+		"CR alone":          {text: strings.ReplaceAll(clean, "\n", "\r")},
+		"byte-order mark":   {text: "\ufeff" + headerless},
+		"UTF-16":            {text: utf16(unicode.LittleEndian, unicode.UseBOM)},
+		"big-endian UTF-16": {text: utf16(unicode.BigEndian, unicode.UseBOM)},
+		"a mail":            {text: stamped("> ")},
+		"a log in a reply":  {text: stamped("> > [   39.321856] ")},
+		"blank lines":       {text: "\n\n" + strings.ReplaceAll(clean, "\n", "  \n\n")},
+		"no header":         {text: headerless},
+		"no last newline":   {text: strings.TrimSuffix(headerless, "\n")},
+		"no last newline, and fewer events than counted": {strings.TrimSuffix(clean, "\n"), "after 26 of the 516 events"},
 		"atrace":               {text: "capturing trace... done\nTRACE:\n" + clean},
 		"dmesg":                {text: stamped("[   39.321856] ")},
 		"dmesg -T":             {text: stamped("[Fri Dec 25 14:20:26 2026] ")},
@@ -69,12 +81,14 @@ func TestTextAsPeoplePassItOn(t *testing.T) {
 			"  </script>\n</html>\n"},
 		"early systrace":  {text: viewer + "  var linuxPerfData = \"\\\n" + strings.ReplaceAll(clean, "\n", "\\n\\\n") + "\\n\";\n</script>\n"},
 		"no-break spaces": {text: strings.ReplaceAll(clean, " ", "\u00a0")},
-		"systrace with other data": {viewer + "<script class=\"trace-data\">\n" + clean + "</script>\n<script class=\"trace-data\">\n{}  </script>\n",
-			`1 line was not understood: line 159 "{}"`},
+		"systrace with JSON": {text: viewer + "<script class=\"trace-data\">\n{\"a\": \"" + strings.Repeat("x", 3<<20) + "\"}</script>\n" +
+			"<script class=\"trace-data\">\n" + clean + "</script>\n<script class=\"trace-data\">\n{}  </script>\n"},
+		"systrace with other data": {viewer + "<script class=\"trace-data\">\n" + clean + "</script>\n<script class=\"trace-data\">\nvolts  </script>\n",
+			`1 line was not understood: line 159 "volts"`},
 		"title":             {"Trace of the stall\n\n" + clean, `1 line was not understood: line 1 "Trace of the stall"`},
 		"prompts":           {"root@board:~# cat trace\n" + clean + "root@board:~# \n", `2 lines were not understood: line 1 "root@board:~# cat trace", line 153`},
 		"cut first line":    {"_pid=0 next_prio=120\n" + headerless, `line 1 "_pid=0 next_prio=120"`},
-		"a console's zeros": {text: strings.ReplaceAll(clean, "\n", "\r\x00\n\x00")},
+		"a console's zeros": {text: strings.ReplaceAll(headerless, "\n", "\r\x00\n\x00")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, notes := entriesOfText(t, form.text)
@@ -85,6 +99,22 @@ func TestTextAsPeoplePassItOn(t *testing.T) {
 				assert.Contains(t, strings.Join(notes, "\n"), form.note)
 			}
 		})
+	}
+}
+
+func TestAWholeLastLineNeedsNoNewline(t *testing.T) {
+	paths, err := filepath.Glob(textPath("*"))
+	require.NoError(t, err)
+	for _, path := range append(paths, filepath.Join(testdata, "perf", "mixed.script.zst"), expectedPath("all-events", kernelText)) {
+		lines := strings.SplitAfterN(string(readPacked(t, path)), "\n", 151)[:150]
+		for count := 30; count <= len(lines); count += 3 {
+			trace, err := loader.OpenBytes(t.Context(), path, []byte(strings.TrimSuffix(strings.Join(lines[:count], ""), "\n")))
+			require.NoError(t, err)
+			view := stream.NewView(trace.Streams(), stream.Options{})
+			require.NoError(t, view.Index(t.Context()))
+			require.Empty(t, append(trace.Damage(), view.Damage()...), "%s: %q", path, lines[count-1])
+			require.NoError(t, trace.Close())
+		}
 	}
 }
 

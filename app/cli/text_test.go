@@ -3,6 +3,9 @@ package cli_test
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +20,19 @@ func TestLinesNotUnderstoodAreAWarning(t *testing.T) {
 	assert.Zero(t, got.status)
 	assert.Equal(t, output(t, "report", "--count", "../../testdata/text/dump.txt.zst"), got.stdout)
 	assert.Equal(t, "tracefin: "+log+": 1 line was not understood: line 1 \"sysrq: Dump ftrace buffer\"\n", got.stderr)
+}
+
+func TestAStateIsFilteredByLetterAndByBitInEitherFormat(t *testing.T) {
+	const binary = "../../testdata/text/mixed.dat"
+	text := filepath.Join(t.TempDir(), "report.txt")
+	require.NoError(t, os.WriteFile(text, []byte(output(t, "report", binary)), 0o600))
+	want := fmt.Sprintln(strings.Count(output(t, "report", binary), "prev_state=D "))
+	require.NotEqual(t, "0\n", want)
+	for _, trace := range []string{binary, text} {
+		for _, filter := range []string{"prev_state == D", "prev_state & 2"} {
+			assert.Equal(t, want, output(t, "report", "--count", "--filter", filter, trace), filter)
+		}
+	}
 }
 
 // twinWait is a line of latency's jsonl.

@@ -45,8 +45,10 @@ type Format struct {
 
 	textOnce sync.Once
 	text     func(dst, payload []byte) []byte
-	// names holds, for each of fields, what appends its name, or nil.
-	names []func(dst, payload []byte) []byte
+
+	namesOnce sync.Once
+	// names holds, for each of fields, its namer or nil.
+	names []printfmt.Namer
 }
 
 // Parse reads the name and ID of a format, as tracefs gives it. It keeps text,
@@ -124,6 +126,12 @@ func (f *Format) Layout(name string) (Layout, bool) {
 	return Layout{}, false
 }
 
+// PrintFormat returns the C that follows "print fmt:".
+func (f *Format) PrintFormat() string {
+	f.fieldsOnce.Do(f.parseFields)
+	return string(f.printFormat)
+}
+
 // Fields implements [model.Decoder].
 func (f *Format) Fields() []model.Field {
 	f.fieldsOnce.Do(f.parseFields)
@@ -161,12 +169,11 @@ func (f *Format) compileText() {
 	f.fieldsOnce.Do(f.parseFields)
 	if f.System == ftraceSystem {
 		if f.text = f.ftraceText(); f.text != nil {
-			f.findNames(nil)
 			return
 		}
 	}
 	program, err := printfmt.Compile(string(f.printFormat), f.all, &f.kernel.target)
-	if f.findNames(program); err == nil {
+	if err == nil {
 		f.text = program.Append
 		return
 	}

@@ -10,7 +10,7 @@ import (
 
 // AppendName implements [model.NameDecoder]. A symbol comes without its offset and module.
 func (f *Format) AppendName(dst, payload []byte, index int) []byte {
-	f.textOnce.Do(f.compileText)
+	f.namesOnce.Do(f.compileNames)
 	if index < 0 || index >= len(f.names) || f.names[index] == nil {
 		return dst
 	}
@@ -20,22 +20,19 @@ func (f *Format) AppendName(dst, payload []byte, index int) []byte {
 	return f.names[index](dst, payload)
 }
 
-// findNames works out how each field is named. The program is nil if there is none.
-func (f *Format) findNames(program *printfmt.Program) {
-	own := f.all[len(f.all)-len(f.fields):]
-	f.names = make([]func(dst, payload []byte) []byte, len(own))
-	for i := range own {
-		if program != nil {
-			f.names[i] = program.Namer(&own[i].Layout, &f.kernel.target)
-		}
-		if f.names[i] == nil && own[i].Layout.IsNumber() {
-			f.names[i] = f.builtInNamer(&own[i])
+func (f *Format) compileNames() {
+	f.fieldsOnce.Do(f.parseFields)
+	common := len(f.all) - len(f.fields)
+	f.names = printfmt.CompileNames(string(f.printFormat), f.all, &f.kernel.target)[common:]
+	for i := range f.names {
+		if declared := &f.all[common+i]; f.names[i] == nil && declared.Layout.IsNumber() {
+			f.names[i] = f.builtInNamer(declared)
 		}
 	}
 }
 
 // builtInNamer serves the events that the kernel prints with code instead of a print format.
-func (f *Format) builtInNamer(declared *field.Field) func(dst, payload []byte) []byte {
+func (f *Format) builtInNamer(declared *field.Field) printfmt.Namer {
 	name, layout := declared.Name, &declared.Layout
 	switch {
 	case name == "__probe_ip" || name == "__probe_func" || name == "__probe_ret_ip":
@@ -44,6 +41,11 @@ func (f *Format) builtInNamer(declared *field.Field) func(dst, payload []byte) [
 		return nil
 	case layout.IsAddress():
 		return f.kernel.target.SymbolNamer(layout)
+	case f.Name == "timerlat" && name == "context":
+		return func(dst, payload []byte) []byte {
+			contexts := [...]string{"irq", "thread", "user-ret", ""}
+			return append(dst, contexts[min(uint64(layout.Int(payload)), uint64(len(contexts)-1))]...)
+		}
 	case strings.HasSuffix(name, "_state"):
 		return f.tracerStateNamer(layout)
 	}
@@ -52,7 +54,7 @@ func (f *Format) builtInNamer(declared *field.Field) func(dst, payload []byte) [
 
 // tracerStateNamer names a task's state in the wakeup tracers' records. It is the
 // letter's index since Linux 4.14, and was the state's bits before.
-func (f *Format) tracerStateNamer(layout *Layout) func(dst, payload []byte) []byte {
+func (f *Format) tracerStateNamer(layout *Layout) printfmt.Namer {
 	isBits := f.kernel.version.before(4, 14)
 	return func(dst, payload []byte) []byte {
 		letters, state := "RSDTtXZPI", uint64(layout.Int(payload))

@@ -81,3 +81,14 @@ func (c *cursor) flags() []byte {
 	*c = rest[n:]
 	return rest[:n]
 }
+
+// rawFlags skips the "-0x25" that trace-cmd report -R prints for the flags since version 3.3.
+func (c *cursor) rawFlags() bool {
+	if !c.take("-0x") {
+		return false
+	}
+	for digits := 0; digits < 2 && len(*c) > 0 && (isDigit((*c)[0]) || (*c)[0]-'a' < 6); digits++ {
+		*c = (*c)[1:]
+	}
+	return true
+}

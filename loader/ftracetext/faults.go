@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tracefin/tracefin/loader/internal/damage"
+	"github.com/tracefin/tracefin/model"
 )
 
 // Text has no checksums, and people put their own lines in it. So a line counts
@@ -51,19 +52,18 @@ func (r *reader) readStray(t textLine) {
 	case isRemnant, len(t.stamp) == 0 && isGarbled(t.text):
 		r.faultAt(t, "is corrupt")
 	default:
-		r.strays.add(t)
+		if r.strays.add(t); r.mayHideEvents(t) && (r.events > 0 || r.open.lane != nil) {
+			r.gaps.suspect(model.GapLeftOut)
+		}
 	}
 }
-
-// isShort reports whether the header counts more events than have come.
-func (r *reader) isShort() bool { return r.events < r.promised }
 
 // readHoled reads a line with zeros in it, which a crash leaves where a block of a
 // file was not written. What comes before them is lost, and what follows may be whole.
 func (r *reader) readHoled(t textLine) {
 	tail := t
 	tail.whole, tail.holed = bytes.TrimLeft(t.whole[bytes.LastIndexByte(t.whole, 0)+1:], "\r"), false
-	tail.stamp, tail.text = cutLogStamp(tail.whole)
+	tail.stamp, tail.text = cutStamp(tail.whole)
 	if lost := t.whole[:len(t.whole)-len(tail.whole)]; len(lost) <= noise && len(bytes.Trim(lost, "\r\x00")) == 0 || !r.begun {
 		r.readLine(tail)
 		return
@@ -79,7 +79,8 @@ func (r *reader) faultAt(t textLine, what string) {
 	if cpu, _ := cpuOfRemnant(t.text); cpu >= 0 && cpu <= maxCPU && in != nil && in.buffer.lanes[int(cpu)] != nil {
 		in = in.buffer.lanes[int(cpu)]
 	}
-	r.toldOfEnd = r.toldOfEnd || t.end == unended
+	// What is corrupt may have been several lines, of any CPU.
+	r.gaps.suspect(model.GapDamage)
 	r.flush()
 	r.fault(in, func() error { return fmt.Errorf("%v %s: %q", t.place, what, excerpt(t.text)) })
 }
@@ -102,7 +103,7 @@ func (r *reader) fault(in *lane, describe func() error) {
 		return
 	}
 	blocks := in.runs[len(in.runs)-1].blocks
-	if last := &blocks[len(blocks)-1]; last.fault == nil {
+	if last := blocks[len(blocks)-1]; last.fault == nil {
 		last.fault = err
 	} else {
 		r.unplaced = append(r.unplaced, err)
@@ -113,12 +114,8 @@ func (r *reader) fault(in *lane, describe func() error) {
 func (r *reader) readEnd(last textLine, reason error) {
 	r.releaseHeld()
 	r.flush()
-	switch {
-	case reason != nil:
+	if reason != nil {
 		r.fault(r.current, func() error { return fmt.Errorf("the text ends at %v: %w", last.place, reason) })
-	case last.end == unended && r.isShort() && !r.toldOfEnd:
-		r.fault(r.current, func() error {
-			return fmt.Errorf("the text ends within %v, after %d of the %d events that its header counts", last.place, r.events, r.promised)
-		})
 	}
+	r.endsEarly = reason == nil && last.end == unended && r.events < r.promised
 }

@@ -31,16 +31,15 @@ func TestSyntheticDamageIsNamedAndCostsOnlyItself(t *testing.T) {
 		"cut after the name": {switched + lead + "sched_waking:", "line 2 (byte 160) is cut short", 1},
 		"cut before the time": {
 			onCPU2 + switched + onCPU2[:32], "CPU 2: line 3 (byte 216) is cut short", 2},
-		"cut in the last value": {counted + switched + switched[:158], "ends within line 4 (byte 215), after 2 of the 3 events", 2},
-		"cut page":              {"<html>\n<script class=\"trace-data\">\n" + switched, "the page is cut short", 1},
-		"a bad time":            {onCPU2 + switched + strings.Replace(onCPU2, "5.0", "5,0", 1) + switched, "CPU 2: line 3 (byte 216) is corrupt", 3},
-		"noise":                 {switched + "\xff\x01\xfe\n" + onCPU2, "line 2 (byte 160) is corrupt", 2},
-		"noise in a field":      {switched + strings.Replace(switched, "prev_pid", "\xff\x01", 1), "line 2 (byte 160) is corrupt", 2},
-		"a hole in two lines":   {switched + switched[:90] + zeros + switched[100:] + onCPU2, "line 2 (byte 160) is corrupt", 2},
-		"a hole before a line":  {switched + zeros + onCPU2, "line 2 (byte 160) is corrupt", 2},
-		"zeros to the end":      {switched + switched[:158] + zeros, "line 2 (byte 160) is corrupt", 1},
-		"a long event":          {switched + lead + strings.Repeat("x", 2<<20) + "\n" + onCPU2, "is longer than the limit of 1 MiB", 2},
-		"a huge CPU":            {switched + strings.Replace(onCPU2, "002", "4000000000", 1), "has a CPU over the limit of 65535", 1},
+		"cut page":             {"<html>\n<script class=\"trace-data\">\n" + switched, "the page is cut short", 1},
+		"a bad time":           {onCPU2 + switched + strings.Replace(onCPU2, "5.0", "5,0", 1) + switched, "CPU 2: line 3 (byte 216) is corrupt", 3},
+		"noise":                {switched + "\xff\x01\xfe\n" + onCPU2, "line 2 (byte 160) is corrupt", 2},
+		"noise in a field":     {switched + strings.Replace(switched, "prev_pid", "\xff\x01", 1), "line 2 (byte 160) is corrupt", 2},
+		"a hole in two lines":  {switched + switched[:90] + zeros + switched[100:] + onCPU2, "line 2 (byte 160) is corrupt", 2},
+		"a hole before a line": {switched + zeros + onCPU2, "line 2 (byte 160) is corrupt", 2},
+		"zeros to the end":     {switched + switched[:158] + zeros, "line 2 (byte 160) is corrupt", 1},
+		"a long event":         {switched + lead + strings.Repeat("x", 2<<20) + "\n" + onCPU2, "is longer than the limit of 1 MiB", 2},
+		"a huge CPU":           {switched + strings.Replace(onCPU2, "002", "4000000000", 1), "has a CPU over the limit of 65535", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			text, err := ftracetext.Read(t.Context(), strings.NewReader(c.text))

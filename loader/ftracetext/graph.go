@@ -20,7 +20,7 @@ type stackKey struct {
 	lane *lane
 }
 
-// frame is a call that has not returned. A function of "" is none.
+// frame is a call that has not returned. Its function is "" if no line has named it.
 type frame struct {
 	function string
 	entered  model.Time
@@ -33,10 +33,13 @@ func keyOf(pid model.PID, in *lane) stackKey {
 	return stackKey{pid, in}
 }
 
-// addCall adds a function's entry, its exit, or both.
-func (r *reader) addCall(l *line, in *lane, c call) {
+// addCall adds a function's entry, its exit, or both. hasCaller is set if the line names the event that has one.
+func (r *reader) addCall(l *line, in *lane, c call, hasCaller bool) {
 	duration, timed := parseDuration(l.duration)
-	event := textevent.Call{Exit: !c.enters, Function: c.function, Depth: c.depth, Span: model.NoTime()}
+	event := textevent.Call{
+		Exit: !c.enters, Function: c.function, Depth: c.depth, Parameters: c.parameters, Caller: c.caller,
+		HasCaller: hasCaller || len(c.caller) > 0, Result: c.result, Span: model.NoTime(),
+	}
 	if l.timing == untimed && c.depth == 0 && c.enters {
 		// Lines are in order of time, which keeps the CPUs' estimates together.
 		l.time = max(l.time, r.latest)
@@ -44,13 +47,12 @@ func (r *reader) addCall(l *line, in *lane, c call) {
 	if !c.exits {
 		r.push(keyOf(l.pid, in), c, l.time)
 	} else if !c.enters {
-		if opened := r.pop(keyOf(l.pid, in), c.depth); opened.function != "" {
-			if len(c.function) == 0 {
-				event.Function = []byte(opened.function)
-			}
-			if l.timing == untimed {
-				l.time = max(l.time, opened.entered.Add(duration))
-			}
+		opened := r.pop(keyOf(l.pid, in), c.depth, l.time)
+		if len(c.function) == 0 {
+			event.Function = []byte(opened.function)
+		}
+		if l.timing == untimed {
+			l.time = max(l.time, opened.entered.Add(duration))
 		}
 		if timed {
 			event.Span = model.Span{First: l.time - duration, Last: l.time}
@@ -58,7 +60,7 @@ func (r *reader) addCall(l *line, in *lane, c call) {
 	}
 	callType, payload := r.types.AppendCall(r.payload[:0], l.flags, r.callText(l.duration, l.body), event)
 	r.payload = payload
-	r.add(in, record{time: l.time, pid: l.pid, index: callType.Index, payload: payload})
+	r.addEvent(in, callType, record{time: l.time, pid: l.pid, payload: payload, offset: r.line.offset})
 	if !c.enters || !c.exits {
 		return
 	}
@@ -68,7 +70,9 @@ func (r *reader) addCall(l *line, in *lane, c call) {
 	}
 	text := append(append(append(r.callText(l.duration, l.body[:2*c.depth]), "} /* "...), c.function...), " */"...)
 	callType, payload = r.types.AppendCall(in.leafExit.payload[:0], l.flags, text, event)
-	in.leafExit, in.hasLeafExit, in.estimate = record{time: end, pid: l.pid, index: callType.Index, payload: payload}, true, end
+	callType.Learn(payload)
+	in.leafExit = record{time: end, pid: l.pid, index: callType.Index, payload: payload, offset: r.line.offset}
+	in.hasLeafExit, in.estimate = true, end
 }
 
 // callText keeps the indentation, which shows the depth, where a duration leads it.
@@ -81,23 +85,37 @@ func (r *reader) callText(duration, body []byte) []byte {
 }
 
 func (r *reader) push(key stackKey, c call, at model.Time) {
-	stack, known := r.stacks[key]
-	if c.depth >= maxDepth || !known && len(r.stacks) == maxStacks {
-		return
+	if stack, ok := r.stackBelow(key, c.depth, at); ok {
+		r.stacks[key] = append(stack, frame{string(c.function), at})
 	}
-	for len(stack) < c.depth {
-		stack = append(stack, frame{})
-	}
-	r.stacks[key] = append(stack[:c.depth], frame{string(c.function), at})
 }
 
-func (r *reader) pop(key stackKey, depth int) (opened frame) {
+// pop ends a call. With a threshold only exits are printed, so a call that had no
+// line of its own is taken to start with the first one within it, or else now.
+func (r *reader) pop(key stackKey, depth int, now model.Time) frame {
+	opened := frame{entered: now}
 	if stack := r.stacks[key]; depth < len(stack) {
-		if opened, r.stacks[key] = stack[depth], stack[:depth]; depth == 0 {
-			delete(r.stacks, key)
-		}
+		opened = stack[depth]
+	}
+	if stack, ok := r.stackBelow(key, depth, opened.entered); ok && depth > 0 {
+		r.stacks[key] = stack
+	} else if ok {
+		delete(r.stacks, key)
 	}
 	return opened
+}
+
+// stackBelow returns the calls around one at a depth, or false if there is no room
+// for them. Those that no line has shown are entered at the given time.
+func (r *reader) stackBelow(key stackKey, depth int, at model.Time) ([]frame, bool) {
+	stack, known := r.stacks[key]
+	if depth >= maxDepth || !known && len(r.stacks) == maxStacks {
+		return nil, false
+	}
+	for len(stack) < depth {
+		stack = append(stack, frame{entered: at})
+	}
+	return stack[:depth], true
 }
 
 var (

@@ -12,7 +12,7 @@ import (
 //
 //	360.774522 |  0)  <idle>-0  | dNh5. | + 11.2 us  |    call();
 func (l *line) parseGraph(text []byte) (ok bool) {
-	*l = line{timing: untimed, pid: model.NoPID, graph: true}
+	*l = line{timing: untimed, pid: model.NoPID, tgid: model.NoPID, graph: true}
 	c := cursor(text)
 	for l.readGraphTime(&c) {
 	}
@@ -102,25 +102,56 @@ func parseDuration(text []byte) (duration model.Time, ok bool) {
 
 // call is what a line of the graph says of a function. A leaf both enters and exits.
 type call struct {
-	function      []byte
-	depth         int
-	enters, exits bool
+	function, parameters, caller, result []byte
+	depth                                int
+	enters, exits                        bool
 }
 
-// parseCall reads an indented "name() {", "name();" or "} /* name */".
+// parseCall reads an indented "name(a=1) {", "name();" or "} /* name */", with what
+// the kernel and trace-cmd may put after them:
+//
+//	name(); /* <-caller+0x1/0x2 ret=0x0 */
+//	name() /* <-caller */ {
+//	} /* name = -22 */
+//	} (3) (ret=0x0)
 func parseCall(body []byte) (found call, ok bool) {
 	c := cursor(body)
 	found.depth = c.spaces() / 2
 	if found.exits = c.take("}"); found.exits {
 		// A return value may stand where the name would.
-		if c.take(" /* ") && !c.take("ret=") {
-			found.function = c[:textevent.SymbolLength(c)]
+		if name := c; name.take(" /* ") && !name.take("ret=") {
+			found.function = name[:textevent.SymbolLength(name)]
 		}
+		found.result = resultIn(c)
 		return found, true
 	}
-	length := textevent.SymbolLength(c)
-	found.function, found.enters = c[:length], true
-	rest, _, _ := bytes.Cut(c[length:], []byte(" /*"))
-	found.exits = bytes.HasSuffix(rest, []byte(");"))
-	return found, length > 0 && bytes.HasPrefix(rest, []byte("(")) && (found.exits || bytes.HasSuffix(rest, []byte(") {")))
+	open, closing := bytes.IndexByte(c, '('), bytes.IndexByte(c, ')')
+	if open <= 0 || closing < open || textevent.SymbolLength(c[:open]) != open {
+		return found, false
+	}
+	found.function, found.enters = c[:open], true
+	if closing > open+1 {
+		found.parameters = c[open : closing+1]
+	}
+	c = c[closing+1:]
+	if _, caller, told := bytes.Cut(c, []byte("<-")); told {
+		found.caller = caller[:textevent.SymbolLength(caller)]
+	}
+	if found.exits = c.take(";"); found.exits {
+		found.result = resultIn(c)
+	}
+	return found, found.exits || c.take(" {") || c.take(" /* <-") && bytes.Contains(c, []byte("*/ {"))
+}
+
+// resultIn returns the return value in what follows a call, or nothing.
+func resultIn(text []byte) []byte {
+	sign := bytes.LastIndexByte(text, '=')
+	if sign < 0 {
+		return nil
+	}
+	result := bytes.TrimRight(bytes.TrimLeft(text[sign+1:], " "), " */)")
+	if len(bytes.Trim(result, "-x0123456789abcdef")) > 0 {
+		return nil
+	}
+	return result
 }

@@ -14,6 +14,7 @@ var (
 	tracerHeader  = regexp.MustCompile(`^# tracer: (\S+)`)
 	latencyHeader = regexp.MustCompile(`^# latency: (\d+) us, #(\d+)/(\d+), CPU#(\d+)(?: \| \(M:(\S+))?`)
 	entriesHeader = regexp.MustCompile(`^# entries-in-buffer/entries-written: (\d+)/(\d+)`)
+	wrapHeader    = regexp.MustCompile(`^##### CPU (\d{1,5}) buffer started`)
 	taskHeader    = regexp.MustCompile(`^#\s+\| task: (.*)-(\d+) \((.*)\)`)
 	sectionHeader = regexp.MustCompile(`^#\s+=> (started at|ended at):\s+(.*)`)
 )
@@ -28,16 +29,22 @@ func (r *reader) readHeader(text string) {
 	}
 	if m := tracerHeader.FindStringSubmatch(text); m != nil {
 		detail("tracer", m[1])
+		r.startPiece()
 		r.hasHeader, r.begun = true, true
+	}
+	if m := wrapHeader.FindStringSubmatch(text); m != nil {
+		r.readWrap(cursor(m[1]))
 	}
 	if m := entriesHeader.FindStringSubmatch(text); m != nil {
 		detail("entries", fmt.Sprintf("%s kept of %s", m[1], m[2]))
 		r.promised, _ = strconv.ParseInt(m[1], 10, 64)
+		r.gaps.wrapped = r.gaps.wrapped || m[1] != m[2]
 	}
 	if m := latencyHeader.FindStringSubmatch(text); m != nil {
 		detail("latency", m[1]+" µs")
 		detail("latency CPU", m[4])
 		detail("entries", fmt.Sprintf("%s kept of %s", m[2], m[3]))
+		r.gaps.wrapped = r.gaps.wrapped || m[2] != m[3]
 		detail("preemption", m[5])
 	}
 	if m := taskHeader.FindStringSubmatch(text); m != nil {
@@ -52,11 +59,28 @@ func (r *reader) readHeader(text string) {
 	}
 }
 
+// startPiece notes that what follows was printed apart from any events before it.
+func (r *reader) startPiece() {
+	if r.flush(); r.events > 0 {
+		r.gaps.suspect(model.GapLeftOut)
+	}
+}
+
+// readWrap takes the line before a CPU's first event, which the kernel prints if any CPU's buffer wrapped.
+func (r *reader) readWrap(number cursor) {
+	r.flush()
+	r.gaps.wrapped = true
+	cpu, _ := number.cpu()
+	if in := r.buffers[0].lanes[cpu]; in != nil && len(in.runs) > 0 {
+		r.store(in, record{time: in.runs[len(in.runs)-1].Last, index: specialIndex, payload: []byte{wrapRecord}})
+	}
+}
+
 // What trace-cmd, atrace and a dump in the kernel log print around the events.
 var (
 	preamble = regexp.MustCompile(`^(?:cpus=\d+|TRACE:|Dumping ftrace buffer:)$`)
 	framing  = regexp.MustCompile(`^ *(?:-{20,}|version = \d+|(?:\S+: +)?CPU \d+ is empty|capturing trace\.\.\.(?: done)?|done|` +
-		`\(ftrace buffer empty\))$`)
+		`\(ftrace buffer empty\)|(?:\S+: +)?CPU:\d+ \[SUBBUFFER START\].*|PERF_RECORD_FINISHED_\w+)$`)
 )
 
 // readFraming reports whether a line is a comment, or belongs around the events.
@@ -65,6 +89,7 @@ func (r *reader) readFraming(text []byte) bool {
 	case text[0] == '#':
 		r.readHeader(string(text))
 	case preamble.Match(text):
+		r.startPiece()
 		r.hasHeader, r.begun = true, true
 	default:
 		return framing.Match(text)

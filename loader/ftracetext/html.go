@@ -2,6 +2,7 @@ package ftracetext
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
 )
 
@@ -9,10 +10,14 @@ import (
 type page struct {
 	// end closes the trace that is being read, and is nil between traces.
 	end []byte
+	// isEmpty is set until a trace's first text, and isJSON if that shows it to be another reader's.
+	isEmpty, isJSON bool
 }
 
+var errPageCut = errors.New("the page is cut short")
+
 var (
-	pageStart = regexp.MustCompile(`(?i)^(?:\x{feff})?\s*<(?:!doctype html|html)`)
+	pageStart = regexp.MustCompile(`(?i)^\s*<(?:!doctype html|html)`)
 	// Early versions hold the trace in a string, and later ones in an element.
 	dataString  = regexp.MustCompile(`^\s*var linuxPerfData = "\\?`)
 	dataElement = regexp.MustCompile(`^\s*<script class="trace-data"[^>]*>`)
@@ -28,11 +33,30 @@ func pageOf(head []byte) *page {
 	return nil
 }
 
-// unwrapLine cuts a line down to its part of a trace, and reports whether it has one.
-func (p *page) unwrapLine(t *textLine) (isTrace bool) {
-	t.fresh = p.end == nil
-	t.whole, isTrace = p.unwrap(t.whole)
-	return isTrace
+// readInPage reads a line's part of a trace, if it has one.
+func (r *reader) readInPage(p *page, line *preparedLine) {
+	starts := p.end == nil
+	inner, isTrace := p.unwrap(line.whole)
+	if !isTrace {
+		return
+	}
+	if starts {
+		r.releaseHeld()
+		r.startPiece()
+		r.begun, r.dump, p.isEmpty, p.isJSON = false, noDump, true, false
+	}
+	if text := bytes.TrimSpace(inner); p.isEmpty && len(text) > 0 {
+		p.isEmpty, p.isJSON = false, text[0] == '{' || text[0] == '['
+	}
+	switch {
+	case p.isJSON:
+	case len(inner) == len(line.whole):
+		r.readPrepared(line)
+	default:
+		t := line.textLine
+		t.set(t.offset, inner, t.end)
+		r.readLine(t)
+	}
 }
 
 // unwrap returns the part of a line that belongs to a trace, if any does.

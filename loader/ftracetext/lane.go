@@ -2,8 +2,10 @@ package ftracetext
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
+	"github.com/tracefin/tracefin/loader/ftracetext/textevent"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -25,6 +27,7 @@ type lane struct {
 	runs      []run
 	// lost is a loss that waits for the next event's time.
 	lost    uint64
+	lostAt  int64
 	hasLost bool
 
 	// leafExit waits too: its time is worked out, and must not pass the next event's.
@@ -36,16 +39,20 @@ type lane struct {
 }
 
 // run is a part of a lane. Another starts where a line is earlier than all of
-// it, as in pasted pieces and systrace's closing line at time 0.
+// it, as in pasted pieces.
 type run struct {
 	model.Span
-	blocks []extent
+	blocks []*extent
+	// lines holds where each row's line starts, if that was asked for.
+	lines []int64
 }
 
 // buffer is the top buffer or an instance.
 type buffer struct {
 	name  string
 	lanes map[int]*lane
+	// low holds the lanes of the first CPUs again, which spares most lines the map.
+	low [1 << 8]*lane
 }
 
 // laneOf returns nil if there are too many.
@@ -60,16 +67,32 @@ func (r *reader) laneOf(instance []byte, cpu int) *lane {
 			r.buffers, r.instances[b.name] = append(r.buffers, b), b
 		}
 	}
+	isLow := cpu >= 0 && cpu < len(b.low)
+	if isLow && b.low[cpu] != nil {
+		return b.low[cpu]
+	}
 	found := b.lanes[cpu]
 	if found == nil && len(r.lanes) < maxLanes {
 		found = &lane{buffer: b, running: model.NoPID, firstTask: model.NoPID}
 		b.lanes[cpu], r.lanes = found, append(r.lanes, found)
 	}
+	if isLow {
+		b.low[cpu] = found
+	}
 	return found
 }
 
-// add puts an event after whatever waited for it.
-func (r *reader) add(to *lane, event record) {
+func (l *lane) addLoss(count uint64, offset int64) {
+	if !l.hasLost {
+		l.lostAt = offset
+	}
+	l.lost, l.hasLost = l.lost+min(count, math.MaxUint64-l.lost), true
+}
+
+// addEvent puts an event after whatever waited for it.
+func (r *reader) addEvent(to *lane, eventType *textevent.Type, event record) {
+	eventType.Learn(event.payload)
+	event.index = eventType.Index
 	r.settle(to, event.time)
 	r.store(to, event)
 	r.events++
@@ -87,7 +110,7 @@ func (r *reader) settle(l *lane, next model.Time) {
 		if next == model.MaxTime {
 			next = r.latest // A loss that no event follows goes at the end.
 		}
-		r.store(l, record{time: next, index: lossIndex, payload: order.AppendUint64(nil, l.lost)})
+		r.store(l, record{time: next, index: specialIndex, payload: order.AppendUint64([]byte{lossRecord}, l.lost), offset: l.lostAt})
 	}
 	l.hasLeafExit, l.hasLost, l.lost = false, false, 0
 }
@@ -99,6 +122,9 @@ func (r *reader) store(l *lane, event record) {
 	}
 	last := &l.runs[len(l.runs)-1]
 	last.Last = max(last.Last, event.time)
+	if r.onRow != nil && event.isRow() {
+		last.lines = append(last.lines, event.offset)
+	}
 	r.unwritten -= cap(l.unwritten)
 	l.unwritten = event.appendTo(l.unwritten)
 	r.unwritten += cap(l.unwritten)
@@ -121,18 +147,17 @@ func (r *reader) endBlock(l *lane) {
 	}
 }
 
-// blocks puts the runs in order of time. If they overlap the clock stepped back,
+// ordered puts the runs in order of time. If they overlap the clock stepped back,
 // and the recorded order stays.
-func (l *lane) blocks() (all []extent) {
+func (l *lane) ordered() []run {
 	runs := slices.SortedStableFunc(slices.Values(l.runs), func(a, b run) int { return cmp.Compare(a.First, b.First) })
 	for i := 1; i < len(runs); i++ {
 		if runs[i].First < runs[i-1].Last {
-			runs = l.runs
-			break
+			return l.runs
 		}
 	}
-	for _, each := range runs {
-		all = append(all, each.blocks...)
+	for _, later := range runs[1:] {
+		later.blocks[0].startsPiece = true
 	}
-	return all
+	return runs
 }

@@ -146,7 +146,7 @@ func TestSyntheticSwitchHasFields(t *testing.T) {
 	require.Len(t, rows, 1)
 	assert.Equal(t, "sched:sched_switch", rows[0].Type.FullName())
 	assert.Equal(t, "a b", rows[0].Field("prev_comm").String())
-	assert.Equal(t, "R+", rows[0].Field("prev_state").String())
+	assert.Equal(t, "256 R+", valueAndName(rows[0], "prev_state"))
 	assert.Equal(t, model.KindText, rows[0].Field("next_comm").Kind())
 	assert.Equal(t, int64(-1), rows[0].Field("next_prio").Int())
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 
+	"github.com/tracefin/tracefin/loader/ftracetext/textevent"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -26,12 +27,17 @@ type line struct {
 	timing timing
 	cpu    int
 	pid    model.PID
+	// tgid is [model.NoPID] if the line does not tell it.
+	tgid model.PID
 	// comm may be cut short. instance is empty for the top buffer.
 	instance, comm, flags []byte
 	// body is the rest of the line. In the graph layout it follows the duration.
 	body     []byte
 	graph    bool
 	duration []byte
+	// perf is set for perf script's layout, which has the event's name apart from the body.
+	perf          bool
+	event, period []byte
 }
 
 // The widths that a task's name is padded to.
@@ -50,6 +56,13 @@ func (l *line) parse(text []byte) bool {
 	if len(text) > commWidth && text[commWidth] == '-' && l.parseAt(text, commWidth) {
 		return true
 	}
+	if len(text) == 0 || text[0] == '\t' && textevent.IsFrame(text) {
+		return false
+	}
+	// perf's "-1" for a task that has died is no dash before a pid.
+	if bytes.HasPrefix(bytes.TrimLeft(text, " "), []byte(":-1 ")) && l.parsePerf(text) {
+		return true
+	}
 	if l.parseGraph(text) {
 		return true
 	}
@@ -58,7 +71,7 @@ func (l *line) parse(text []byte) bool {
 			return true
 		}
 	}
-	return l.parseVerbose(text)
+	return l.parsePerf(text) || l.parseVerbose(text)
 }
 
 // parseAt reads one of these, given where the dash is:
@@ -66,13 +79,17 @@ func (l *line) parse(text []byte) bool {
 //	bash-12  (  12) [001] d.h1.  123.456789: text
 //	bash-12    1dNh4.   30us+: text
 func (l *line) parseAt(text []byte, dash int) (ok bool) {
-	*l = line{}
+	*l = line{tgid: model.NoPID}
 	c, width := cursor(text[dash+1:]), commWidth
 	if l.pid, ok = c.pid(); !ok || c.spaces() == 0 {
 		return false
 	}
 	if c.take("(") {
-		c = bytes.TrimLeft(c, " -0123456789")
+		c.spaces()
+		if tgid, told := c.pid(); told {
+			l.tgid = tgid
+		}
+		c = bytes.TrimLeft(c, " -")
 		if !c.take(")") {
 			return false
 		}
@@ -82,12 +99,13 @@ func (l *line) parseAt(text []byte, dash int) (ok bool) {
 	if l.cpu, ok = c.cpu(); !ok || bracketed && (!c.take("]") || text[0] == '#') {
 		return false
 	}
+	raw := c.rawFlags()
 	if bracketed {
 		c.spaces()
 	} else {
 		width = latencyCommWidth
 	}
-	if l.flags = c.flags(); l.flags == nil && !bracketed {
+	if l.flags = c.flags(); l.flags == nil && !bracketed && !raw {
 		return false
 	}
 	if c.spaces(); !l.readTime(&c) || !c.take(":") || len(c) > 0 && !c.take(" ") {
@@ -156,7 +174,7 @@ func (l *line) parseVerbose(text []byte) bool {
 	pid, pidOK := pidText.pid()
 	cpu, cpuOK := cpuText.cpu()
 	whole, timeOK := timeText.number(math.MaxInt64)
-	*l = line{time: model.Time(whole), timing: inTicks, cpu: cpu, pid: pid, comm: match[1], body: text[len(match[0]):]}
+	*l = line{time: model.Time(whole), timing: inTicks, cpu: cpu, pid: pid, tgid: model.NoPID, comm: match[1], body: text[len(match[0]):]}
 	if timeText.take(".") {
 		l.time, timeOK = timeText.decimals(whole, 6)
 		l.timing = sinceStart

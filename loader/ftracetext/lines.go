@@ -3,7 +3,6 @@ package ftracetext
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
@@ -14,8 +13,11 @@ import (
 // maxLine bounds a line, and an event of many lines.
 const maxLine = 1 << 20
 
-// sniffSize is how much of a text its encoding and its line ends are told by.
+// sniffSize is how much of a text its kind and its line ends are told by.
 const sniffSize = 4 << 10
+
+// tailSize is how much is kept of the end of a line that is over the limit.
+const tailSize = 64
 
 // place is where a line starts.
 type place struct{ number, offset int64 }
@@ -36,38 +38,42 @@ const (
 // textLine is one line, with no blanks at its end. Its slices last until the next is read.
 type textLine struct {
 	place
-	// whole is the stamp of the kernel log, if there is one, and then the text.
+	// whole is the stamp of the kernel log or a mail's quotation marks, if there are any, and then the text.
 	whole, stamp, text []byte
 	end                ending
 	// holed is set for a line with zeros in it.
 	holed bool
-	// fresh is set where another of a page's traces starts.
-	fresh bool
+}
+
+// set takes a line as it is in the text.
+func (t *textLine) set(offset int64, raw []byte, end ending) {
+	if len(raw) > maxLine {
+		end = overlong
+	}
+	t.offset, t.whole, t.end = offset, trimLine(raw), end
+	t.stamp, t.text = cutStamp(t.whole)
+	t.holed = bytes.IndexByte(t.whole, 0) >= 0
 }
 
 func (t textLine) clone() textLine {
 	t.whole = bytes.Clone(t.whole)
-	t.stamp, t.text = cutLogStamp(t.whole)
+	t.stamp, t.text = cutStamp(t.whole)
 	return t
 }
 
 // decoded returns a text as UTF-8, with its start. Invalid UTF-8 stays as it is.
-func decoded(r io.Reader) (text *bufio.Reader, head []byte) {
-	text = bufio.NewReaderSize(r, maxLine)
-	// An error comes again when the text is read.
-	head, _ = text.Peek(sniffSize)
-	var decoder transform.Transformer
-	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), len(head) >= 4 && head[0] != 0 && head[1] == 0 && head[3] == 0:
-		decoder = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder()
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), len(head) >= 4 && head[0] == 0 && head[1] != 0 && head[2] == 0:
-		decoder = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder()
-	default:
-		return text, head
+func decoded(r io.Reader) (text io.Reader, head []byte) {
+	utf8 := transform.NewReader(bufio.NewReaderSize(r, chunkSize), unicode.BOMOverride(transform.Nop))
+	peeked := bufio.NewReaderSize(utf8, sniffSize)
+	head, _ = peeked.Peek(sniffSize) // An error comes again when the text is read.
+	return peeked, bytes.Clone(head)
+}
+
+func newlineOf(head []byte) byte {
+	if !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r")) {
+		return '\r'
 	}
-	text = bufio.NewReaderSize(transform.NewReader(text, decoder), maxLine)
-	head, _ = text.Peek(sniffSize)
-	return text, head
+	return '\n'
 }
 
 // isBinary allows for the noise that a serial console leaves in a log.
@@ -85,57 +91,13 @@ func isBinary(head []byte) bool {
 const noise = 4
 
 const (
-	escape        = 0x1b
-	byteOrderMark = "\xef\xbb\xbf"
-	noBreakSpace  = "\u00a0"
+	escape       = 0x1b
+	noBreakSpace = "\u00a0"
 )
-
-var errPageCut = errors.New("the page is cut short")
-
-// eachLine visits the lines of a text, or of the traces in a systrace page. It
-// asks now and then whether to go on, and returns the last line's place and end.
-func eachLine(text *bufio.Reader, head []byte, visit func(textLine), check func(place) error) (t textLine, err error) {
-	newline, page := byte('\n'), pageOf(head)
-	if !bytes.Contains(head, []byte("\n")) && bytes.Contains(head, []byte("\r")) {
-		newline = '\r'
-	}
-	for offset, checked, skipping := int64(0), int64(0), false; ; {
-		raw, err := text.ReadSlice(newline)
-		full := errors.Is(err, bufio.ErrBufferFull)
-		if err != nil && !full && !errors.Is(err, io.EOF) {
-			return textLine{place: place{t.number + 1, offset}}, err
-		}
-		if !skipping && len(raw) > 0 {
-			t = textLine{place: place{t.number + 1, offset}, whole: trimLine(raw)}
-			if full {
-				t.end = overlong
-			} else if err != nil {
-				t.end = unended
-			}
-			if page == nil || page.unwrapLine(&t) {
-				t.stamp, t.text = cutLogStamp(t.whole)
-				t.holed = bytes.IndexByte(t.whole, 0) >= 0
-				visit(t)
-			}
-		}
-		if offset, skipping = offset+int64(len(raw)), full; err != nil && !full {
-			if page != nil && page.end != nil {
-				return t, errPageCut
-			}
-			return t, nil
-		}
-		if offset-checked > 16<<10 {
-			if err := check(place{t.number, offset}); err != nil {
-				return t, err
-			}
-			checked = offset
-		}
-	}
-}
 
 func trimLine(text []byte) []byte {
 	// Web pages and mail keep the columns with no-break spaces.
-	if bytes.Contains(text[:min(len(text), 2*commWidth)], []byte(noBreakSpace)) {
+	if lead := text[:min(len(text), 2*commWidth)]; bytes.IndexByte(lead, noBreakSpace[0]) >= 0 && bytes.Contains(lead, []byte(noBreakSpace)) {
 		text = bytes.ReplaceAll(text, []byte(noBreakSpace), []byte(" "))
 	}
 	end := len(text)
@@ -146,7 +108,7 @@ func trimLine(text []byte) []byte {
 	}
 	text = text[:end]
 	if end > 0 && text[0] != ' ' {
-		text = withoutColours(bytes.TrimLeft(bytes.TrimPrefix(text, []byte(byteOrderMark)), "\r"))
+		text = withoutColours(bytes.TrimLeft(text, "\r"))
 	}
 	return text
 }

@@ -15,21 +15,32 @@ var logStamp = regexp.MustCompile(`^(?:` +
 	`|\d{4}-\d\d-\d\dT[\d:,+-]+(?: |$)` + // dmesg --time-format iso
 	`)?`)
 
-// cutLogStamp returns a nil stamp for a line that has none.
-func cutLogStamp(text []byte) (stamp, rest []byte) {
+// cutStamp takes off a mail's "> > " and then the log's stamp. It returns a nil stamp for a line that has neither.
+func cutStamp(text []byte) (stamp, rest []byte) {
+	c := cursor(text)
+	for c.take(">") {
+		c.take(" ")
+	}
+	if rest = withoutLogStamp(c); len(rest) < len(text) {
+		stamp = text[:len(text)-len(rest)]
+	}
+	return stamp, rest
+}
+
+func withoutLogStamp(text []byte) []byte {
 	const longest = 128
 	// Lines that tracefs prints hardly ever get as far as the expression.
 	lead := text[:min(len(text), longest)]
 	if len(lead) < 5 || lead[0] == ' ' || lead[0] != '[' && lead[4] != '-' && (lead[0] != '<' || lead[2] != '>' && lead[3] != '>') &&
 		!bytes.HasPrefix(lead, []byte("kern ")) && !bytes.Contains(lead, []byte(" kernel:")) {
-		return nil, text
+		return text
 	}
 	length := len(logStamp.Find(lead))
 	// "<12>-12" is systrace's name for a task.
 	if length == 0 || text[length-1] == '>' && bytes.HasPrefix(text[length:], []byte("-")) {
-		return nil, text
+		return text
 	}
-	return text[:length], text[length:]
+	return text[length:]
 }
 
 var colour = regexp.MustCompile("\x1b\\[[\\d;?]*[a-zA-Z]")

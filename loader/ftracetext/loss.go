@@ -1,7 +1,6 @@
 package ftracetext
 
 import (
-	"math"
 	"regexp"
 	"strconv"
 )
@@ -24,6 +23,6 @@ func (r *reader) readLoss(text []byte) bool {
 	}
 	r.flush()
 	count, _ := strconv.ParseUint(string(match[3])+string(match[4]), 10, 64)
-	in.lost, in.hasLost = in.lost+min(count, math.MaxUint64-in.lost), true
+	in.addLoss(count, r.line.offset)
 	return true
 }

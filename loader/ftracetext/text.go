@@ -1,9 +1,8 @@
-// Package ftracetext turns the text that tracefs, trace-cmd and atrace print into
-// events. Start with [Read], or with [ReadLatency] for the text in a trace.dat.
+// Package ftracetext turns the text that tracefs, trace-cmd, atrace and perf script
+// print into events. Start with [Read], or with [ReadLatency] for the text in a trace.dat.
 package ftracetext
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -73,14 +72,14 @@ func read(ctx context.Context, input io.Reader, wary bool) (*Text, error) {
 	if pageOf(head) != nil {
 		nothing = ErrPage
 	}
-	last, stopped := eachLine(text, head, r.readLine, func(at place) error {
+	last, stopped := r.readAll(text, head, func(at place) error {
 		if wary && (at.number-r.lastEvent.number > maxBarrenLines || at.offset-r.lastEvent.offset > maxBarrenBytes) {
 			return errBarren
 		}
-		return cmp.Or(ctx.Err(), r.spool.err)
+		return cmp.Or(ctx.Err(), r.spool.failure())
 	})
 	streams := r.finish(last, stopped)
-	err := cmp.Or(ctx.Err(), r.spool.err)
+	err := cmp.Or(ctx.Err(), r.spool.failure())
 	switch {
 	case err != nil, r.events > 0:
 	case errors.Is(stopped, errBarren):
@@ -97,7 +96,11 @@ func read(ctx context.Context, input io.Reader, wary bool) (*Text, error) {
 		_ = r.spool.Close() // Nothing in it is wanted.
 		return nil, err
 	}
-	streams[0].Details = append(streams[0].Details, stream.Detail{Name: "format", Value: "ftrace text"})
+	format := stream.Detail{Name: "format", Value: "ftrace text"}
+	if r.isPerf {
+		format.Value = "perf script text"
+	}
+	streams[0].Details = append(streams[0].Details, format)
 	return &Text{streams: streams, damage: r.unplaced, notes: r.notes(), spool: r.spool}, nil
 }
 
@@ -120,14 +123,15 @@ type Machine struct {
 	// Types tells an event's name, which leads its text, from the function's name
 	// that leads a trace_printk message.
 	Types []*model.EventType
+	// OnRow is told of each CPU's rows in their order, with where the line that starts each lies in the text. It may be nil.
+	OnRow func(cpu int, lineOffset int64)
 }
 
 // ReadLatency returns the stream of a latency tracer's text, held in memory.
 func ReadLatency(ctx context.Context, text []byte, machine Machine) *stream.Stream {
 	r := newReader(machine, math.MaxInt)
-	lines := bufio.NewReaderSize(bytes.NewReader(text), min(len(text)+1, maxLine))
 	// Only cancelling can fail, which the caller sees.
-	last, _ := eachLine(lines, nil, r.readLine, func(place) error { return ctx.Err() })
+	last, _ := r.readAll(bytes.NewReader(text), nil, func(place) error { return ctx.Err() })
 	return r.finish(last, nil)[0]
 }
 
@@ -137,21 +141,22 @@ func (r *reader) finish(last textLine, stopped error) (streams []*stream.Stream)
 		r.settle(l, model.MaxTime)
 		r.endBlock(l)
 	}
-	shared := stream.Stream{Types: r.types.EventTypes(), Tasks: stream.NewTasks(r.names.resolve())}
+	r.spool.wait()
+	shared := stream.Stream{Types: r.types.EventTypes(), Tasks: r.names.tasks(), Omits: stream.Omissions{Gaps: r.gaps.all}}
 	switch r.timing {
 	case inTicks:
 		shared.Unit = model.Ticks
 	case sinceStart:
 		shared.Clock = relativeClock
 	case untimed:
-		shared.Clock = estimatedClock
+		shared.Clock, shared.Omits.Times = estimatedClock, true
 	}
 	for _, b := range r.buffers {
 		s := shared
 		s.Name = b.name
 		for _, cpu := range slices.Sorted(maps.Keys(b.lanes)) {
 			if l := b.lanes[cpu]; len(l.runs) > 0 {
-				s.CPUs = append(s.CPUs, stream.CPU{Number: cpu, Source: &source{r.spool, r.types, l.blocks(), l.firstTask}})
+				s.CPUs = append(s.CPUs, stream.CPU{Number: cpu, Source: r.sourceOf(cpu, l)})
 			}
 		}
 		streams = append(streams, &s)
@@ -163,9 +168,24 @@ func (r *reader) finish(last textLine, stopped error) (streams []*stream.Stream)
 	return streams
 }
 
+func (r *reader) sourceOf(cpu int, l *lane) *source {
+	s := &source{spool: r.spool, types: r.types, firstTask: l.firstTask, wrapped: r.gaps.wrapped}
+	for _, each := range l.ordered() {
+		s.blocks = append(s.blocks, each.blocks...)
+		for _, offset := range each.lines {
+			r.onRow(cpu, offset)
+		}
+	}
+	return s
+}
+
 func (r *reader) notes() (notes []string) {
 	if r.strays.count > 0 {
 		notes = append(notes, r.strays.note())
+	}
+	if r.endsEarly {
+		notes = append(notes, fmt.Sprintf("the text ends with no newline after %s of the %s events that its header counts",
+			humanize.Comma(r.events), humanize.Comma(r.promised)))
 	}
 	if r.timing == untimed {
 		notes = append(notes, "the text has no times, so they are estimated from the calls' durations; "+

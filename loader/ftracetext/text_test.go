@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,15 @@ func fieldsOf(row stream.Row) string {
 	return row.Type.FullName() + " " + string(model.AppendRawFields(nil, row.Type.Decoder, row.Payload))
 }
 
+func valueAndName(row stream.Row, field string) string {
+	index := slices.IndexFunc(row.Type.Decoder.Fields(), func(f model.Field) bool { return f.Name == field })
+	names, ok := row.Type.Decoder.(model.NameDecoder)
+	if !ok {
+		return row.Field(field).String()
+	}
+	return row.Field(field).String() + " " + string(names.AppendName(nil, row.Payload, index))
+}
+
 const lead = "            bash-12      [001] d..2.     5.000001: "
 
 func TestSyntheticFields(t *testing.T) {
@@ -60,7 +70,7 @@ func TestSyntheticFields(t *testing.T) {
 		"gpu: name=front end, ring=2 [flags=SYNC|X]":         "gpu name=front end ring=2 flags=SYNC|X",
 		"kvm_exit: reason EPT_VIOLATION rip 0x10 info 181 0": "kvm:kvm_exit exit_reason=EPT_VIOLATION guest_rip=16 info1=385 info2=0",
 		"sched_switch: prev_comm=a prev_pid=1 prev_state=D ==> next_pid=2 vendor=3": "sched:sched_switch " +
-			"prev_comm=a prev_pid=1 prev_state=D next_pid=2 vendor=3",
+			"prev_comm=a prev_pid=1 prev_state=2 next_pid=2 vendor=3",
 	} {
 		rows, notes := readText(t, lead+body+"\n")
 		require.Len(t, rows, 1, body)
@@ -72,11 +82,6 @@ func TestSyntheticFields(t *testing.T) {
 func TestSyntheticFieldThatOnlyALaterLineHas(t *testing.T) {
 	rows, _ := readText(t, lead+"gpu: a=1\n"+lead+"gpu: b=2 a=3\n")
 	assert.Equal(t, []string{"gpu a=1", "gpu a=3 b=2"}, []string{fieldsOf(rows[0]), fieldsOf(rows[1])})
-}
-
-func TestSyntheticEarlierPieceGoesFirst(t *testing.T) {
-	rows, _ := readText(t, lead+"a: x\n           dummy-0000  [001] 0.0: 0: sync\n")
-	assert.Equal(t, []string{"0 cpu1 <idle>-0 [] print: 0: sync", "5000001000 cpu1 bash-12 [d..2.] a: x"}, summarize(rows))
 }
 
 func TestSyntheticGraphWithNoTimesOrTasks(t *testing.T) {
@@ -99,10 +104,10 @@ lines */
 	}
 	assert.Equal(t, []string{
 		"0 sh ftrace:funcgraph_entry func=outer depth=0",
-		"0 sh ftrace:funcgraph_entry func=leaf depth=1",
-		"2000 sh ftrace:funcgraph_exit func=leaf depth=1 calltime=0 rettime=2000",
+		"0 sh ftrace:funcgraph_entry func=leaf depth=1 args={1}",
+		"2000 sh ftrace:funcgraph_exit func=leaf depth=1 calltime=0 rettime=2000 retval=0",
 		"2000 sh ftrace:print buf=two\nlines\n",
-		"10500 sh ftrace:funcgraph_exit func=outer depth=0 calltime=0 rettime=10500",
+		"10500 sh ftrace:funcgraph_exit func=outer depth=0 calltime=0 rettime=10500 retval=0",
 		"10500 cat ftrace:funcgraph_entry func=next [ext4] depth=0",
 		"11500 cat ftrace:funcgraph_exit func=next [ext4] depth=0 calltime=10500 rettime=11500",
 	}, got)
@@ -142,6 +147,7 @@ func FuzzRead(f *testing.F) {
 	paths, err := filepath.Glob("../../testdata/text/*.zst")
 	require.NoError(f, err)
 	require.NotEmpty(f, paths)
+	paths = append(paths, "../../testdata/perf/mixed.script.zst", "../../testdata/perf/chains.script.zst", "../../testdata/perf/task.script.zst")
 	for _, path := range paths {
 		packed, err := os.ReadFile(path)
 		require.NoError(f, err)
@@ -159,6 +165,10 @@ func FuzzRead(f *testing.F) {
 		rows, _ := rowsOf(t, text)
 		for _, row := range rows {
 			assert.NotEmpty(t, fieldsOf(row))
+			row.AppendStack(nil)
+			for _, field := range row.Type.Decoder.Fields() {
+				valueAndName(row, field.Name)
+			}
 			assert.False(t, strings.HasSuffix(row.Flags()+row.Text(), "\n"))
 		}
 	})

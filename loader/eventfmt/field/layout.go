@@ -42,6 +42,9 @@ type Layout struct {
 // IsNumber reports whether the field is one number, not an array or a text.
 func (l *Layout) IsNumber() bool { return l.kind != model.KindText && l.kind != model.KindArray }
 
+// IsText reports whether the field is characters.
+func (l *Layout) IsText() bool { return l.kind == model.KindText }
+
 // IsAddress reports whether the field is one number that reads best in hexadecimal.
 func (l *Layout) IsAddress() bool { return l.kind == model.KindAddress }
 

@@ -154,6 +154,12 @@ func (s *Spec) SetPrecision(argument uint64) {
 // Plain reports whether the conversion has no flag, width or precision.
 func (s *Spec) Plain() bool { return s.plain }
 
+// PadsWithZeros reports whether the conversion has the flag "0".
+func (s *Spec) PadsWithZeros() bool { return s.zero }
+
+// IsAlternate reports whether the conversion has the flag "#".
+func (s *Spec) IsAlternate() bool { return s.alternate }
+
 // Fit cuts and pads the string at dst[start:] as "%s" does.
 func (s *Spec) Fit(dst []byte, start int) []byte {
 	if s.Precision >= 0 {

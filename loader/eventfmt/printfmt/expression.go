@@ -39,6 +39,7 @@ type compiler struct {
 	inputs []*field.Layout
 
 	scope
+	forNames     bool
 	unknownNames unknownNames
 	spent        int
 	budget       int
@@ -138,6 +139,9 @@ func (c *compiler) name(name string) *operand {
 		return c.variables[i].value
 	}
 	if n, ok := knownConstant(name); ok {
+		return constant(ctype.Int(), n)
+	}
+	if n, ok := moreConstants[name]; ok && c.forNames {
 		return constant(ctype.Int(), n)
 	}
 	if c.unknownNames == unknownIsZero {

@@ -7,57 +7,40 @@ import (
 	"github.com/tracefin/tracefin/loader/eventfmt/printf"
 )
 
-// naming is the conversions that show one number as words, or as a symbol.
-type naming struct {
-	field *field.Layout
-	// steps are adjacent in the text, as "R" and "+" are. A symbol has none.
-	steps []step
-	// next is the index of the conversion that would continue the steps.
-	next int
-}
+// Namer appends what an event's text calls the value of one field, or nothing.
+type Namer func(dst, payload []byte) []byte
 
-// noteName records a conversion that shows one numeric field by name. Of several, the first counts.
-func (p *Program) noteName(index int, piece *printf.Piece, inputs []*field.Layout, argument *operand, s step) {
-	if len(inputs) != 1 || !inputs[0].IsNumber() {
-		return
-	}
-	isSymbol := piece.Spec.ShowsSymbol() && argument.field == inputs[0]
-	if !isSymbol && piece.Spec.Verb != 's' && piece.Spec.Verb != 'c' {
-		return
-	}
-	switch known := p.namingOf(inputs[0]); {
-	case known == nil && isSymbol:
-		p.namings = append(p.namings, naming{field: inputs[0]})
-	case known == nil:
-		p.namings = append(p.namings, naming{field: inputs[0], steps: []step{s}, next: index + 1})
-	case known.steps != nil && known.next == index && piece.Literal == "" && !isSymbol:
-		known.steps, known.next = append(known.steps, s), index+1
-	}
-}
-
-func (p *Program) namingOf(layout *field.Layout) *naming {
-	for i := range p.namings {
-		if p.namings[i].field == layout {
-			return &p.namings[i]
+// CompileNames returns, for each of a format's fields, its namer, or nil if the text shows it only
+// as a number. Where several conversions name a field, the first counts, with any that adjoin it as "+" does "R".
+func CompileNames(source string, fields []field.Field, kernel *Kernel) []Namer {
+	namers, words := make([]Namer, len(fields)), make([][]step, len(fields))
+	c, adjoining := compiler{kernel: kernel, fields: fields, forNames: true}, -1
+	// The conversions before one that cannot be compiled still name their fields.
+	_, _ = c.eachConversion(source, func(piece *printf.Piece, compiled step, argument *operand) {
+		before := adjoining
+		if adjoining = -1; len(c.inputs) != 1 || !c.inputs[0].IsNumber() || c.err != nil {
+			return
 		}
-	}
-	return nil
+		i := 0
+		for &fields[i].Layout != c.inputs[0] {
+			i++
+		}
+		switch isWords := piece.Spec.Verb == 's' || piece.Spec.Verb == 'c'; {
+		case isWords && (namers[i] == nil || before == i && piece.Literal == ""):
+			words[i], adjoining = append(words[i], compiled), i
+			namers[i] = wordsNamer(words[i])
+		case namers[i] == nil && piece.Spec.ShowsSymbol() && argument.field == c.inputs[0]:
+			namers[i] = kernel.SymbolNamer(c.inputs[0])
+		}
+	})
+	return namers
 }
 
-// Namer returns the function that appends what the text calls a field's value, or
-// nil if the text shows the field only as a number. The layout is one of those compiled with.
-func (p *Program) Namer(layout *field.Layout, kernel *Kernel) func(dst, payload []byte) []byte {
-	found := p.namingOf(layout)
-	switch {
-	case found == nil:
-		return nil
-	case found.steps == nil:
-		return kernel.SymbolNamer(layout)
-	}
+func wordsNamer(steps []step) Namer {
 	return func(dst, payload []byte) []byte {
 		start := len(dst)
-		for i := range found.steps {
-			s := &found.steps[i]
+		for i := range steps {
+			s := &steps[i]
 			if n := s.value(payload); s.action == tabulated && n < uint64(len(s.table)) {
 				dst = append(dst, s.table[n][:s.table[n].size()]...)
 			} else {
@@ -73,8 +56,8 @@ func (p *Program) Namer(layout *field.Layout, kernel *Kernel) func(dst, payload 
 	}
 }
 
-// SymbolNamer returns the function that appends the symbol that holds a field's address, if one does.
-func (k *Kernel) SymbolNamer(layout *field.Layout) func(dst, payload []byte) []byte {
+// SymbolNamer names an address by the symbol that holds it.
+func (k *Kernel) SymbolNamer(layout *field.Layout) Namer {
 	word := k.Word()
 	return func(dst, payload []byte) []byte {
 		name, _, _ := k.Symbols.Find(word.Wrap(uint64(layout.Int(payload))))

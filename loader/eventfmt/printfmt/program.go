@@ -31,34 +31,38 @@ type Kernel struct {
 
 // Program makes the text of one event type.
 type Program struct {
-	steps   []step
-	namings []naming
+	steps []step
 }
 
 // Compile compiles what follows "print fmt:" in a format with the given fields.
 func Compile(source string, fields []field.Field, kernel *Kernel) (*Program, error) {
-	format, arguments, err := split(source)
+	program, c := &Program{}, compiler{kernel: kernel, fields: fields}
+	tail, err := c.eachConversion(source, func(piece *printf.Piece, next step, _ *operand) { program.add(piece.Literal, next) })
 	if err != nil {
 		return nil, err
-	}
-	pieces, tail, err := printf.Parse(format, kernel.Machine)
-	if err != nil {
-		return nil, err
-	}
-	c := compiler{kernel: kernel, fields: fields, arguments: arguments, budget: min(baseCost+costPerByte*len(source), maxCost)}
-	program := &Program{}
-	for i, piece := range pieces {
-		next, argument := c.step(piece.Spec)
-		program.noteName(i, &piece, c.inputs, argument, next)
-		program.add(piece.Literal, next)
-	}
-	if c.err != nil {
-		return nil, c.err
 	}
 	if tail != "" {
 		program.add(tail, step{action: literalOnly})
 	}
 	return program, nil
+}
+
+// eachConversion compiles a print format's conversions in turn, and returns the text after the last.
+func (c *compiler) eachConversion(source string, visit func(piece *printf.Piece, compiled step, argument *operand)) (string, error) {
+	format, arguments, err := split(source)
+	if err != nil {
+		return "", err
+	}
+	pieces, tail, err := printf.Parse(format, c.kernel.Machine)
+	if err != nil {
+		return "", err
+	}
+	c.arguments, c.budget = arguments, min(baseCost+costPerByte*len(source), maxCost)
+	for i := range pieces {
+		compiled, argument := c.step(pieces[i].Spec)
+		visit(&pieces[i], compiled, argument)
+	}
+	return tail, c.err
 }
 
 // add appends a step with the text that comes before it.

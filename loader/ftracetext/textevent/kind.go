@@ -1,44 +1,55 @@
 package textevent
 
-import (
-	"bytes"
-	"encoding/binary"
-	"strconv"
-
-	"github.com/tracefin/tracefin/model"
-)
+import "bytes"
 
 // kind says how a part of a text is spelled, and what value it has.
 type kind uint8
 
 const (
-	literal kind = iota + 1
+	end kind = iota + 1
 	blanks
 	remainder
 	taskName
 	phrase
+	// words is a phrase with no name=value pair in it.
+	words
+	// label is words that stand for a number of the binary event.
+	label
+	// character is a label of one byte.
+	character
 	// word has no blanks, and is a number if it looks like one.
 	word
 	// symbol is a function's name or address, with any offset and module.
 	symbol
-	signed
+	// integer is decimal, or hexadecimal after 0x.
+	integer
 	unsigned
 	hexadecimal
-	address
+	octal
+	// pointer is hexadecimal, or one of the kernel's words in parentheses.
+	pointer
 	// result is what a system call returned, in hexadecimal, and status in decimal.
 	result
 	status
 	// seconds has nine decimals, and counts nanoseconds.
 	seconds
+	// device is a major and a minor number.
+	device
 	// arguments is hexadecimal numbers with commas between them.
 	arguments
-	// choice is a word that the binary event holds as a number.
-	choice
+	// state is a task's, in the kernel's letters or as a number.
+	state
+	// reportedState is a state in the letters of libtraceevent's plugin.
+	reportedState
+	// parameters is what a traced function has in its parentheses.
+	parameters
 )
 
 var kindNames = map[string]kind{
-	"rest": remainder, "task": taskName, "phrase": phrase, "word": word, "symbol": symbol, "int": signed, "uint": unsigned,
-	"hex": hexadecimal, "address": address, "result": result, "status": status, "seconds": seconds, "arguments": arguments, "choice": choice,
+	"rest": remainder, "task": taskName, "phrase": phrase, "words": words, "label": label, "char": character, "word": word,
+	"symbol": symbol, "int": integer, "uint": unsigned, "hex": hexadecimal, "octal": octal, "pointer": pointer, "result": result,
+	"status": status, "seconds": seconds, "device": device, "arguments": arguments, "state": state, "reported": reportedState,
+	"parameters": parameters,
 }
 
 // These bound the work that one text can cause.
@@ -48,15 +59,14 @@ const (
 	maxWord     = 512
 )
 
-// choices holds an interrupt handler's results and timerlat's contexts.
-var choices = map[string]int64{"unhandled": 0, "handled": 1, "irq": 0, "thread": 1, "user-ret": 2}
-
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
 func isDigit(c byte) bool { return c-'0' < 10 }
 func isHex(c byte) bool   { return isDigit(c) || (c|0x20)-'a' < 6 }
 func isName(c byte) bool  { return isDigit(c) || (c|0x20)-'a' < 26 || c == '_' }
 
 func isSymbol(c byte) bool { return isName(c) || c == '.' || c == '+' || c == '/' || c == '$' }
+
+func isDecimal(text []byte) bool { return len(text) > 0 && decimalLength(text) == len(text) }
 
 // span returns where a run of some bytes ends.
 func span(text []byte, from int, in func(byte) bool) int {
@@ -66,102 +76,82 @@ func span(text []byte, from int, in func(byte) bool) int {
 	return from
 }
 
+func hasBase(number []byte) bool { return len(number) > 2 && number[0] == '0' && number[1] == 'x' }
+
+func withoutBase(number []byte) []byte {
+	if hasBase(number) {
+		return number[2:]
+	}
+	return number
+}
+
+func (k kind) isFree() bool { return k >= remainder && k <= label }
+
+// isName is true of the kinds that name a number.
+func (k kind) isName() bool { return k == label || k == character || k == symbol }
+
 // measure returns the length of the value that a text starts with, or 0.
 func (k kind) measure(text []byte) int {
 	switch text = text[:min(len(text), maxWord)]; k {
-	case signed, unsigned, status:
-		if k != unsigned && len(text) > 1 && text[0] == '-' && isDigit(text[1]) {
-			return span(text, 1, isDigit)
+	case integer, status:
+		if hasBase(text) {
+			return span(text, 2, isHex)
 		}
+		return decimalLength(text)
+	case unsigned, octal:
 		return span(text, 0, isDigit)
-	case hexadecimal, address, result:
-		return span(text, len(text)-len(withoutBase(text)), isHex)
+	case hexadecimal, result:
+		return hexLength(text)
+	case pointer:
+		if len(text) > 0 && text[0] == '(' {
+			return bytes.IndexByte(text, ')') + 1
+		}
+		return hexLength(text)
+	case character:
+		return min(len(text), 1)
 	case seconds:
 		return span(text, 0, func(c byte) bool { return isDigit(c) || c == '.' })
+	case device:
+		major := span(text, 0, isDigit)
+		if major > 0 && major+1 < len(text) && (text[major] == ',' || text[major] == ':') && isDigit(text[major+1]) {
+			return span(text, major+1, isDigit)
+		}
+		return major
 	case arguments:
 		return span(text, 0, func(c byte) bool { return isHex(c) || c == ',' || c == ' ' })
-	case symbol:
-		end := span(text, 0, isSymbol)
-		if end > 0 && bytes.HasPrefix(text[end:], []byte(" [")) {
-			if module := span(text, end+2, isName); module < len(text) && text[module] == ']' {
-				return module + 1
-			}
+	case parameters:
+		if len(text) == 0 || text[0] != '(' {
+			return 0
 		}
-		return end
+		return bytes.IndexByte(text, ')') + 1
+	case symbol:
+		return symbolLength(text)
 	default:
 		return span(text, 0, func(c byte) bool { return !isBlank(c) })
 	}
 }
 
-func withoutBase(number []byte) []byte { return bytes.TrimPrefix(number, []byte("0x")) }
-
-func (k kind) isText() bool { return k >= remainder && k <= symbol }
-
-// value returns a number that is out of range as its text.
-func (k kind) value(text []byte) model.Value {
-	switch k {
-	case word, signed:
-		return guess(text)
-	case status:
-		if n := guess(text); n.Kind() != model.KindText {
-			return k.number(n.Uint())
-		}
-	case symbol:
-		if bytes.HasPrefix(text, []byte("0x")) {
-			return guess(text)
-		}
-	case unsigned, seconds:
-		if k == seconds {
-			text = bytes.Replace(text, []byte("."), nil, 1)
-		}
-		if n, err := strconv.ParseUint(string(text), 10, 64); err == nil {
-			return model.UintValue(n)
-		}
-	case hexadecimal, address, result:
-		if n, err := strconv.ParseUint(string(withoutBase(text)), 16, 64); err == nil {
-			return k.number(n)
-		}
-	case arguments:
-		var numbers []byte
-		for argument := range bytes.SplitSeq(text, []byte(", ")) {
-			numbers = binary.LittleEndian.AppendUint64(numbers, hexadecimal.value(argument).Uint())
-		}
-		return model.ArrayValue(numbers, model.Element{Kind: model.KindUint, Size: 8})
-	case choice:
-		if n, ok := choices[string(text)]; ok {
-			return model.IntValue(n)
-		}
-		return guess(text)
+func decimalLength(text []byte) int {
+	if len(text) > 1 && text[0] == '-' && isDigit(text[1]) {
+		return span(text, 1, isDigit)
 	}
-	return model.TextValue(text)
+	return span(text, 0, isDigit)
 }
 
-func (k kind) number(n uint64) model.Value {
-	const maxErrno = 4095
-	switch {
-	case k == address:
-		return model.AddressValue(n)
-	case k == hexadecimal:
-		return model.UintValue(n)
-	case n>>32 == 0 && n >= 1<<32-maxErrno: // An error on a 32-bit kernel.
-		return model.IntValue(int64(int32(n)))
-	}
-	return model.IntValue(int64(n))
-}
+func hexLength(text []byte) int { return span(text, len(text)-len(withoutBase(text)), isHex) }
 
-// guess returns a number for a text that looks like one.
-func guess(text []byte) model.Value {
-	if digits := withoutBase(text); len(digits) < len(text) {
-		if n, err := strconv.ParseUint(string(digits), 16, 64); err == nil {
-			return model.AddressValue(n)
-		}
-	} else if len(text) > 0 && signed.measure(text) == len(text) {
-		if n, err := strconv.ParseInt(string(text), 10, 64); err == nil {
-			return model.IntValue(n)
-		}
-		if n, err := strconv.ParseUint(string(text), 10, 64); err == nil {
-			return model.UintValue(n)
+// symbolLength measures "name+0x1/0x2 [module] <address>", and libtraceevent's "name(0xaddress)".
+func symbolLength(text []byte) int {
+	length := span(text, 0, isSymbol)
+	enclosed := func(open string, in func(byte) bool, closing byte) {
+		if rest := text[length:]; length > 0 && len(rest) > len(open) && string(rest[:len(open)]) == open {
+			if stop := span(rest, len(open), in); stop > len(open) && stop < len(rest) && rest[stop] == closing {
+				length += stop + 1
+			}
 		}
 	}
-	return model.TextValue(text)
+	enclosed(" [", isName, ']')
+	enclosed(" <", isHex, '>')
+	enclosed("(0x", isHex, ')')
+	return length
 }

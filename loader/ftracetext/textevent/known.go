@@ -1,6 +1,9 @@
 package textevent
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // ftraceSystem holds the tracers' own events.
 const ftraceSystem = "ftrace"
@@ -9,18 +12,22 @@ const ftraceSystem = "ftrace"
 const (
 	messageName = "print"
 	entryName   = "funcgraph_entry"
-	exitName    = "funcgraph_exit"
-	enterPrefix = "sys_enter_"
-	exitPrefix  = "sys_exit_"
+	// calledEntryName is an entry with its return address.
+	calledEntryName = "fgraph_retaddr_entry"
+	exitName        = "funcgraph_exit"
+	enterPrefix     = "sys_enter_"
+	exitPrefix      = "sys_exit_"
 )
 
 const (
-	previousTask = "prev_comm={prev_comm:task} prev_pid={prev_pid:int} prev_prio={prev_prio:int} prev_state={prev_state:word}"
+	previousTask = "prev_comm={prev_comm:task} prev_pid={prev_pid:int} prev_prio={prev_prio:int} prev_state={prev_state:state}"
 	nextTask     = " next_comm={next_comm:task} next_pid={next_pid:int} next_prio={next_prio:int}"
 	namedTask    = "comm={comm:task} pid={pid:int} prio={prio:int}"
 	tracerFrom   = "{prev_pid:int}:~{prev_prio:int}:{prev_state:word}~"
 	tracerTo     = " [{next_cpu:int}]~{next_pid:int}:~{next_prio:int}:{next_state:word} {next_comm:rest}"
 	reportedTo   = " {next_pid:int}:{next_prio:int}:{next_state:word} [{next_cpu:int}]"
+	printedEntry = "--> {func:symbol} ({depth:int})"
+	printedExit  = "<-- {func:symbol} ({depth:int}) (start: {calltime:hex}~end: {rettime:hex}) over: {:int}"
 	noiseSpan    = "start {start:seconds} duration {duration:uint} ns"
 )
 
@@ -31,19 +38,19 @@ var (
 		"{comm:task}:{pid:int} [{prio:int}] CPU:{target_cpu:int}",
 		"{comm:task}:{pid:int} [{prio:int}] success={success:int} CPU:{target_cpu:int}",
 		"{comm:task}:{pid:int} [{prio:int}]<CANT FIND FIELD success> CPU:{target_cpu:int}")
-	softirqs    = patterns("vec={vec:uint} [action={:phrase}]", "vec={vec:uint}")
+	softirqs    = patterns("vec={vec:uint} [action={vec:label}]", "vec={vec:uint}")
 	powerStates = patterns("state={state:uint} cpu_id={cpu_id:uint}")
 	vectors     = patterns("vector={vector:int}")
 	messages    = patterns("{ip:symbol}: {buf:rest}", "{ip:symbol}:{buf:rest}", "ip={ip:symbol} buf={buf:rest}", "{buf:rest}")
 	results     = patterns("{:word} -> {ret:result}", "{ret:result}", "__syscall_nr={__syscall_nr:int} ret={ret:result}")
 )
 
-// knownPatterns gives events the names and kinds of their binary fields, from the
-// kernel's text and from trace-cmd's. An event that does not print its name has
-// the kernel's text first. Any other text is read as name=value pairs.
+// knownPatterns comes before the catalog. It holds what no print format tells, the
+// layouts of trace-cmd's plugins, and those of older kernels and Android's. An
+// event that does not print its name has the kernel's text first.
 var knownPatterns = map[string][]pattern{
 	"sched_switch": patterns(previousTask+" ==>"+nextTask, previousTask+nextTask,
-		"{prev_comm:task}:{prev_pid:int} [{prev_prio:int}] {prev_state:word} ==> {next_comm:task}:{next_pid:int} [{next_prio:int}]"),
+		"{prev_comm:task}:{prev_pid:int} [{prev_prio:int}] {prev_state:reported} ==> {next_comm:task}:{next_pid:int} [{next_prio:int}]"),
 	"sched_waking": wakeups, "sched_wakeup": wakeups, "sched_wakeup_new": wakeups,
 	"sched_migrate_task": patterns(namedTask + " orig_cpu={orig_cpu:int} dest_cpu={dest_cpu:int}"),
 	"sched_process_exit": patterns(namedTask), "sched_process_free": patterns(namedTask), "sched_process_wait": patterns(namedTask),
@@ -52,8 +59,16 @@ var knownPatterns = map[string][]pattern{
 	"task_newtask":       patterns("pid={pid:int} comm={comm:task} clone_flags={clone_flags:hex} oom_score_adj={oom_score_adj:int}"),
 	"task_rename":        patterns("pid={pid:int} oldcomm={oldcomm:task} newcomm={newcomm:task} oom_score_adj={oom_score_adj:int}"),
 
+	"sched_blocked_reason": patterns("pid={pid:int} iowait={io_wait:int} caller={caller:symbol}"),
+
+	"workqueue_execute_end": patterns("work struct {work:pointer}"),
+	"binder_transaction": patterns("transaction={debug_id:int} dest_node={target_node:int} dest_proc={to_proc:int} " +
+		"dest_thread={to_thread:int} reply={reply:int} flags={flags:int/u32} code={code:int/u32}"),
+	"binder_transaction_received": patterns("transaction={debug_id:int}"),
+	"tlb_flush":                   patterns("pages={pages:int/u64} reason={reason:label} ({reason:int})"),
+
 	"irq_handler_entry": patterns("irq={irq:int} name={name:rest}"),
-	"irq_handler_exit":  patterns("irq={irq:int} ret={ret:choice}"),
+	"irq_handler_exit":  patterns("irq={irq:int} ret={ret:word}"),
 	"softirq_raise":     softirqs, "softirq_entry": softirqs, "softirq_exit": softirqs,
 	"cpu_idle": powerStates, "cpu_frequency": powerStates,
 
@@ -63,9 +78,9 @@ var knownPatterns = map[string][]pattern{
 	"kvm_entry": patterns("vcpu {vcpu_id:uint}, rip {rip:hex}{:rest}", "vcpu {vcpu_id:uint} rip {rip:hex}{:rest}", "vcpu {vcpu_id:uint}",
 		"PC: {vcpu_pc:hex}"),
 	"kvm_exit": patterns(
-		"vcpu {vcpu_id:uint} reason {exit_reason:phrase} rip {guest_rip:hex} info1 {info1:hex} info2 {info2:hex} "+
+		"vcpu {vcpu_id:uint} reason {exit_reason:label} rip {guest_rip:hex} info1 {info1:hex} info2 {info2:hex} "+
 			"intr_info {intr_info:hex} error_code {error_code:hex}{:rest}",
-		"reason {exit_reason:phrase} rip {guest_rip:hex} info {info1:hex} {info2:hex}",
+		"reason {exit_reason:label} rip {guest_rip:hex} info {info1:hex} {info2:hex}",
 		"{ret:phrase}: HSR_EC: {esr_ec:hex} ({:task}), PC: {vcpu_pc:hex}"),
 
 	"irq_noise":        patterns("{desc:phrase}:{vector:int} " + noiseSpan),
@@ -78,13 +93,15 @@ var knownPatterns = map[string][]pattern{
 // tracerPatterns is knownPatterns for the tracers' own events.
 var tracerPatterns = map[string][]pattern{
 	messageName: messages, "bprint": messages, "bputs": messages,
-	"function":       patterns("{ip:symbol} <-{parent_ip:symbol}", "{ip:symbol} <-- {parent_ip:symbol}", "{ip:symbol}"),
+	"function": patterns("{ip:symbol} <-{parent_ip:symbol}", "{ip:symbol}{args:parameters} <-{parent_ip:symbol}", "{ip:symbol}",
+		"{ip:symbol} <-- {parent_ip:symbol}", "{ip:symbol}{args:parameters} <-- {parent_ip:symbol}", "{ip:symbol}{args:parameters}"),
+	"func_repeats":   patterns("{ip:symbol} <-{parent_ip:symbol}~(repeats:~{count:uint}{:rest}"),
 	"wakeup":         patterns(tracerFrom+"+"+tracerTo, tracerFrom+"==+"+reportedTo),
 	"context_switch": patterns(tracerFrom+"==>"+tracerTo, tracerFrom+"==>"+reportedTo),
 	"kernel_stack":   patterns("<stack trace~>~{caller:rest}", "{caller:rest}"),
 	"user_stack":     patterns("<user stack trace>~{caller:rest}", "{caller:rest}"),
 	"raw_data":       patterns("# {id:hex} buf:{:rest}", "id:{id:hex}{:rest}"),
-	"timerlat": patterns("#{seqnum:uint}~context~{context:choice} timer_latency~{timer_latency:uint} ns",
+	"timerlat": patterns("#{seqnum:uint}~context~{context:word} timer_latency~{timer_latency:uint} ns",
 		"seq:{seqnum:uint}~context:{context:int}~timer_latency:{timer_latency:uint}"),
 	"osnoise": patterns(
 		"{runtime:uint}~{noise:uint}~{:seconds}~{max_sample:uint}~{hw_count:uint}~{nmi_count:uint}~{irq_count:uint}~{softirq_count:uint}~{thread_count:uint}",
@@ -92,44 +109,40 @@ var tracerPatterns = map[string][]pattern{
 			"softirq:{softirq_count:uint}~thread:{thread_count:uint}"),
 	"hwlat": patterns("#{seqnum:uint}~inner/outer(us):~{duration:uint}/{outer_duration:uint}~ts:{tv_sec:int}.{tv_nsec:int}{:rest}",
 		"cnt:{seqnum:uint}~ts:{tv_sec:int}.{tv_nsec:int}~inner:{duration:uint}~outer:{outer_duration:uint}{:rest}"),
-	// All but the first of each match what Call.appendFacts writes.
-	entryName: patterns("--> {func:symbol} ({depth:int})", "@{func:symbol} {depth:int}"),
-	exitName: patterns("<-- {func:symbol} ({depth:int}) (start: {calltime:hex}~end: {rettime:hex}) over: {overrun:int}",
-		"@{func:symbol} {depth:int} {calltime:uint} {rettime:uint}", "@{func:symbol} {depth:int}",
-		"@ {depth:int} {calltime:uint} {rettime:uint}", "@ {depth:int}"),
+	entryName:       slices.Concat(entryFacts, patterns(printedEntry)),
+	calledEntryName: slices.Concat(entryFacts, patterns(printedEntry, printedEntry+" <- {retaddr:symbol}")),
+	exitName:        slices.Concat(exitFacts, patterns(printedExit, printedExit+" retval: {retval:hex}")),
 }
 
 // nameless lists the events whose name the kernel does not print.
-var nameless = []string{"function", "kernel_stack", "user_stack", "wakeup", "context_switch", "timerlat", "osnoise", "hwlat", "raw_data"}
+var nameless = []string{"function", "kernel_stack", "user_stack", "wakeup", "context_switch", "timerlat", "osnoise", "hwlat", "raw_data", "func_repeats"}
 
-// systemsByPrefix tells the system, which no text holds, of well-known events.
+// systemsByPrefix tells the system, which no text holds, of well-known events that the catalog lacks.
 var systemsByPrefix = [][2]string{
-	{"sched_", "sched"}, {"task_newtask", "task"}, {"task_rename", "task"}, {"signal_", "signal"},
-	{enterPrefix, "syscalls"}, {exitPrefix, "syscalls"}, {"sys_enter", "raw_syscalls"}, {"sys_exit", "raw_syscalls"},
+	{"sched_", "sched"}, {"ipi_", "ipi"}, {"block_", "block"}, {"ext4_", "ext4"}, {"f2fs_", "f2fs"}, {"binder_", "binder"}, {"rcu_", "rcu"},
 	{"irq_noise", "osnoise"}, {"softirq_noise", "osnoise"}, {"thread_noise", "osnoise"}, {"nmi_noise", "osnoise"}, {"sample_threshold", "osnoise"},
-	{"irq_handler_", "irq"}, {"softirq_", "irq"}, {"tasklet_", "irq"}, {"ipi_", "ipi"},
 	{"irq_enable", "preemptirq"}, {"irq_disable", "preemptirq"}, {"preempt_enable", "preemptirq"}, {"preempt_disable", "preemptirq"},
-	{"cpu_idle", "power"}, {"cpu_frequency", "power"}, {"clock_set_rate", "power"}, {"clock_enable", "power"}, {"clock_disable", "power"},
-	{"suspend_resume", "power"}, {"timer_", "timer"}, {"hrtimer_", "timer"}, {"itimer_", "timer"}, {"tick_stop", "timer"},
-	{"workqueue_", "workqueue"}, {"block_", "block"}, {"ext4_", "ext4"}, {"f2fs_", "f2fs"}, {"binder_", "binder"}, {"rcu_", "rcu"},
-	{"kvm_entry", "kvm"}, {"kvm_exit", "kvm"}, {"kvm_userspace_exit", "kvm"}, {"kvm_vcpu_wakeup", "kvm"},
+	{"timer_", "timer"}, {"hrtimer_", "timer"}, {"workqueue_", "workqueue"},
 }
 
-// describe returns an event's system, or "", and its patterns.
-func describe(name string, text []byte) (system string, known []pattern) {
-	if known = tracerPatterns[name]; known != nil {
-		return ftraceSystem, known
-	}
-	if strings.HasPrefix(name, exitPrefix) {
-		return "syscalls", results
-	}
-	if (strings.HasSuffix(name, "_entry") || strings.HasSuffix(name, "_exit")) && vectors[0].matches(text, new(captures)) {
-		return "irq_vectors", vectors
-	}
-	for _, entry := range systemsByPrefix {
-		if strings.HasPrefix(name, entry[0]) {
-			return entry[1], knownPatterns[name]
+// describe takes an event's name and the first text of it. The system is "" if it is not known.
+func describe(name string, text []byte) description {
+	d := catalogued(name)
+	switch {
+	case tracerPatterns[name] != nil:
+		return description{ftraceSystem, tracerPatterns[name], d.binary}
+	case strings.HasPrefix(name, enterPrefix):
+		return description{"syscalls", nil, []string{"__syscall_nr"}}
+	case strings.HasPrefix(name, exitPrefix):
+		return description{"syscalls", results, []string{"__syscall_nr"}}
+	case d.system != "":
+	case (strings.HasSuffix(name, "_entry") || strings.HasSuffix(name, "_exit")) && vectors[0].matches(text, new(captures)):
+		return description{system: "irq_vectors", patterns: vectors}
+	default:
+		if i := slices.IndexFunc(systemsByPrefix, func(entry [2]string) bool { return strings.HasPrefix(name, entry[0]) }); i >= 0 {
+			d.system = systemsByPrefix[i][1]
 		}
 	}
-	return "", nil
+	d.patterns = slices.Concat(knownPatterns[name], d.patterns)
+	return d
 }

@@ -3,8 +3,6 @@ package textevent
 import (
 	"bytes"
 	"strings"
-
-	"github.com/tracefin/tracefin/model"
 )
 
 // nextName returns where the first name= from some position on starts, and where
@@ -38,20 +36,13 @@ func eachPair(text []byte, visit func(name, value []byte) bool) {
 	}
 }
 
-// pairValue takes the punctuation and any unit off a pair's value.
-func pairValue(name string, text []byte) model.Value {
+// trimPair takes the punctuation and any unit off a pair's value.
+func trimPair(text []byte) []byte {
 	text = bytes.TrimSuffix(bytes.Trim(bytes.TrimRight(text, " \t\n,;[("), " "), []byte(" ==>"))
-	if len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' {
-		return model.TextValue(text[1 : len(text)-1])
-	}
-	// A task may well be called "42".
-	if strings.HasSuffix(name, "comm") {
-		return model.TextValue(text)
-	}
 	if !bytes.ContainsAny(text, "[(") {
 		text = bytes.TrimRight(text, "])")
 	}
-	return guess(bytes.TrimSuffix(text, []byte(" [ns]")))
+	return bytes.TrimSuffix(text, []byte(" [ns]"))
 }
 
 // eachArgument is eachPair for a system call's "fd: 3, buf: 7ffc091a8490".

@@ -1,35 +1,40 @@
 package textevent
 
 import (
-	"bytes"
 	"math"
 	"strings"
 )
 
 // pattern finds fields in a text. It is written as the text itself, with
-// {name:kind} for a field, {:kind} for a part to pass over, and ~ for any run of
-// blanks. Unlike a regular expression, it matches without allocating.
+// {name:kind} for a field, {:kind} for a part to pass over, ~ for any run of
+// blanks, and a backslash before a plain {, ~ or backslash. A kind may end in the
+// binary field's shape, as in {pid:int/i32}. Unlike a regular expression, a
+// pattern matches without allocating.
 type pattern struct {
+	// steps ends with one of the kind end.
 	steps []step
 }
 
+// step is a literal, and the value that follows it.
 type step struct {
-	kind    kind
-	literal []byte
-	name    string
+	before string
+	name   string
+	kind   kind
+	shape  shape
 }
 
-// maxSteps is the length of the longest pattern.
-const maxSteps = 32
+// MaxSteps is the most values and runs of blanks that a pattern has.
+const MaxSteps = 64
 
-// captures holds where each step's text starts.
-type captures [maxSteps]uint16
+// captures holds where each step's value ends, or toTheEnd.
+type captures [MaxSteps]uint16
+
+const toTheEnd = math.MaxUint16
 
 func patterns(sources ...string) []pattern {
 	all := make([]pattern, len(sources))
 	for i, source := range sources {
-		for source != "" {
-			var next step
+		for next := (step{}); next.kind != end; {
 			next, source = cutStep(source)
 			all[i].steps = append(all[i].steps, next)
 		}
@@ -37,40 +42,76 @@ func patterns(sources ...string) []pattern {
 	return all
 }
 
-func cutStep(source string) (first step, rest string) {
-	switch source[0] {
-	case '~':
-		return step{kind: blanks}, source[1:]
-	case '{':
-		field, rest, _ := strings.Cut(source[1:], "}")
-		name, kindName, _ := strings.Cut(field, ":")
-		return step{kind: kindNames[kindName], name: name}, rest
+// combinations returns a pattern for each choice among some optional parts, the barest first.
+func combinations(first string, parts ...string) []pattern {
+	var sources []string
+	for chosen := range 1 << len(parts) {
+		source := first
+		for i, part := range parts {
+			if chosen>>i&1 != 0 {
+				source += part
+			}
+		}
+		sources = append(sources, strings.TrimLeft(source, " "))
 	}
-	end := strings.IndexAny(source+"~", "~{")
-	return step{kind: literal, literal: []byte(source[:end])}, source[end:]
+	return patterns(sources...)
 }
 
-func (p *pattern) matches(text []byte, found *captures) bool { return p.matchFrom(text, 0, 0, found) }
+func cutStep(source string) (first step, rest string) {
+	var before []byte
+	for i := 0; i < len(source); i++ {
+		switch source[i] {
+		case '~':
+			return step{before: string(before), kind: blanks}, source[i+1:]
+		case '{':
+			field, rest, _ := strings.Cut(source[i+1:], "}")
+			name, spelling, _ := strings.Cut(field, ":")
+			kindName, shapeName, _ := strings.Cut(spelling, "/")
+			return step{before: string(before), name: name, kind: kindNames[kindName], shape: shapeNames[shapeName]}, rest
+		case '\\':
+			i++
+		}
+		before = append(before, source[i])
+	}
+	return step{before: string(before), kind: end}, ""
+}
 
-func (p *pattern) matchFrom(text []byte, at, first int, found *captures) bool {
-	for i := first; i < len(p.steps); i++ {
-		if found[i] = uint16(at); at > math.MaxUint16 {
+// matcher is one attempt to match a text.
+type matcher struct {
+	steps []step
+	text  []byte
+	found *captures
+	// retries bounds the backtracking, which several free texts would make exponential.
+	retries int
+}
+
+func (p *pattern) matches(text []byte, found *captures) bool {
+	const maxRetries = 256
+	m := matcher{p.steps, text, found, maxRetries}
+	return m.from(0, 0)
+}
+
+func (m *matcher) from(at, first int) bool {
+	text := m.text
+	for i := first; ; i++ {
+		s := &m.steps[i]
+		switch rest := text[at:]; {
+		case len(rest) >= len(s.before) && string(rest[:len(s.before)]) == s.before:
+			at += len(s.before)
+		case len(rest) < len(s.before) && string(rest) == strings.TrimRight(s.before, " "):
+			at = len(text) // A line has lost the blanks at its end.
+		default:
 			return false
 		}
-		switch s := &p.steps[i]; s.kind {
-		case literal:
-			if !bytes.HasPrefix(text[at:], s.literal) {
-				return false
-			}
-			at += len(s.literal)
+		switch s.kind {
+		case end:
+			return at == len(text)
 		case blanks:
-			for at < len(text) && isBlank(text[at]) {
-				at++
-			}
+			at = span(text, at, isBlank)
 		case remainder:
 			at = len(text)
-		case taskName, phrase:
-			return p.matchShortest(text, at, i, found)
+		case taskName, phrase, words, label:
+			return m.shortest(at, i)
 		default:
 			length := s.kind.measure(text[at:])
 			if length == 0 {
@@ -78,21 +119,46 @@ func (p *pattern) matchFrom(text []byte, at, first int, found *captures) bool {
 			}
 			at += length
 		}
+		if !m.capture(i, at) {
+			return false
+		}
 	}
-	return at == len(text)
 }
 
-// matchShortest gives a step that can hold anything the least that lets the
-// rest match. A literal always follows such a step.
-func (p *pattern) matchShortest(text []byte, at, step int, found *captures) bool {
-	longest, next := maxPhrase, p.steps[step+1].literal[0]
-	if p.steps[step].kind == taskName {
-		longest = maxTaskName
+func (m *matcher) capture(step, end int) bool {
+	m.found[step] = uint16(min(end, toTheEnd))
+	return end < toTheEnd || end == len(m.text)
+}
+
+// shortest gives a step that can hold anything the least that lets the rest match.
+func (m *matcher) shortest(at, step int) bool {
+	text, own, next := m.text, m.steps[step].kind, &m.steps[step+1]
+	last := min(len(text), at+maxPhrase)
+	if own == taskName {
+		last = min(last, at+maxTaskName)
 	}
-	for end := at; end < min(len(text), at+longest+1); end++ {
-		if text[end] == next && p.matchFrom(text, end, step+1, found) {
-			return true
+	for stop := at; stop <= last; stop++ {
+		if stop == len(text) || next.before == "" && next.kind != end || next.before != "" && text[stop] == next.before[0] {
+			if (own != label || !isDecimal(text[at:stop])) && m.capture(step, stop) && m.from(stop, step+1) {
+				return true
+			}
+			if m.retries--; m.retries < 0 {
+				return false
+			}
+		}
+		// Another kernel's further pairs must not become a part of the value.
+		if (own == words || own == label) && stop < len(text) && text[stop] == '=' && followsName(text[at:stop]) {
+			return false
 		}
 	}
 	return false
+}
+
+// followsName reports whether a text ends in a blank and a name.
+func followsName(text []byte) bool {
+	start := len(text)
+	for start > 0 && isName(text[start-1]) {
+		start--
+	}
+	return start > 0 && start < len(text) && text[start-1] == ' '
 }

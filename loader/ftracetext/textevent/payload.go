@@ -1,114 +1,89 @@
 package textevent
 
-import (
-	"bytes"
-	"encoding/binary"
-
-	"github.com/tracefin/tracefin/model"
-)
+import "encoding/binary"
 
 // payload is what is stored of an event, after a header of its form and lengths.
-// Facts are what other lines tell of the event. Where there are any, the fields
-// are in them and not in the text.
 type payload struct {
 	form byte
-	// starts holds a pattern's captures, so that reading a field needs no match.
-	starts, flags, facts, text []byte
+	// ends holds a pattern's captures, so that reading a field needs no match.
+	ends, flags []byte
+	// facts is what other lines tell of the event. If there are any, the fields are in them and not in the text.
+	facts []byte
+	// frames is the lines of perf script's call chain.
+	frames, text []byte
 }
 
-const headerSize = 5
+// A form is the index of a pattern, or one of these.
+const (
+	// formPairs is name=value pairs, and formRaw those that are all named as the binary fields are.
+	formPairs = 0xff - iota
+	formRaw
+	formArguments
+	formNoFields
+)
+
+const headerSize = 9
 
 var order = binary.LittleEndian
 
-func appendPayload(dst []byte, form byte, starts []uint16, flags, facts, text []byte) []byte {
-	dst = order.AppendUint16(append(dst, form, byte(2*len(starts)), byte(len(flags))), uint16(len(facts)))
-	for _, start := range starts {
-		dst = order.AppendUint16(dst, start)
+// appendTo stores a payload with the given captures for its ends.
+func (p *payload) appendTo(dst []byte, ends []uint16) []byte {
+	dst = append(dst, p.form, byte(len(ends)), byte(len(p.flags)))
+	dst = order.AppendUint32(order.AppendUint16(dst, uint16(len(p.facts))), uint32(len(p.frames)))
+	for _, end := range ends {
+		dst = order.AppendUint16(dst, end)
 	}
-	return append(append(append(dst, flags...), facts...), text...)
+	return append(append(append(append(dst, p.flags...), p.facts...), p.frames...), p.text...)
+}
+
+// offsets returns where the parts of a stored payload start, or false if it is none.
+func offsets(stored []byte) (flags, facts, frames, text int, ok bool) {
+	if len(stored) < headerSize {
+		return 0, 0, 0, 0, false
+	}
+	flags = headerSize + 2*int(stored[1])
+	facts = flags + int(stored[2])
+	frames = facts + int(order.Uint16(stored[3:]))
+	size := order.Uint32(stored[5:])
+	return flags, facts, frames, frames + int(size), uint64(frames)+uint64(size) <= uint64(len(stored))
 }
 
 func split(stored []byte) payload {
-	if len(stored) >= headerSize {
-		flags := headerSize + int(stored[1])
-		facts := flags + int(stored[2])
-		if text := facts + int(order.Uint16(stored[3:])); text <= len(stored) {
-			return payload{stored[0], stored[headerSize:flags], stored[flags:facts], stored[facts:text], stored[text:]}
-		}
+	flags, facts, frames, text, ok := offsets(stored)
+	if !ok {
+		return payload{form: formNoFields}
 	}
-	return payload{form: formNoFields}
+	return payload{stored[0], stored[headerSize:flags], stored[flags:facts], stored[facts:frames], stored[frames:text], stored[text:]}
 }
 
-// values reads the fields of one payload.
-type values struct {
-	of              *Type
-	form            int
-	starts, subject []byte
-}
-
-func (t *Type) valuesOf(stored []byte) values {
-	p := split(stored)
-	v := values{of: t, form: int(p.form), starts: p.starts, subject: p.text}
-	if len(p.facts) > 0 {
-		v.subject = p.facts
-	}
-	if v.form < formNoFields && (v.form >= len(t.steps) || t.steps[v.form] == nil || len(v.starts) != 2*len(t.patterns[v.form].steps)) {
-		v.form = formNoFields
-	}
-	return v
-}
-
-func (v *values) captured(step int) model.Value {
-	start, end := int(order.Uint16(v.starts[2*step:])), len(v.subject)
-	if next := v.starts[2*step+2:]; len(next) > 0 {
-		end = min(end, int(order.Uint16(next)))
-	}
-	return v.of.patterns[v.form].steps[step].kind.value(v.subject[min(start, end):end])
-}
-
-func (v *values) named(name string) model.Value { return v.at(v.of.fieldIndex(name)) }
-
-func (v *values) at(field int) (value model.Value) {
-	if field < 0 || field >= len(v.of.fields) {
-		return value
-	}
-	switch wanted := v.of.fields[field].Name; v.form {
-	case formNoFields:
-	case formPairs:
-		eachPair(v.subject, func(name, text []byte) bool {
-			if string(name) == wanted {
-				value = pairValue(wanted, text)
-			}
-			return value.Kind() == model.KindNone
-		})
-	case formArguments:
-		eachArgument(v.subject, func(name, text []byte) bool {
-			if string(name) == wanted {
-				value = hexadecimal.value(text)
-			}
-			return value.Kind() == model.KindNone
-		})
+// subjectOf returns the part of a stored payload that holds the fields.
+func subjectOf(stored []byte) []byte {
+	switch _, facts, frames, text, ok := offsets(stored); {
+	case !ok:
+		return nil
+	case frames > facts:
+		return stored[facts:frames]
 	default:
-		if step := v.of.steps[v.form][field]; step >= 0 {
-			value = v.captured(step)
-		}
+		return stored[text:]
 	}
-	return value
 }
 
-// Fields implements [model.Decoder].
-func (t *Type) Fields() []model.Field { return t.fields }
-
-// Value implements [model.Decoder].
-func (t *Type) Value(stored []byte, field int) model.Value {
-	v := t.valuesOf(stored)
-	return v.at(field)
+// captured returns the text of one of a pattern's steps in a stored payload.
+func (p *pattern) captured(stored []byte, step int) []byte {
+	subject := subjectOf(stored)
+	if len(subject) == 0 || step >= int(stored[1]) {
+		return nil
+	}
+	start, stop := len(p.steps[step].before), int(order.Uint16(stored[headerSize+2*step:]))
+	if step > 0 {
+		start += int(order.Uint16(stored[headerSize+2*step-2:]))
+	}
+	if stop == toTheEnd || stop > len(subject) {
+		stop = len(subject)
+	}
+	// A marker's buf takes in the newline after the text.
+	if p.steps[step].kind == remainder {
+		stop = len(subject)
+	}
+	return subject[min(start, stop):stop]
 }
-
-// AppendText implements [model.Decoder].
-func (t *Type) AppendText(dst, stored []byte) []byte {
-	return append(dst, bytes.TrimSuffix(split(stored).text, []byte("\n"))...)
-}
-
-// AppendFlags implements [model.Decoder].
-func (t *Type) AppendFlags(dst, stored []byte) []byte { return append(dst, split(stored).flags...) }

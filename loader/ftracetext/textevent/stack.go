@@ -9,12 +9,15 @@ import (
 
 // AppendStack implements [model.StackDecoder].
 func (t *Type) AppendStack(dst []model.Frame, event *model.Event) []model.Frame {
+	p, start := split(event.Payload), len(dst)
 	if t.Role != Stack {
-		return dst
+		return appendChain(dst, p.frames)
 	}
-	for line := range bytes.Lines(split(event.Payload).text) {
+	for line := range bytes.Lines(p.text) {
 		_, place, isFrame := bytes.Cut(line, []byte("=>"))
 		if frame, ok := parseFrame(bytes.TrimSpace(place), t.name == "kernel_stack"); isFrame && ok {
+			// A user stack starts where the task was, and a kernel stack with a call.
+			frame.Caller = frame.Kernel || len(dst) > start
 			dst = append(dst, frame)
 		}
 	}
@@ -41,7 +44,7 @@ func parseFrame(text []byte, inKernel bool) (frame model.Frame, ok bool) {
 	case isMapped:
 		frame.Module = string(path)
 		frame.Offset, _ = strconv.ParseUint(string(bytes.TrimSuffix(offset, []byte("]"))), 16, 64)
-	case len(text) > 0 && (isDigit(text[0]) || len(text) >= len("ffffffff") && span(text, 0, isHex) == len(text)):
+	case len(text) > 0 && isDigit(text[0]), isAddress(text):
 		frame.Address, _ = strconv.ParseUint(string(withoutBase(text)), 16, 64)
 	default:
 		function, module := splitSymbol(text)

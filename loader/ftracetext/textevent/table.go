@@ -4,6 +4,7 @@ package textevent
 
 import (
 	"bytes"
+	"maps"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
@@ -16,6 +17,9 @@ type Table struct {
 	byName map[string]*Type
 	// systems holds the system of every event that the machine has, if that is known.
 	systems map[string]string
+	// frozen is set in a snapshot, and snapshot is the latest one of a table that is not.
+	frozen   bool
+	snapshot *Table
 }
 
 // NewTable takes the traced machine's event types, or none. They tell an event's
@@ -30,6 +34,16 @@ func NewTable(machine []*model.EventType) *Table {
 	}
 	t.named([]byte(messageName), nil)
 	return t
+}
+
+// Snapshot returns a table that is safe for concurrent use while t changes. It
+// makes no types: where it lacks one, it gives nil.
+func (t *Table) Snapshot() *Table {
+	// Copying for every new type would take quadratic time.
+	if old := t.snapshot; old == nil || len(t.types) > len(old.types)+len(old.types)/256 {
+		t.snapshot = &Table{types: t.types, byName: maps.Clone(t.byName), systems: t.systems, frozen: true}
+	}
+	return t.snapshot
 }
 
 // At returns the type with an index.
@@ -52,10 +66,12 @@ func (t *Table) message() *Type { return t.types[0] }
 func (t *Table) LooksCut(of *Type, text []byte) bool {
 	const loneName = 2 // Of a function's patterns, the one that any start of a name fits.
 	switch {
+	case of.Role == Sample:
+		return bytes.Count(text, []byte("(")) != bytes.Count(text, []byte(")"))
 	case of == t.message():
 		return !bytes.Contains(text, []byte(":"))
 	case of.name == "function" && of.patternOf(text, new(captures)) == loneName:
-		return of.steps[loneName] == nil
+		return of.slots[loneName] == nil
 	}
 	return (of.hasFitted() || len(text) == 0 && len(of.patterns)+len(of.fields) > 0) && !of.Fits(text)
 }
@@ -74,7 +90,7 @@ func (t *Table) Classify(body []byte, comment bool) (*Type, []byte) {
 			return t.named(name, text), text
 		}
 		return t.message(), body
-	case bytes.HasPrefix(name, []byte("sys_")) && bytes.HasPrefix(rest, []byte("(")):
+	case bytes.HasPrefix(name, []byte("sys_")) && bytes.HasPrefix(rest, []byte("(")) && !bytes.ContainsAny(rest, "=<"):
 		return t.systemCall(enterPrefix, name), body
 	case bytes.HasPrefix(name, []byte("sys_")) && bytes.HasPrefix(rest, []byte(" -> ")):
 		return t.systemCall(exitPrefix, name), body
@@ -85,8 +101,10 @@ func (t *Table) Classify(body []byte, comment bool) (*Type, []byte) {
 			return t.named([]byte(name), nil), body
 		}
 	}
-	if !comment && len(body) > 0 && symbol.measure(body) == len(body) {
-		return t.named([]byte("function"), nil), body
+	for _, function := range tracerPatterns["function"][1:] {
+		if !comment && function.matches(body, &found) {
+			return t.named([]byte("function"), nil), body
+		}
 	}
 	return t.message(), body
 }
@@ -105,16 +123,21 @@ func (t *Table) systemCall(prefix string, call []byte) *Type {
 }
 
 func (t *Table) named(name, text []byte) *Type {
-	if found := t.byName[string(name)]; found != nil {
+	if found := t.byName[string(name)]; found != nil || t.frozen {
 		return found
 	}
-	if len(t.types) == stream.MaxTypes {
-		return t.message()
-	}
-	made := newType(stream.TypeIndex(len(t.types)), string(name), text)
+	made := newType(string(name), roles[string(name)], describe(string(name), text))
 	if system := t.systems[made.name]; system != "" {
 		made.system = system
 	}
-	t.types, t.byName[made.name] = append(t.types, made), made
+	return t.add(made.name, made)
+}
+
+func (t *Table) add(key string, made *Type) *Type {
+	if len(t.types) == stream.MaxTypes {
+		return t.message()
+	}
+	made.Index = stream.TypeIndex(len(t.types))
+	t.types, t.byName[key] = append(t.types, made), made
 	return made
 }

@@ -10,17 +10,38 @@ import (
 )
 
 // Type is the [model.Decoder] of the events of one name. Its fields are those
-// that its payloads have shown.
+// that its payloads have shown to [Type.Learn].
 type Type struct {
 	Index stream.TypeIndex
 	Role  Role
 
-	system, name string
-	fields       []model.Field
-	patterns     []pattern
-	// steps holds, for each pattern that has matched, the step of each field, or -1.
-	steps [][]int
+	name string
+	description
+
+	fields  []model.Field
+	columns []column
+	// slots holds, for each pattern that has matched, where each field is in it.
+	slots  [][]slot
+	states stateDialect
+	// chain is the index of the field that holds a call chain, or -1.
+	chain int
+	// isPaired is set once a text has fitted no pattern.
+	isPaired bool
 }
+
+// column is what is known of a field apart from any one pattern.
+type column struct {
+	names *enumeration
+	// key leads the field's value in formPairs, and hint is how a pattern spells that value. It may be nil.
+	key  string
+	hint *step
+	hex  hexEvidence
+	// These tell in which ways the field has been printed.
+	byNumber, byNameOnly, byNumberOnly, withoutPreemption bool
+}
+
+// slot holds the steps of a field's value and of its name, or -1.
+type slot struct{ value, name int }
 
 // Role marks the types that a reader must tell apart.
 type Role uint8
@@ -34,6 +55,8 @@ const (
 	Stack
 	// GraphCall is a function's entry or exit.
 	GraphCall
+	// Sample is an event of perf's that is no tracepoint.
+	Sample
 	switches
 	executes
 	renames
@@ -41,34 +64,30 @@ const (
 
 var roles = map[string]Role{
 	messageName: Message, "bprint": Message, "bputs": Message, "kernel_stack": Stack, "user_stack": Stack,
-	entryName: GraphCall, exitName: GraphCall,
+	entryName: GraphCall, calledEntryName: GraphCall, exitName: GraphCall,
 	"sched_switch": switches, "context_switch": switches, "sched_process_exec": executes, "task_rename": renames,
 }
 
-// A payload starts with its form, which is the index of its pattern or one of these.
-const (
-	formPairs = 0xff - iota
-	formArguments
-	formNoFields
-)
-
 const maxFields = 64
 
-func newType(index stream.TypeIndex, name string, text []byte) *Type {
-	t := &Type{Index: index, Role: roles[name], name: name}
-	t.system, t.patterns = describe(name, text)
-	t.steps = make([][]int, len(t.patterns))
-	return t
+func newType(name string, role Role, d description) *Type {
+	return &Type{Role: role, name: name, description: d, slots: make([][]slot, len(d.patterns)), chain: -1}
 }
 
 // Fits reports whether a text has one of the type's known layouts.
 func (t *Type) Fits(text []byte) bool { return t.patternOf(text, new(captures)) >= 0 }
 
+// HasLayout reports whether it is known how the type's text goes, and so where it ends.
+func (t *Type) HasLayout() bool { return len(t.patterns) > 0 }
+
+// HasCaller reports whether the type is that of a function's entry with its return address.
+func (t *Type) HasCaller() bool { return t.name == calledEntryName }
+
 // Misfits reports whether a payload lacks the known layout that earlier ones had.
-func (t *Type) Misfits(payload []byte) bool { return payload[0] == formPairs && t.hasFitted() }
+func (t *Type) Misfits(payload []byte) bool { return payload[0] >= formRaw && t.hasFitted() }
 
 func (t *Type) hasFitted() bool {
-	return slices.ContainsFunc(t.steps, func(steps []int) bool { return steps != nil })
+	return slices.ContainsFunc(t.slots, func(slots []slot) bool { return slots != nil })
 }
 
 func (t *Type) patternOf(text []byte, found *captures) int {
@@ -80,64 +99,95 @@ func (t *Type) patternOf(text []byte, found *captures) int {
 	return -1
 }
 
-// AppendPayload appends the payload of an event.
+// AppendPayload appends the payload of an event. It changes nothing, and so is
+// safe for concurrent use, with [Type.Learn] too.
 func (t *Type) AppendPayload(dst, flags, text []byte) []byte {
-	var found captures
-	form, starts := t.learn(text, &found)
-	dst = appendPayload(dst, form, starts, flags, nil, text)
+	dst = t.appendPayload(dst, payload{flags: flags, text: text}, text)
 	if t.Role == Message {
 		dst = append(dst, '\n') // A marker's buf ends so in its binary form.
 	}
 	return dst
 }
 
-// learn takes in the fields of a text, and returns its form and its captures.
-func (t *Type) learn(text []byte, found *captures) (form byte, starts []uint16) {
-	if i := t.patternOf(text, found); i >= 0 {
-		if t.steps[i] == nil {
-			t.adopt(i)
-		}
-		return byte(i), found[:len(t.patterns[i].steps)]
+// appendPayload finds the form of the part of a payload that holds the fields.
+func (t *Type) appendPayload(dst []byte, p payload, subject []byte) []byte {
+	var found captures
+	if i := t.patternOf(subject, &found); i >= 0 {
+		p.form = byte(i)
+		return p.appendTo(dst, found[:len(t.patterns[i].steps)-1])
 	}
-	position := 0
-	add := func(name, _ []byte) bool {
-		if position >= len(t.fields) || t.fields[position].Name != string(name) {
-			t.addField(name, "text or number")
-		}
-		position++
-		return position < maxFields
+	switch {
+	case strings.HasPrefix(t.name, enterPrefix) && bytes.Contains(subject, []byte(": ")):
+		p.form = formArguments
+	case t.isRaw(subject):
+		p.form = formRaw
+	default:
+		p.form = formPairs
 	}
-	if strings.HasPrefix(t.name, enterPrefix) && bytes.Contains(text, []byte(": ")) {
-		eachArgument(text, add)
-		return formArguments, nil
-	}
-	eachPair(text, add)
-	return formPairs, nil
+	return p.appendTo(dst, nil)
 }
 
-func (t *Type) adopt(pattern int) {
-	steps := slices.Repeat([]int{-1}, maxFields)
-	for i, s := range t.patterns[pattern].steps {
-		if s.name == "" {
-			continue
-		}
-		declared := "number"
-		if s.kind.isText() {
-			declared = "text"
-		}
-		if field := t.addField([]byte(s.name), declared); field >= 0 {
-			steps[field] = i
+// Learn takes in the fields of a payload. Each must come here, in the text's order.
+func (t *Type) Learn(stored []byte) {
+	switch form := int(stored[0]); {
+	case form >= formNoFields:
+		t.learnPairs(byte(form), subjectOf(stored))
+	case t.slots[form] == nil:
+		t.adopt(form, stored)
+	}
+	if t.name == "sched_switch" {
+		if s, text := t.locate(stored, t.fieldIndex("prev_state"), false); s != nil {
+			t.states.learn(s.kind, text)
 		}
 	}
-	t.steps[pattern] = steps
+	if t.chain < 0 && order.Uint32(stored[5:]) > 0 {
+		t.adoptChain(split(stored).frames)
+	}
 }
 
-// addField returns the index of a field, or -1 if there is no room for it.
-func (t *Type) addField(name []byte, declared string) int {
-	if i := t.fieldIndex(string(name)); i >= 0 || len(t.fields) == maxFields || len(name) > maxWord {
+// adopt takes the first payload that fits a pattern.
+func (t *Type) adopt(form int, stored []byte) {
+	steps, slots := t.patterns[form].steps, slices.Repeat([]slot{{-1, -1}}, maxFields)
+	for i, s := range steps {
+		field := t.addField(s.name, s.kind)
+		switch {
+		case field < 0:
+		case s.kind.isName() && slots[field].name < 0:
+			slots[field].name = i
+		case !s.kind.isName() && slots[field].value < 0:
+			slots[field].value, t.columns[field].byNumber = i, true
+			t.columns[field].withoutPreemption = t.columns[field].withoutPreemption || s.kind == reportedState
+		}
+	}
+	for field := range t.columns {
+		if found := &slots[field]; found.value < 0 && found.name >= 0 {
+			c := &t.columns[field]
+			found.value, c.byNameOnly = found.name, true
+			// trace-cmd has no names for the enumerators that the kernel left in a format.
+			c.byNumberOnly = c.byNumberOnly || steps[found.name].kind == label && hasBase(t.patterns[form].captured(stored, found.name))
+		}
+	}
+	t.slots[form] = slots
+}
+
+// addField returns the index of a field, or -1 if it has no name or there is no room for it.
+func (t *Type) addField(name string, spelled kind) int {
+	if i := t.fieldIndex(name); i >= 0 || name == "" || len(t.fields) == maxFields || len(name) > maxWord {
 		return i
 	}
-	t.fields = append(t.fields, model.Field{Name: string(name), Type: declared})
+	names := enumerations[t.name+"."+name]
+	if names == nil {
+		names = enumerations[t.system+"."+name]
+	}
+	declared := "number"
+	switch {
+	case names != nil:
+	case spelled == word:
+		declared = "text or number"
+	case spelled.isFree() || spelled.isName():
+		declared = "text"
+	}
+	t.fields, t.columns = append(t.fields, model.Field{Name: name, Type: declared}), append(t.columns, column{names: names})
 	return len(t.fields) - 1
 }
 
