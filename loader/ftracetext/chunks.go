@@ -45,6 +45,8 @@ type preparedLine struct {
 	// text follows the event's name, and payload holds unless a further line continues it.
 	eventType     *textevent.Type
 	text, payload []byte
+	// entryType is set instead if the payload is that of a function's entry in the graph layout.
+	entryType *textevent.Type
 }
 
 // chunker cuts a text into chunks.
@@ -104,11 +106,13 @@ func (c *chunk) prepare(newline byte, types *textevent.Table) {
 
 // prepare appends any payload to some space.
 func (p *preparedLine) prepare(types *textevent.Table, space []byte) []byte {
-	p.isEvent, p.eventType = !p.holed && p.line.parse(p.textLine.text), nil
+	p.isEvent, p.eventType, p.entryType = !p.holed && p.line.parse(p.textLine.text), nil, nil
 	l, start := &p.line, len(space)
 	switch {
-	case !p.isEvent || l.graph || p.end == overlong || l.perf && l.perfRecord():
+	case !p.isEvent || p.end == overlong || l.perf && l.perfRecord():
 		return space
+	case l.graph:
+		return p.prepareEntry(types, space)
 	case l.perf:
 		if p.eventType, p.text = types.PerfEvent(l.event, l.body), l.body; p.eventType != nil && len(l.body) > 0 {
 			space = p.eventType.AppendPerfPayload(space, textevent.PerfSample{Period: l.period, Process: l.tgid, Text: l.body})

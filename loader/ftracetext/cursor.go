@@ -1,7 +1,9 @@
 package ftracetext
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -13,7 +15,16 @@ func isDigit(c byte) bool { return c-'0' < 10 }
 
 // spaces skips any, and returns how many.
 func (c *cursor) spaces() int {
+	const eightSpaces = 0x2020202020202020
 	rest, n := *c, 0
+	// The columns' widths vary from line to line, which a loop over bytes mispredicts.
+	for ; n+8 <= len(rest); n += 8 {
+		if others := binary.LittleEndian.Uint64(rest[n:]) ^ eightSpaces; others != 0 {
+			n += bits.TrailingZeros64(others) / 8
+			*c = rest[n:]
+			return n
+		}
+	}
 	for n < len(rest) && rest[n] == ' ' {
 		n++
 	}

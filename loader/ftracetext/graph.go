@@ -33,13 +33,30 @@ func keyOf(pid model.PID, in *lane) stackKey {
 	return stackKey{pid, in}
 }
 
-// addCall adds a function's entry, its exit, or both. hasCaller is set if the line names the event that has one.
-func (r *reader) addCall(l *line, in *lane, c call, hasCaller bool) {
-	duration, timed := parseDuration(l.duration)
-	event := textevent.Call{
+func (c *call) event(hasCaller bool) textevent.Call {
+	return textevent.Call{
 		Exit: !c.enters, Function: c.function, Depth: c.depth, Parameters: c.parameters, Caller: c.caller,
 		HasCaller: hasCaller || len(c.caller) > 0, Result: c.result, Span: model.NoTime(),
 	}
+}
+
+// prepareEntry appends the payload of a line that enters a function. An exit's depends on other lines.
+func (p *preparedLine) prepareEntry(types *textevent.Table, space []byte) []byte {
+	l := &p.line
+	if c, isCall := parseCall(l.body); isCall && c.enters {
+		start := len(space)
+		space = appendCallText(space, l.duration, l.body)
+		text := len(space)
+		p.entryType, space = types.AppendCall(space, l.flags, space[start:], c.event(false))
+		p.payload = space[text:]
+	}
+	return space
+}
+
+// addCall adds a function's entry, its exit, or both. hasCaller is set if the line names the event that has one.
+func (r *reader) addCall(p *preparedLine, in *lane, c call, hasCaller bool) {
+	l, event := &p.line, c.event(hasCaller)
+	duration, timed := parseDuration(l.duration)
 	if l.timing == untimed && c.depth == 0 && c.enters {
 		// Lines are in order of time, which keeps the CPUs' estimates together.
 		l.time = max(l.time, r.latest)
@@ -58,8 +75,12 @@ func (r *reader) addCall(l *line, in *lane, c call, hasCaller bool) {
 			event.Span = model.Span{First: l.time - duration, Last: l.time}
 		}
 	}
-	callType, payload := r.types.AppendCall(r.payload[:0], l.flags, r.callText(l.duration, l.body), event)
-	r.payload = payload
+	callType, payload := p.entryType, p.payload
+	if callType == nil {
+		r.text = appendCallText(r.text[:0], l.duration, l.body)
+		callType, r.payload = r.types.AppendCall(r.payload[:0], l.flags, r.text, event)
+		payload = r.payload
+	}
 	r.addEvent(in, callType, record{time: l.time, pid: l.pid, payload: payload, offset: r.line.offset})
 	if !c.enters || !c.exits {
 		return
@@ -68,20 +89,19 @@ func (r *reader) addCall(l *line, in *lane, c call, hasCaller bool) {
 	if event.Exit = true; timed {
 		event.Span = model.Span{First: l.time, Last: end}
 	}
-	text := append(append(append(r.callText(l.duration, l.body[:2*c.depth]), "} /* "...), c.function...), " */"...)
-	callType, payload = r.types.AppendCall(in.leafExit.payload[:0], l.flags, text, event)
+	r.text = append(append(append(appendCallText(r.text[:0], l.duration, l.body[:2*c.depth]), "} /* "...), c.function...), " */"...)
+	callType, payload = r.types.AppendCall(in.leafExit.payload[:0], l.flags, r.text, event)
 	callType.Learn(payload)
 	in.leafExit = record{time: end, pid: l.pid, index: callType.Index, payload: payload, offset: r.line.offset}
 	in.hasLeafExit, in.estimate = true, end
 }
 
-// callText keeps the indentation, which shows the depth, where a duration leads it.
-func (r *reader) callText(duration, body []byte) []byte {
-	if r.text = r.text[:0]; len(duration) > 0 {
-		r.text = append(append(r.text, duration...), " | "...)
+// appendCallText keeps the indentation, which shows the depth, where a duration leads it.
+func appendCallText(dst, duration, body []byte) []byte {
+	if len(duration) > 0 {
+		dst = append(append(dst, duration...), " | "...)
 	}
-	r.text = append(r.text, body...)
-	return r.text
+	return append(dst, body...)
 }
 
 func (r *reader) push(key stackKey, c call, at model.Time) {
@@ -126,7 +146,8 @@ var (
 
 // readGraphFrame reads the lines of the graph layout that are not events.
 func (r *reader) readGraphFrame(text []byte) bool {
-	if !bytes.Contains(text, []byte("=")) {
+	// A stack's frames have arrows too, and must not get as far as the expressions.
+	if c := cursor(text); c.spaces() == len(text) || !isDigit(c[0]) || !bytes.Contains(text, []byte("=")) {
 		return false
 	}
 	match := taskChange.FindSubmatch(text)

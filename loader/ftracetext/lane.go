@@ -143,7 +143,9 @@ func (r *reader) store(l *lane, event record) {
 func (r *reader) endBlock(l *lane) {
 	if len(l.unwritten) > 0 {
 		last := &l.runs[len(l.runs)-1]
-		last.blocks, l.unwritten = append(last.blocks, r.spool.write(l.unwritten)), l.unwritten[:0]
+		at, space := r.spool.write(l.unwritten)
+		r.unwritten += cap(space) - cap(l.unwritten)
+		last.blocks, l.unwritten = append(last.blocks, at), space
 	}
 }
 

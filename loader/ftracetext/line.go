@@ -89,7 +89,8 @@ func (l *line) parseAt(text []byte, dash int) (ok bool) {
 		if tgid, told := c.pid(); told {
 			l.tgid = tgid
 		}
-		c = bytes.TrimLeft(c, " -")
+		for c.take(" ") || c.take("-") {
+		}
 		if !c.take(")") {
 			return false
 		}

@@ -91,7 +91,7 @@ func (r *reader) readPrepared(p *preparedLine) {
 		// A name with a newline in it is still padded to its column.
 		joined, whole := bytes.Join([][]byte{r.held.whole, t.text}, []byte("\n")), line{}
 		if len(joined) > commWidth && joined[commWidth] == '-' && whole.parseAt(joined, commWidth) {
-			p.line, p.place, r.held = whole, r.held.place, textLine{}
+			p.line, p.place, p.eventType, p.entryType, r.held = whole, r.held.place, nil, nil, textLine{}
 		}
 		r.releaseHeld()
 	}
@@ -156,7 +156,7 @@ func (r *reader) beginFtrace(in *lane, p *preparedLine) {
 			body = withoutCommentEnd(body)
 		} else if l.graph {
 			found, _ := parseCall(l.body)
-			r.addCall(l, in, found, false)
+			r.addCall(p, in, found, false)
 			return
 		}
 		p.eventType, p.text = r.types.Classify(body, comment)
@@ -165,7 +165,7 @@ func (r *reader) beginFtrace(in *lane, p *preparedLine) {
 	// trace-cmd draws the graph too, after the event's name.
 	if p.eventType.Role == textevent.GraphCall && bytes.Contains(p.text, []byte("|")) && l.readGraphBody(p.text) {
 		if found, isCall := parseCall(l.body); isCall {
-			r.addCall(l, in, found, p.eventType.HasCaller())
+			r.addCall(p, in, found, p.eventType.HasCaller())
 			return
 		}
 	}

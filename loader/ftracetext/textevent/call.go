@@ -37,12 +37,19 @@ func (t *Table) AppendCall(dst, flags, text []byte, call Call) (*Type, []byte) {
 	} else if call.HasCaller {
 		name = calledEntryName
 	}
-	var buffer [128]byte
-	callType, facts := t.named([]byte(name), nil), call.appendFacts(buffer[:0])
-	return callType, callType.appendPayload(dst, payload{flags: flags, facts: facts, text: text}, facts)
+	callType := t.named([]byte(name), nil)
+	if callType == nil {
+		return nil, dst
+	}
+	// The facts are put together in the payload's own place.
+	start := len(dst)
+	dst = call.appendFacts(dst)
+	facts := dst[start:]
+	dst = callType.appendPayload(dst, payload{flags: flags, facts: facts, text: text}, facts)
+	return callType, append(dst[:start], dst[start+len(facts):]...)
 }
 
-func (c Call) appendFacts(dst []byte) []byte {
+func (c *Call) appendFacts(dst []byte) []byte {
 	add := func(key string, text []byte) {
 		if len(text) > 0 && len(text) <= maxWord {
 			dst = append(append(dst, key...), text...)

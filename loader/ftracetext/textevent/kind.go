@@ -61,10 +61,27 @@ const (
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
 func isDigit(c byte) bool { return c-'0' < 10 }
-func isHex(c byte) bool   { return isDigit(c) || (c|0x20)-'a' < 6 }
-func isName(c byte) bool  { return isDigit(c) || (c|0x20)-'a' < 26 || c == '_' }
+func isHex(c byte) bool   { return classes[c]&hexClass != 0 }
+func isName(c byte) bool  { return classes[c]&nameClass != 0 }
 
-func isSymbol(c byte) bool { return isName(c) || c == '.' || c == '+' || c == '/' || c == '$' }
+func isSymbol(c byte) bool { return classes[c]&symbolClass != 0 }
+
+const (
+	hexClass = 1 << iota
+	nameClass
+	symbolClass
+)
+
+// classes spares the loops over names their branches, which are hard to predict.
+var classes = func() (table [256]uint8) {
+	const hex, letters = "0123456789abcdefABCDEF", "ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ_"
+	for class, members := range map[uint8]string{hexClass: hex, nameClass: hex + letters, symbolClass: hex + letters + ".+/$"} {
+		for _, c := range members {
+			table[c] |= class
+		}
+	}
+	return table
+}()
 
 func isDecimal(text []byte) bool { return len(text) > 0 && decimalLength(text) == len(text) }
 

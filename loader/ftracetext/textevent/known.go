@@ -117,6 +117,14 @@ var tracerPatterns = map[string][]pattern{
 // nameless lists the events whose name the kernel does not print.
 var nameless = []string{"function", "kernel_stack", "user_stack", "wakeup", "context_switch", "timerlat", "osnoise", "hwlat", "raw_data", "func_repeats"}
 
+// namelessPatterns holds the kernel's text of each.
+var namelessPatterns = func() (first []pattern) {
+	for _, name := range nameless {
+		first = append(first, tracerPatterns[name][0])
+	}
+	return first
+}()
+
 // systemsByPrefix tells the system, which no text holds, of well-known events that the catalog lacks.
 var systemsByPrefix = [][2]string{
 	{"sched_", "sched"}, {"ipi_", "ipi"}, {"block_", "block"}, {"ext4_", "ext4"}, {"f2fs_", "f2fs"}, {"binder_", "binder"}, {"rcu_", "rcu"},

@@ -112,6 +112,13 @@ func (m *matcher) from(at, first int) bool {
 			at = len(text)
 		case taskName, phrase, words, label:
 			return m.shortest(at, i)
+		case integer:
+			// Most values are a few digits.
+			if stop := span(text, at, isDigit); stop > at && stop-at < maxWord && (stop == len(text) || text[stop] != 'x') {
+				at = stop
+				break
+			}
+			fallthrough
 		default:
 			length := s.kind.measure(text[at:])
 			if length == 0 {
@@ -137,21 +144,36 @@ func (m *matcher) shortest(at, step int) bool {
 	if own == taskName {
 		last = min(last, at+maxTaskName)
 	}
+	// Another kernel's further pairs must not become a part of the value.
+	if own == words || own == label {
+		last = beforePair(text[:last], at)
+	}
 	for stop := at; stop <= last; stop++ {
-		if stop == len(text) || next.before == "" && next.kind != end || next.before != "" && text[stop] == next.before[0] {
-			if (own != label || !isDecimal(text[at:stop])) && m.capture(step, stop) && m.from(stop, step+1) {
-				return true
+		if next.before != "" {
+			for first := next.before[0]; stop < last && text[stop] != first; {
+				stop++
 			}
-			if m.retries--; m.retries < 0 {
-				return false
-			}
+		} else if next.kind == end {
+			stop = last
 		}
-		// Another kernel's further pairs must not become a part of the value.
-		if (own == words || own == label) && stop < len(text) && text[stop] == '=' && followsName(text[at:stop]) {
-			return false
+		if (own != label || !isDecimal(text[at:stop])) && m.capture(step, stop) && m.from(stop, step+1) {
+			return true
+		}
+		if m.retries--; m.retries < 0 {
+			break
 		}
 	}
 	return false
+}
+
+// beforePair returns where the sign of the first name=value pair after some place is, or the text's length.
+func beforePair(text []byte, from int) int {
+	for at := from; at < len(text); at++ {
+		if text[at] == '=' && followsName(text[from:at]) {
+			return at
+		}
+	}
+	return len(text)
 }
 
 // followsName reports whether a text ends in a blank and a name.

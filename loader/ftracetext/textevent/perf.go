@@ -86,8 +86,8 @@ func (t *Type) AppendPerfPayload(dst []byte, s PerfSample) []byte {
 	if t.Role != Sample {
 		return t.appendPayload(dst, p, p.text)
 	}
-	var buffer [256]byte
-	text := buffer[:0]
+	// The text is put together in the payload's own place.
+	text := dst
 	if len(s.Period) > 0 {
 		text = append(append(text, " period="...), s.Period...)
 	}
@@ -101,8 +101,8 @@ func (t *Type) AppendPerfPayload(dst []byte, s PerfSample) []byte {
 		text = first.appendLocation(append(text, " location="...))
 		break
 	}
-	p.text = text[min(len(text), 1):]
-	return t.appendPayload(dst, p, p.text)
+	p.text = text[min(len(text), len(dst)+len(" ")):]
+	return append(text[:len(dst)], t.appendPayload(text, p, p.text)[len(text):]...)
 }
 
 // cutPlace takes the address, symbol and file off the end of an event's line.

@@ -84,20 +84,22 @@ func (t *Table) Classify(body []byte, comment bool) (*Type, []byte) {
 	name, rest := body[:end], body[end:]
 	switch {
 	case span(name, 0, isDigit) == end: // A pid, or the 0 that leads an old kernel's markers.
-	case bytes.HasPrefix(rest, []byte(": ")) || string(rest) == ":":
+	case len(rest) > 0 && rest[0] == ':' && (len(rest) == 1 || rest[1] == ' '):
 		if t.isEventName(name) {
-			text := bytes.TrimLeft(rest[1:], " \t")
+			text := rest[span(rest, 1, func(c byte) bool { return c == ' ' || c == '\t' }):]
 			return t.named(name, text), text
 		}
 		return t.message(), body
-	case bytes.HasPrefix(name, []byte("sys_")) && bytes.HasPrefix(rest, []byte("(")) && !bytes.ContainsAny(rest, "=<"):
+	case !bytes.HasPrefix(name, []byte("sys_")):
+	// The function tracer's line for a system call has its arguments' values after "=", or its caller.
+	case len(rest) > 0 && rest[0] == '(' && rest[len(rest)-1] == ')' && bytes.IndexByte(rest, '=') < 0:
 		return t.systemCall(enterPrefix, name), body
-	case bytes.HasPrefix(name, []byte("sys_")) && bytes.HasPrefix(rest, []byte(" -> ")):
+	case bytes.HasPrefix(rest, []byte(" -> ")):
 		return t.systemCall(exitPrefix, name), body
 	}
 	var found captures
-	for _, name := range nameless {
-		if tracerPatterns[name][0].matches(body, &found) {
+	for i, name := range nameless {
+		if namelessPatterns[i].matches(body, &found) {
 			return t.named([]byte(name), nil), body
 		}
 	}

@@ -130,12 +130,14 @@ func (t *Type) appendPayload(dst []byte, p payload, subject []byte) []byte {
 // Learn takes in the fields of a payload. Each must come here, in the text's order.
 func (t *Type) Learn(stored []byte) {
 	switch form := int(stored[0]); {
+	// Every call of a system call has the same arguments.
+	case form == formArguments && len(t.fields) > bytes.Count(subjectOf(stored), []byte(",")):
 	case form >= formNoFields:
 		t.learnPairs(byte(form), subjectOf(stored))
 	case t.slots[form] == nil:
 		t.adopt(form, stored)
 	}
-	if t.name == "sched_switch" {
+	if t.Role == switches && t.name == "sched_switch" {
 		if s, text := t.locate(stored, t.fieldIndex("prev_state"), false); s != nil {
 			t.states.learn(s.kind, text)
 		}
