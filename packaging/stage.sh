@@ -27,6 +27,10 @@ ask man/man1/tracefin.1 manual
 ask bash-completion/completions/tracefin completion bash
 ask fish/vendor_completions.d/tracefin.fish completion fish
 ask doc/tracefin/third-party-licences.txt licences
+# They are for other machines, so here they are data.
+for recorder in dist/tracefin-recorder-*; do
+	[ ! -f "$recorder" ] || put "tracefin/${recorder#dist/}" <"$recorder"
+done
 find README.md docs -type f | while read -r page; do put "doc/tracefin/$page" <"$page"; done
 
 # polkit reads no other prefix, and a program that a user can change must have no policy.

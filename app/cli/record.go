@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/tracefin/tracefin/loader/capture/affinity"
+
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -21,13 +23,13 @@ import (
 func (s *session) recordCommand() *cobra.Command {
 	var f recordFlags
 	command := &cobra.Command{
-		Use:   "record [flags] -o OUT.dat [-- COMMAND...]",
+		Use:   "record [flags] [-- COMMAND...]",
 		Short: "Record the kernel's events into a trace.dat, here or on another machine",
 		Long: "record traces until its command ends, its duration is up or Ctrl+C is pressed, and then saves.\n" +
-			"In the flight mode, SIGUSR1 takes a snapshot.",
-		Example: examples("tracefin record --via sudo --preset sched -o trace.dat -- make -j8",
+			"With no events chosen, it records those that explain a delay. In the flight mode, SIGUSR1 takes a snapshot.",
+		Example: examples("tracefin record --via sudo -- make -j8",
 			"tracefin record --host root@board -e irq -e sched_switch -f 'next_prio < 100' --duration 10s -o board.dat",
-			"sudo tracefin record --preset sched --mode flight --snapshot-latency 2ms --snapshots 1 -o late.dat"),
+			"sudo tracefin record --mode flight --snapshot-latency 2ms --snapshots 1 -o late.dat"),
 		Args: cobra.ArbitraryArgs,
 		PreRunE: func(command *cobra.Command, args []string) error {
 			if !f.serve {
@@ -101,6 +103,10 @@ func (s *session) record(ctx context.Context, setup capture.Setup, target captur
 	}
 	defer func() { _ = c.Close() }() // All that was written has been read back, or is reported.
 	defer context.AfterFunc(stopping, c.Stop)()
+	if target.Recorder == nil && target.Launcher != capture.SSH {
+		// This process is on the traced machine too. The recorder has checked the list.
+		_ = affinity.Avoid(setup.AvoidCPUs, 0)
+	}
 	status.follow(c, snapshots)
 	return s.keepRecording(context.WithoutCancel(ctx), c, journal, out)
 }

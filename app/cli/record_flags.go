@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -29,7 +30,7 @@ func (f *recordFlags) register(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	// The command's own flags are not ours.
 	flags.SetInterspersed(false)
-	flags.StringVarP(&f.out, "output", "o", "", "the trace.dat `FILE` to write")
+	flags.StringVarP(&f.out, "output", "o", "", "the trace.dat `FILE` to write (default trace.dat, or trace.2.dat if that exists)")
 	flags.Func("setup", "start from a saved setup, a `FILE` or a name; it comes before other flags", func(name string) error {
 		if flags.NFlag() > changedAmong(flags, "output", "memory", "via", "host", "remote-sudo", "program") {
 			return errors.New("it replaces the flags before it: put it first")
@@ -43,28 +44,44 @@ func (f *recordFlags) register(flags *pflag.FlagSet) {
 		s.PIDs, err = quantity.AppendList(s.PIDs, list)
 		return err
 	})
-	flags.BoolVar(&s.AllTasks, "all-tasks", false, "record every task, not only the command's")
+	flags.BoolVarP(&s.OnlyCommand, "only-command", "F", false, "only the command and its children")
+	flags.BoolFunc("all-tasks", "every task, though a saved setup has -F", func(value string) error {
+		isSet, err := strconv.ParseBool(value)
+		s.OnlyCommand = !isSet
+		return err
+	})
 	flags.Func("cpu", "only the CPUs in a `LIST` such as 0,2-3", func(list string) (err error) {
 		s.CPUs, err = quantity.AppendList(s.CPUs, list)
 		return err
 	})
 	flags.FuncP("cpumask", "M", "only the CPUs in a hexadecimal `MASK`", f.addMask)
+	flags.Func("avoid-cpu", "keep the recorder itself off the CPUs in a `LIST`", func(list string) (err error) {
+		s.AvoidCPUs, err = quantity.AppendList(s.AvoidCPUs, list)
+		return err
+	})
 	flags.StringVarP(&s.Clock, "clock", "C", "", "the trace `CLOCK`, such as local, mono or perf")
 	flags.FuncP("buffer-size", "b", "each CPU's buffer, a `SIZE` such as 8M; a bare number is KiB", sizeInto(&s.BufferBytes))
 	flags.StringVar((*string)(&s.Source), "source", "", "the `SOURCE`: ftrace or perf (default ftrace)")
-	flags.IntVar(&s.SampleHz, "sample-hz", 0, "with perf, also sample each CPU `N` times a second")
+	flags.IntVar(&s.SampleHz, "sample-hz", 0, "also sample each CPU `N` times a second (default 997 with --stacks)")
+	flags.BoolVar(&s.Stacks, "stacks", false, "also record samples with their stacks, and the stack at each switch")
 	flags.BoolVar(&s.Text, "text", false, "read trace_pipe's text and not raw pages")
 	flags.StringVar((*string)(&s.Mode), "mode", "", "the `MODE`: continuous, one-shot or flight (default continuous)")
 	flags.DurationVar(&s.Duration, "duration", 0, "stop after a `TIME` such as 10s")
 	flags.Func("max-size", "stop after this `SIZE` of events; a bare number is KiB", sizeInto(&s.MaxBytes))
 	flags.DurationVar(&s.SnapshotLatency, "snapshot-latency", 0, "in flight, take a snapshot when a woken task waits longer than a `TIME` such as 500us")
+	flags.DurationVar(&s.SnapshotSlice, "snapshot-slice", 0, "in flight, take a snapshot when a marked slice runs longer than a `TIME`")
+	flags.StringVar(&s.SliceName, "slice-name", "", "only the slices whose name matches a `GLOB` take a snapshot")
+	flags.Func("snapshot-on", "in flight, take a snapshot at an `EVENT`, or at 'EVENT if FILTER'; may be repeated", func(text string) error {
+		s.SnapshotEvents = append(s.SnapshotEvents, capture.ParseTrigger(text))
+		return nil
+	})
 	flags.IntVar(&s.Snapshots, "snapshots", 0, "in flight, stop after `N` snapshots")
 
 	t := &f.target
 	flags.StringVar((*string)(&t.Launcher), "via", "", "the recorder's `LAUNCHER`: direct, pkexec, sudo or ssh (default direct, or ssh with --host)")
 	flags.StringVar(&t.Host, "host", "", "record on another machine, ssh's `DESTINATION`")
 	flags.BoolVar(&t.RemoteSudo, "remote-sudo", false, "run the recorder there through sudo")
-	flags.StringVar(&t.Program, "program", "", "the `PATH` of the tracefin that records (default this one, or the host's in PATH)")
+	flags.StringVar(&t.Program, "program", "", "the `PATH` of the tracefin that records (default this one, or the host's, or one that is sent there)")
 	flags.BoolVar(&f.list, "list", false, "print the events, tracers, clocks and presets, and record nothing")
 	flags.BoolVar(&f.serve, "serve", false, "be another tracefin's recorder, on standard input and output")
 }
@@ -179,8 +196,14 @@ func (f *recordFlags) complete(command []string) error {
 	if len(command) > 0 {
 		f.setup.Command = command
 	}
-	if f.setup.SampleHz > 0 && len(f.setup.Instances) == 0 {
-		f.current()
+	if len(f.setup.Instances) == 0 {
+		// Asking the perf source for samples is asking for nothing else.
+		if in := f.current(); f.setup.Source != capture.Perf || f.setup.SampleHz == 0 {
+			in.Events = capture.Presets()[0].Instance.Events
+		}
+	}
+	if f.out == "" {
+		f.out = unusedOutput()
 	}
 	if f.target.Host != "" && f.target.Launcher == "" {
 		f.target.Launcher = capture.SSH

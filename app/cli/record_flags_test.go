@@ -2,6 +2,7 @@ package cli
 
 import (
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -67,11 +68,15 @@ func (c chooser) setup() capture.Setup {
 	span := func() time.Duration { return rarely(c, time.Duration(c.Int64N(1<<c.IntN(50)))) }
 	s := capture.Setup{
 		Source: oneOf(c, "", capture.Ftrace, capture.Perf), Mode: oneOf(c, "", capture.OneShot, capture.Flight, capture.Flight),
-		PIDs: c.numbers(), CPUs: c.numbers(), AllTasks: rarely(c, true), Clock: rarely(c, c.word()), Text: rarely(c, true),
+		PIDs: c.numbers(), CPUs: c.numbers(), OnlyCommand: rarely(c, true), AvoidCPUs: c.numbers(), Stacks: rarely(c, true),
+		SnapshotSlice: span(), SliceName: rarely(c, c.word()), Clock: rarely(c, c.word()), Text: rarely(c, true),
 		BufferBytes: size(), MaxBytes: size(), Duration: span(), SnapshotLatency: span(), Snapshots: rarely(c, 3), SampleHz: rarely(c, 99),
 	}
 	for range 1 + c.IntN(3) {
 		s.Instances = append(s.Instances, c.instance())
+	}
+	for range rarely(c, 2) {
+		s.SnapshotEvents = append(s.SnapshotEvents, capture.Event{Name: c.word(), Filter: rarely(c, c.word())})
 	}
 	for range rarely(c, 3) {
 		s.Command = append(s.Command, oneOf(c, c.word(), "", "two\nlines", "-o"))
@@ -108,8 +113,8 @@ func TestTheCommandLineOfASetupGivesThatSetup(t *testing.T) {
 
 func TestACommandLineNamesItsPresets(t *testing.T) {
 	presets := capture.Presets()
-	in := capture.Instance{Events: slices.Concat(presets[0].Instance.Events, presets[1].Instance.Events)}
-	assert.Equal(t, "tracefin record --preset sched --preset irq --cpu 0-2,5 -b 8M -o 'my trace.dat'",
+	in := capture.Instance{Events: slices.Concat(presets[2].Instance.Events, presets[5].Instance.Events)}
+	assert.Equal(t, "tracefin record --preset rt --preset syscalls --cpu 0-2,5 -b 8M -o 'my trace.dat'",
 		capture.CommandLine(capture.Setup{Instances: []capture.Instance{in}, CPUs: []int{0, 1, 2, 5}, BufferBytes: 8 << 20}, capture.Target{}, "my trace.dat"))
 }
 
@@ -140,4 +145,15 @@ func TestFlagsAddToASavedSetup(t *testing.T) {
 	assert.ErrorContains(t, err, "put it first")
 	_, err = parseRecord("--setup", "yours")
 	assert.ErrorContains(t, err, "no such file, and no setup")
+}
+
+func TestNoFlagsRecordEveryTasksCausesIntoANewFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, want := range []string{"trace.dat", "trace.2.dat"} {
+		f, err := parseRecord("--", "true")
+		require.NoError(t, err)
+		assert.Equal(t, capture.Setup{Instances: []capture.Instance{capture.Presets()[0].Instance}, Command: []string{"true"}}, f.setup)
+		assert.Equal(t, want, f.out)
+		require.NoError(t, os.WriteFile(f.out, nil, 0o600))
+	}
 }

@@ -64,3 +64,14 @@ func (s *session) keepRecording(ctx context.Context, c *live.Capture, journal, o
 	s.warn(out + ": " + c.Status().Summary())
 	return errors.Join(c.Close(), os.Remove(journal))
 }
+
+// unusedOutput returns a name that no file has, since nobody has asked for one to be replaced.
+func unusedOutput() string {
+	out := "trace.dat"
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(out); err != nil {
+			return out
+		}
+		out = fmt.Sprintf("trace.%d.dat", n)
+	}
+}

@@ -143,7 +143,7 @@ func TestRecordRefusesBeforeItRecordsAndLeavesNothing(t *testing.T) {
 	assert.Equal(t, result{1, "", "tracefin: cannot run it\n"}, record(t, filepath.Join(folder, "out.dat"), "fail"))
 	assert.Empty(t, namesIn(t, folder))
 	for want, args := range map[string][]string{
-		"nothing to record": {"-o", "x"}, "name the output": {"-e", "a"}, "standard output": {"-e", "a", "-o", "-"}, "follows the -e": {"-f", "a"},
+		"nothing to record": {"-B", "x"}, "standard output": {"-e", "a", "-o", "-"}, "follows the -e": {"-f", "a"},
 		"the presets are": {"--preset", "a"}, "not a size": {"-b", "1x"}, "not a host": {"--host", "-oa"}, "alone": {"--serve", "-e", "a"},
 	} {
 		got := run(t, append([]string{"record", "--program", os.Args[0]}, args...)...)

@@ -18,22 +18,29 @@ func CommandLine(s Setup, t Target, out string) string {
 	line.text("--program", t.Program)
 	line.text("--source", string(s.Source))
 	for i, instance := range s.Instances {
-		if isEmpty := len(instance.Events) == 0 && instance.Tracer == ""; instance.Name != "" || len(s.Instances) > 1 && (i > 0 || isEmpty) {
+		if isEmpty := len(instance.Events) == 0 && instance.Tracer == ""; instance.Name != "" || i > 0 || isEmpty {
 			line = append(line, "-B", instance.Name)
 		}
 		line.instance(instance)
 	}
 	line.text("-P", list(s.PIDs))
-	line.flag("--all-tasks", s.AllTasks)
+	line.flag("-F", s.OnlyCommand)
 	line.text("--cpu", list(s.CPUs))
+	line.text("--avoid-cpu", list(s.AvoidCPUs))
 	line.text("-C", s.Clock)
 	line.text("-b", FormatSize(s.BufferBytes))
 	line.count("--sample-hz", s.SampleHz)
+	line.flag("--stacks", s.Stacks)
 	line.flag("--text", s.Text)
 	line.text("--mode", string(s.Mode))
 	line.time("--duration", s.Duration)
 	line.text("--max-size", FormatSize(s.MaxBytes))
 	line.time("--snapshot-latency", s.SnapshotLatency)
+	line.time("--snapshot-slice", s.SnapshotSlice)
+	line.text("--slice-name", s.SliceName)
+	for _, event := range s.SnapshotEvents {
+		line.text("--snapshot-on", event.Trigger())
+	}
 	line.count("--snapshots", s.Snapshots)
 	line.text("-o", out)
 	if len(s.Command) > 0 {
@@ -60,6 +67,8 @@ type words []string
 
 func (w *words) instance(in Instance) {
 	presets, tracer := Presets(), in.Tracer
+	// One preset can start with another.
+	slices.SortStableFunc(presets, func(a, b Preset) int { return len(b.Instance.Events) - len(a.Instance.Events) })
 	for events := in.Events; len(events) > 0; {
 		found := slices.IndexFunc(presets, func(p Preset) bool {
 			own := p.Instance

@@ -21,3 +21,17 @@ func (e Event) Picks(name string) bool {
 	}
 	return glob(e.Name, system) || glob(e.Name, short)
 }
+
+// ParseTrigger reads an event and its filter as the kernel's triggers spell them: EVENT [if FILTER].
+func ParseTrigger(text string) Event {
+	name, filter, _ := strings.Cut(text, " if ")
+	return Event{Name: name, Filter: filter}
+}
+
+// Trigger is the reverse of [ParseTrigger].
+func (e Event) Trigger() string {
+	if e.Filter == "" {
+		return e.Name
+	}
+	return e.Name + " if " + e.Filter
+}

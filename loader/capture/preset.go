@@ -1,5 +1,7 @@
 package capture
 
+import "slices"
+
 // Preset is a ready choice of events.
 type Preset struct {
 	// Name is for the command line, and Title for the window.
@@ -7,17 +9,28 @@ type Preset struct {
 	Instance    Instance
 }
 
-// Presets returns them all.
+// Presets returns them all. The first is what is recorded if nothing is chosen.
 func Presets() []Preset {
+	sched := optional("sched:sched_switch", "sched:sched_waking", "sched:sched_wakeup", "sched:sched_wakeup_new", "sched:sched_migrate_task",
+		"sched:sched_process_fork", "sched:sched_process_exec", "sched:sched_process_exit", "task:task_rename", "task:task_newtask",
+		"sched:sched_pi_setprio")
+	irq := optional("irq:irq_handler_entry", "irq:irq_handler_exit", "irq:softirq_raise", "irq:softirq_entry", "irq:softirq_exit",
+		"irq_vectors:*_entry", "irq_vectors:*_exit", "ipi:ipi_entry", "ipi:ipi_exit")
+	requests := optional("block:block_rq_insert", "block:block_rq_issue", "block:block_rq_complete")
+	usual := slices.Concat(sched, irq, requests, optional("timer:hrtimer_start", "timer:hrtimer_expire_entry", "timer:hrtimer_expire_exit",
+		"timer:timer_expire_entry", "timer:timer_expire_exit", "workqueue:workqueue_queue_work", "workqueue:workqueue_execute_start",
+		"workqueue:workqueue_execute_end", "net:net_dev_queue", "net:netif_receive_skb", "power:cpu_idle", "ftrace:print"))
+	locks := optional("lock:contention_begin", "lock:contention_end", "syscalls:sys_enter_futex*", "syscalls:sys_exit_futex*")
+	realTime := optional("preemptirq:*", "nmi:nmi_handler", "exceptions:page_fault_user", "power:cpu_frequency",
+		"syscalls:sys_enter_clock_nanosleep", "syscalls:sys_exit_clock_nanosleep")
 	return []Preset{
-		{"sched", "Scheduling", Instance{Events: optional("sched:sched_switch", "sched:sched_waking", "sched:sched_wakeup",
-			"sched:sched_wakeup_new", "sched:sched_migrate_task", "sched:sched_process_fork", "sched:sched_process_exec",
-			"sched:sched_process_exit", "task:task_rename")}},
-		{"irq", "Interrupts", Instance{Events: optional("irq:irq_handler_entry", "irq:irq_handler_exit", "irq:softirq_raise",
-			"irq:softirq_entry", "irq:softirq_exit", "irq_vectors:*_entry", "irq_vectors:*_exit", "ipi:ipi_entry", "ipi:ipi_exit")}},
+		{"default", "Causes of delays", Instance{Events: usual}},
+		{"locks", "Locks", Instance{Events: slices.Concat(usual, locks)}},
+		{"rt", "Real-time work", Instance{Events: slices.Concat(usual, locks, realTime)}},
+		{"sched", "Scheduling", Instance{Events: sched}},
+		{"irq", "Interrupts", Instance{Events: irq}},
 		{"syscalls", "System calls", Instance{Events: optional("raw_syscalls:sys_enter", "raw_syscalls:sys_exit")}},
-		{"block", "Block I/O", Instance{Events: optional("block:block_bio_queue", "block:block_rq_insert", "block:block_rq_issue",
-			"block:block_rq_complete")}},
+		{"block", "Block I/O", Instance{Events: slices.Concat(optional("block:block_bio_queue"), requests)}},
 		{"function-graph", "Function graph", Instance{Events: optional("sched:sched_switch"), Tracer: "function_graph"}},
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 const (
 	// savedVersion is that of a saved setup's format.
-	savedVersion = 1
+	savedVersion = 2
 	savedEnding  = ".json"
 	maxSavedSize = 4 << 20
 )
@@ -29,6 +29,8 @@ const (
 type savedSetup struct {
 	Version int `json:"version"`
 	Setup
+	// AllTasks is only in version 1, where a command limited the recording unless it was set.
+	AllTasks bool `json:"all_tasks,omitempty"`
 }
 
 // Load reads a saved setup, which may be unfinished: see [Setup.Validate]. Its
@@ -67,6 +69,9 @@ func readSetup(r io.Reader) (Setup, error) {
 	if err := decoder.Decode(&saved); err != nil {
 		return Setup{}, fmt.Errorf("it is not a saved setup: %w", err)
 	}
+	if saved.Version == 1 {
+		saved.OnlyCommand = len(saved.Command) > 0 && !saved.AllTasks
+	}
 	return saved.Setup, nil
 }
 
@@ -76,7 +81,7 @@ func Save(path string, setup Setup) error {
 	encoder := json.NewEncoder(&data)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false) // Filters are full of < and &.
-	err := encoder.Encode(savedSetup{savedVersion, setup})
+	err := encoder.Encode(savedSetup{Version: savedVersion, Setup: setup})
 	if err == nil {
 		err = maybe.WriteFile(path, data.Bytes(), 0o600)
 	}

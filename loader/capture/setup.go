@@ -34,18 +34,23 @@ type Setup struct {
 	Source    Source     `json:"source,omitempty"`
 	Instances []Instance `json:"instances"`
 
-	// PIDs and Command limit the recording to some tasks. The recording ends when the command does.
-	PIDs    []int    `json:"pids,omitempty"`
-	Command []string `json:"command,omitempty"`
-	// AllTasks records every task though there is a command.
-	AllTasks bool  `json:"all_tasks,omitempty"`
-	CPUs     []int `json:"cpus,omitempty"`
+	// PIDs limits the recording to some tasks.
+	PIDs []int `json:"pids,omitempty"`
+	// Command is run once tracing is on, and the recording ends when it does. OnlyCommand
+	// limits the recording to it and its children, beside any PIDs.
+	Command     []string `json:"command,omitempty"`
+	OnlyCommand bool     `json:"only_command,omitempty"`
+	CPUs        []int    `json:"cpus,omitempty"`
+	// AvoidCPUs are those that the recorder itself must not run on.
+	AvoidCPUs []int `json:"avoid_cpus,omitempty"`
 	// Clock is a name from tracefs's trace_clock.
 	Clock string `json:"clock,omitempty"`
 	// BufferBytes is the size of each CPU's buffer.
 	BufferBytes int64 `json:"buffer_bytes,omitempty"`
-	// SampleHz asks the perf source for cpu-clock samples.
+	// SampleHz asks for cpu-clock samples.
 	SampleHz int `json:"sample_hz,omitempty"`
+	// Stacks asks for samples with their stacks, and for the stack at each switch.
+	Stacks bool `json:"stacks,omitempty"`
 	// Text reads trace_pipe even where raw pages can be had.
 	Text bool `json:"text,omitempty"`
 
@@ -54,8 +59,31 @@ type Setup struct {
 	MaxBytes int64         `json:"max_bytes,omitempty"`
 	// SnapshotLatency takes a snapshot when a task waits longer than this after a wake-up.
 	SnapshotLatency time.Duration `json:"snapshot_latency_ns,omitempty"`
+	// SnapshotSlice takes one when a marked slice runs longer than this. SliceName is a glob that limits which.
+	SnapshotSlice time.Duration `json:"snapshot_slice_ns,omitempty"`
+	SliceName     string        `json:"slice_name,omitempty"`
+	// SnapshotEvents each take one when they pass their filter.
+	SnapshotEvents []Event `json:"snapshot_events,omitempty"`
 	// Snapshots ends a flight recording after this many.
 	Snapshots int `json:"snapshots,omitempty"`
+}
+
+// The buffers that the ftrace source adds to a setup's instances: for samples, and for
+// the markers that [Setup.SnapshotSlice] watches.
+const (
+	SamplesBuffer = "samples"
+	MarkersBuffer = "markers"
+)
+
+// defaultSampleHz is prime, so that it keeps in step with no periodic work.
+const defaultSampleHz = 997
+
+// SampleRate returns how many samples a second each CPU takes.
+func (s Setup) SampleRate() int {
+	if s.SampleHz == 0 && s.Stacks {
+		return defaultSampleHz
+	}
+	return s.SampleHz
 }
 
 // Instance is one buffer of a [Setup], and becomes one stream.
@@ -96,7 +124,8 @@ type Target struct {
 	// Host is ssh's destination, and RemoteSudo runs the recorder there through sudo.
 	Host       string `json:"host,omitempty"`
 	RemoteSudo bool   `json:"remote_sudo,omitempty"`
-	// Program is the tracefin to run: by default this one, or over ssh the one in PATH.
+	// Program is the tracefin to run: by default this one, or over ssh the one in PATH
+	// if it matches, and otherwise a recorder that is sent there.
 	Program string `json:"program,omitempty"`
 
 	// Terminal lets the launcher ask for a password on the terminal.

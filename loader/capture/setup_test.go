@@ -14,21 +14,23 @@ import (
 
 func TestValidateSaysWhatIsWrong(t *testing.T) {
 	for want, spoil := range map[string]func(*Setup){
-		"nothing to record":            func(s *Setup) { s.Instances = nil },
-		`instance "b": there is not`:   func(s *Setup) { s.Instances = append(s.Instances, Instance{Name: "b"}) },
-		"two instances":                func(s *Setup) { s.Instances = append(s.Instances, s.Instances[0]) },
-		"choose another":               func(s *Setup) { s.Instances[0].Name = "top" },
-		"no slash":                     func(s *Setup) { s.Instances[0].Name = "../x" },
-		"not ftrace or perf":           func(s *Setup) { s.Source = "bpf" },
-		"not continuous":               func(s *Setup) { s.Mode = "fast" },
-		"negative":                     func(s *Setup) { s.Duration = -1 },
-		"numbered from 0":              func(s *Setup) { s.CPUs = []int{MaxCPUs} },
-		"samples need the perf source": func(s *Setup) { s.SampleHz = 99 },
-		"tracer needs the ftrace":      func(s *Setup) { s.Source, s.Instances[0].Tracer = Perf, "function" },
-		"functions need a tracer":      func(s *Setup) { s.Instances[0].Functions = []string{"vfs_*"} },
-		"need the flight mode":         func(s *Setup) { s.Snapshots = 1 },
-		"not one line":                 func(s *Setup) { s.Instances[0].Events[0].Filter = "a\nb" },
-		"not UTF-8":                    func(s *Setup) { s.Command = []string{"cat", "\xff"} },
+		"nothing to record":          func(s *Setup) { s.Instances = nil },
+		`instance "b": there is not`: func(s *Setup) { s.Instances = append(s.Instances, Instance{Name: "b"}) },
+		"two instances":              func(s *Setup) { s.Instances = append(s.Instances, s.Instances[0]) },
+		"choose another":             func(s *Setup) { s.Instances[0].Name = "top" },
+		"no slash":                   func(s *Setup) { s.Instances[0].Name = "../x" },
+		"not ftrace or perf":         func(s *Setup) { s.Source = "bpf" },
+		"not continuous":             func(s *Setup) { s.Mode = "fast" },
+		"negative":                   func(s *Setup) { s.Duration = -1 },
+		"numbered from 0":            func(s *Setup) { s.CPUs = []int{MaxCPUs} },
+		"adds a stream of that name": func(s *Setup) { s.Stacks, s.Instances[0].Name = true, "samples" },
+		"no command to limit":        func(s *Setup) { s.OnlyCommand = true },
+		"needs the time":             func(s *Setup) { s.SliceName = "a" },
+		"tracer needs the ftrace":    func(s *Setup) { s.Source, s.Instances[0].Tracer = Perf, "function" },
+		"functions need a tracer":    func(s *Setup) { s.Instances[0].Functions = []string{"vfs_*"} },
+		"need the flight mode":       func(s *Setup) { s.Snapshots = 1 },
+		"not one line":               func(s *Setup) { s.Instances[0].Events[0].Filter = "a\nb" },
+		"not UTF-8":                  func(s *Setup) { s.Command = []string{"cat", "\xff"} },
 	} {
 		setup := Setup{Instances: []Instance{Presets()[0].Instance}}
 		spoil(&setup)
@@ -56,7 +58,7 @@ var savedWanted = Setup{
 		{Events: []Event{{Name: "sched:sched_switch", Filter: "next_prio < 100"}, {Name: "irq", Optional: true}}},
 		{Name: "calls", Tracer: "function_graph", Functions: []string{"vfs_*"}},
 	},
-	PIDs: []int{1}, Command: []string{"sleep", "1"}, AllTasks: true, CPUs: []int{0, 2}, Clock: "mono", BufferBytes: 8 << 20, SampleHz: 99,
+	PIDs: []int{1}, Command: []string{"sleep", "1"}, CPUs: []int{0, 2}, Clock: "mono", BufferBytes: 8 << 20, SampleHz: 99,
 	Text: true, Mode: Flight, Duration: time.Minute, MaxBytes: 1 << 30, SnapshotLatency: time.Millisecond, Snapshots: 2,
 }
 
@@ -74,10 +76,27 @@ func TestVersion1LoadsHoweverAnEditorSavedIt(t *testing.T) {
 	}
 }
 
+func TestACommandInVersion1StillLimitsTheRecording(t *testing.T) {
+	for version, want := range map[string]bool{"1": true, "2": false} {
+		got, err := readSetup(strings.NewReader(`{"version":` + version + `,"command":["ls"]}`))
+		require.NoError(t, err)
+		assert.Equal(t, want, got.OnlyCommand)
+	}
+}
+
+func TestVersion2Loads(t *testing.T) {
+	want := savedWanted
+	want.OnlyCommand, want.AvoidCPUs, want.Stacks, want.SnapshotSlice, want.SliceName = true, []int{2}, true, 20*time.Millisecond, "frame*"
+	want.SnapshotEvents = []Event{{Name: "block_rq_complete", Filter: "error != 0"}}
+	got, err := Load("testdata/setup-v2.json")
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+}
+
 func TestLoadNamesTheFileAndTheCause(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "bad.json")
 	for text, want := range map[string]string{
-		"": "not a saved setup", "{}": "no version", `{"version":2,"new":1}`: "has version 2", `{"version":1,"clok":"x"}`: `"clok"`,
+		"": "not a saved setup", "{}": "no version", `{"version":3,"new":1}`: "has version 3", `{"version":1,"clok":"x"}`: `"clok"`,
 	} {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 		_, err := Load(path)

@@ -91,6 +91,9 @@ const (
 	CPUStats Table = "stats"
 	// TGIDs has lines of a thread's pid and its process's. It adds to those that came before it.
 	TGIDs Table = "saved_tgids"
+	// Mappings has a line for each piece of code that a sampled process mapped: its tgid, the time,
+	// then in hexadecimal the start, end and file offset, and quoted the build id and the path. It adds too.
+	Mappings Table = "mappings"
 	// CutShort has lines of a buffer's position and a CPU whose last events were not sent. It follows all pages.
 	CutShort Table = "cut_short"
 )

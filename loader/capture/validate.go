@@ -1,12 +1,15 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tracefin/tracefin/internal/filtersyntax"
 )
 
 // The most that a recording can have.
@@ -28,22 +31,26 @@ func (s Setup) Validate() error {
 		return fmt.Errorf("the mode %q is not continuous, one-shot or flight", s.Mode)
 	case len(s.Instances) == 0:
 		return errNothing
-	case len(s.Instances) > MaxBuffers:
+	case len(s.Instances)+s.addedBuffers() > MaxBuffers:
 		return fmt.Errorf("there are more than %d instances", MaxBuffers)
-	case s.BufferBytes < 0 || s.MaxBytes < 0 || s.Duration < 0 || s.SnapshotLatency < 0 || s.Snapshots < 0 || s.SampleHz < 0:
+	case s.BufferBytes < 0 || s.MaxBytes < 0 || s.Duration < 0 || s.SnapshotLatency < 0 || s.SnapshotSlice < 0 || s.Snapshots < 0 || s.SampleHz < 0:
 		return errors.New("a size, a time or a count is negative")
 	case slices.ContainsFunc(s.PIDs, func(pid int) bool { return pid < 0 }):
 		return errors.New("a pid is negative")
-	case slices.ContainsFunc(s.CPUs, func(cpu int) bool { return cpu < 0 || cpu >= MaxCPUs }):
+	case slices.ContainsFunc(slices.Concat(s.CPUs, s.AvoidCPUs), func(cpu int) bool { return cpu < 0 || cpu >= MaxCPUs }):
 		return fmt.Errorf("CPUs are numbered from 0 to %d", MaxCPUs-1)
-	case s.SampleHz > 0 && !isPerf:
-		return errors.New("samples need the perf source")
+	case s.SnapshotSlice > 0 && (isPerf || s.Text):
+		return errors.New("a snapshot on a slice needs the ftrace source, and raw pages")
+	case s.SliceName != "" && s.SnapshotSlice == 0:
+		return errors.New("a slice's name needs the time that it may take")
+	case len(s.SliceName) > filtersyntax.MaxPattern:
+		return filtersyntax.ErrLongPattern
 	case s.Text && isPerf:
 		return errors.New("text needs the ftrace source")
-	case (s.Snapshots > 0 || s.SnapshotLatency > 0) && !isFlight:
+	case (s.Snapshots > 0 || s.SnapshotLatency > 0 || s.SnapshotSlice > 0 || len(s.SnapshotEvents) > 0) && !isFlight:
 		return errors.New("snapshots need the flight mode")
-	case s.AllTasks && len(s.PIDs) > 0:
-		return errors.New("choose either some pids or all tasks")
+	case s.OnlyCommand && len(s.Command) == 0:
+		return errors.New("there is no command to limit the recording to")
 	case len(s.Command) > 0 && s.Command[0] == "":
 		return errors.New("the command has no name")
 	}
@@ -62,7 +69,18 @@ func (s Setup) Validate() error {
 			return err
 		}
 	}
-	return oneLine("clock", s.Clock)
+	return cmp.Or(validateEvents(s.SnapshotEvents), oneLine("clock", s.Clock), oneLine("slice", s.SliceName))
+}
+
+// addedBuffers counts those that the recorder adds to the instances.
+func (s Setup) addedBuffers() (n int) {
+	if s.SampleRate() > 0 && s.Source != Perf {
+		n++
+	}
+	if s.SnapshotSlice > 0 {
+		n++
+	}
+	return n
 }
 
 var errNothing = errors.New("there is nothing to record: choose an event, a preset or a tracer")
@@ -71,9 +89,11 @@ func (in Instance) validate(s Setup) error {
 	switch {
 	case in.Name == "top":
 		return errors.New("that is what the instance with no name is called: choose another")
+	case in.Name == SamplesBuffer && s.SampleRate() > 0 && s.Source != Perf, in.Name == MarkersBuffer && s.SnapshotSlice > 0:
+		return errors.New("the recorder adds a stream of that name: choose another")
 	case len(in.Name) > maxName || strings.Contains(in.Name, "/"):
 		return fmt.Errorf("a name has at most %d bytes, and no slash", maxName)
-	case len(in.Events) == 0 && in.Tracer == "" && s.SampleHz == 0:
+	case len(in.Events) == 0 && in.Tracer == "" && s.SampleRate() == 0:
 		return errNothing
 	case in.Tracer != "" && s.Source == Perf:
 		return errors.New("a tracer needs the ftrace source")
@@ -82,7 +102,11 @@ func (in Instance) validate(s Setup) error {
 	case slices.Contains(in.Functions, ""):
 		return errors.New("a function has no name")
 	}
-	for _, event := range in.Events {
+	return cmp.Or(validateEvents(in.Events), oneLine("function", in.Functions...), oneLine("name", in.Name, in.Tracer))
+}
+
+func validateEvents(events []Event) error {
+	for _, event := range events {
 		if event.Name == "" {
 			return errors.New("an event has no name")
 		}
@@ -90,10 +114,7 @@ func (in Instance) validate(s Setup) error {
 			return err
 		}
 	}
-	if err := oneLine("function", in.Functions...); err != nil {
-		return err
-	}
-	return oneLine("name", in.Name, in.Tracer)
+	return nil
 }
 
 // oneLine refuses what tracefs would read as more than one command.

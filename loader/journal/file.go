@@ -17,14 +17,15 @@ const Magic = wire.Magic
 
 // File is a journal that has been read, up to its last whole frame.
 type File struct {
-	dat    *tracedat.File
-	notes  []string
-	damage []error
+	dat     *tracedat.File
+	version int
+	notes   []string
+	damage  []error
 }
 
 // Open finds a journal's frames. The File goes on using r.
 func Open(ctx context.Context, r io.ReaderAt, size int64) (*File, error) {
-	decoder := wire.NewDecoder(cancellable{ctx, io.NewSectionReader(r, 0, size)})
+	decoder := wire.NewJournalDecoder(cancellable{ctx, io.NewSectionReader(r, 0, size)})
 	x := newIndex(r, decoder.Offset)
 	err := decoder.Replay(x)
 	switch {
@@ -36,7 +37,7 @@ func Open(ctx context.Context, r io.ReaderAt, size int64) (*File, error) {
 		return nil, errors.New("the capture's journal holds no recording")
 	}
 	x.end(err == nil)
-	f := &File{dat: tracedat.LiveFile(x.Machine(), x.Buffers()), notes: x.Notes()}
+	f := &File{dat: tracedat.LiveFile(x.Machine(), x.Buffers()), version: decoder.Version(), notes: x.Notes()}
 	switch {
 	case errors.As(err, new(wire.Failure)):
 		f.notes = append(f.notes, "the recording failed: "+err.Error())
@@ -67,7 +68,7 @@ func (f *File) Dat() *tracedat.File { return f.dat }
 func (f *File) Streams(ctx context.Context) ([]*stream.Stream, error) {
 	streams, err := f.dat.Streams(ctx)
 	for _, s := range streams {
-		tracedat.SetFormat(s, fmt.Sprintf("capture journal version %d", wire.Version))
+		tracedat.SetFormat(s, fmt.Sprintf("capture journal version %d", f.version))
 	}
 	return streams, err
 }

@@ -21,8 +21,13 @@ import (
 	"github.com/tracefin/tracefin/loader/tracedat/writer"
 )
 
-// maxNotes bounds what a recorder can have kept in memory.
-const maxNotes = 100
+// The limits on what a recorder can have kept in memory. The last two also keep the
+// option that holds them within what a trace.dat may have.
+const (
+	maxNoteBytes    = 1 << 20
+	maxThreads      = 400_000
+	maxMappingBytes = 4 << 20
+)
 
 var errNoBuffer = errors.New("the recorder sent data for a buffer that it did not announce")
 
@@ -33,13 +38,17 @@ type index struct {
 	// frameEnd returns where the frame of the present call ends.
 	frameEnd func() int64
 
-	mu        sync.Mutex
-	machine   capture.Machine
-	buffers   []*buffer
-	tables    map[capture.Table]*io.SectionReader
-	cmdlines  tracedat.Cmdlines
-	processes map[model.PID]model.PID
-	notes     []string
+	mu           sync.Mutex
+	machine      capture.Machine
+	buffers      []*buffer
+	tables       map[capture.Table]*io.SectionReader
+	cmdlines     tracedat.Cmdlines
+	processes    map[model.PID]model.PID
+	mappings     []tracedat.Mapping
+	mappingBytes int
+	notes        []string
+	isNoted      map[string]bool
+	noteBytes    int
 	// isFinished is set once the recorder has sent all that it had.
 	isFinished bool
 }
@@ -52,7 +61,7 @@ type buffer struct {
 }
 
 func newIndex(data io.ReaderAt, frameEnd func() int64) *index {
-	return &index{data: data, frameEnd: frameEnd, tables: map[capture.Table]*io.SectionReader{}, cmdlines: tracedat.Cmdlines{}, processes: map[model.PID]model.PID{}}
+	return &index{data: data, frameEnd: frameEnd, tables: map[capture.Table]*io.SectionReader{}, cmdlines: tracedat.Cmdlines{}, processes: map[model.PID]model.PID{}, isNoted: map[string]bool{}}
 }
 
 func (x *index) Begin(machine capture.Machine, buffers []capture.Buffer) error {
@@ -104,7 +113,15 @@ func (x *index) Table(table capture.Table, contents []byte) error {
 	case capture.Cmdlines:
 		x.cmdlines.Add(contents)
 	case capture.TGIDs:
-		maps.Copy(x.processes, ParseTGIDs(contents))
+		for pid, tgid := range ParseTGIDs(contents) {
+			if _, known := x.processes[pid]; known || len(x.processes) < maxThreads {
+				x.processes[pid] = tgid
+			}
+		}
+	case capture.Mappings:
+		if x.mappingBytes += len(contents); x.mappingBytes <= maxMappingBytes {
+			x.mappings = append(x.mappings, parseMappings(contents)...)
+		}
 	case capture.CutShort:
 		for position, cpu := range pairs(contents) {
 			if position < len(x.buffers) {
@@ -130,8 +147,8 @@ func (x *index) Note(note string) error {
 func (x *index) Remark(note string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if len(x.notes) < maxNotes && !slices.Contains(x.notes, note) {
-		x.notes = append(x.notes, note)
+	if x.noteBytes < maxNoteBytes && !x.isNoted[note] {
+		x.notes, x.isNoted[note], x.noteBytes = append(x.notes, note), true, x.noteBytes+len(note)
 	}
 }
 
@@ -173,7 +190,8 @@ func (x *index) Machine() tracedat.Metadata {
 	m := x.machine
 	described := tracedat.Metadata{
 		BigEndian: m.BigEndian, LongSize: m.LongSize, PageSize: m.PageSize, CPUs: m.CPUs, Uname: m.Uname, Recorder: "tracefin",
-		HeaderPage: []byte(m.HeaderPage), HeaderEvent: []byte(m.HeaderEvent), Cmdlines: x.cmdlines.Text(), Processes: maps.Clone(x.processes),
+		HeaderPage: []byte(m.HeaderPage), HeaderEvent: []byte(m.HeaderEvent), Cmdlines: x.cmdlines.Text(),
+		Processes: maps.Clone(x.processes), Mappings: slices.Clip(x.mappings),
 		Kallsyms: func() ([]byte, error) { return x.table(capture.Kallsyms) },
 		Printk:   func() ([]byte, error) { return x.table(capture.Printk) },
 	}

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"fmt"
 	"iter"
 	"strconv"
 	"strings"
@@ -34,6 +35,18 @@ func ParseTGIDs(table []byte) map[model.PID]model.PID {
 		processes[model.PID(pid)] = model.PID(tgid)
 	}
 	return processes
+}
+
+func parseMappings(table []byte) (all []tracedat.Mapping) {
+	for line := range strings.Lines(string(table)) {
+		var m tracedat.Mapping
+		var path string
+		if _, err := fmt.Sscanf(line, "%d %d %x %x %x %q %q", &m.TGID, &m.Since, &m.Start, &m.End, &m.Offset, &m.BuildID, &path); err == nil {
+			m.Path = []byte(path)
+			all = append(all, m)
+		}
+	}
+	return all
 }
 
 // pairs yields the lines that hold two numbers.

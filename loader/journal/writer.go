@@ -21,6 +21,8 @@ type Writer struct {
 
 	// writing orders the frames: a recorder that was given up on may still call.
 	writing sync.Mutex
+	// statusEnd is where the latest status ends.
+	statusEnd int64
 	// err is the first failure, or that the journal has ended.
 	err error
 }
@@ -106,8 +108,10 @@ func (w *Writer) Note(note string) error {
 func (w *Writer) Status(status capture.Status) error {
 	w.writing.Lock()
 	defer w.writing.Unlock()
-	if w.err == nil {
+	// A flight recorder sends nothing else for days.
+	if w.err == nil && w.encoder.Offset() != w.statusEnd {
 		w.err = w.encoder.Status(status)
+		w.statusEnd = w.encoder.Offset()
 	}
 	if w.err == nil {
 		w.show()

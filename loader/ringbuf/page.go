@@ -177,3 +177,13 @@ func (l Layout) number(b []byte, size int) uint64 {
 		return binary.LittleEndian.Uint64(b)
 	}
 }
+
+// MarkLost notes on a page that events were dropped before it, and that their number is not known.
+func (l Layout) MarkLost(page []byte) {
+	// The flags are the top bits of the commit word's lower 32.
+	at := commitOffset + wordSize - 1
+	if l.BigEndian {
+		at = commitOffset + l.LongSize - wordSize
+	}
+	page[at] = page[at]&^(commitLostStored>>24) | commitLost>>24
+}

@@ -89,6 +89,8 @@ type (
 	Metadata = container.Metadata
 	// FormatText is one event's format file.
 	FormatText = container.FormatText
+	// Mapping is a part of a file in a process's memory.
+	Mapping = container.Mapping
 	// Leftover is a file of one CPU's pages, from a trace-cmd record that was interrupted.
 	Leftover = container.Leftover
 )

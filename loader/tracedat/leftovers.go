@@ -15,7 +15,7 @@ import (
 func (f *File) WithLeftovers(all []container.Leftover) (*File, error) {
 	made := &File{File: &container.File{Metadata: f.Metadata, Data: f.Data, Order: f.Order}}
 	if slices.ContainsFunc(f.Buffers, func(b container.Buffer) bool { return !b.IsLost && len(b.CPUs) > 0 }) {
-		made.Cmdlines, made.Processes = nil, nil
+		made.Cmdlines, made.Processes, made.Mappings = nil, nil, nil
 	}
 	all = slices.SortedFunc(slices.Values(all), func(a, b container.Leftover) int {
 		return cmp.Or(cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.CPU, b.CPU))

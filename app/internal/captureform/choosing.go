@@ -53,7 +53,8 @@ func hasPreset(in *capture.Instance, preset capture.Instance) bool {
 		!slices.ContainsFunc(preset.Events, func(e capture.Event) bool { return !lists(in, e.Name) })
 }
 
-// switchPreset leaves the events that another ticked preset needs.
+// switchPreset leaves the events that another ticked preset needs, unless that one
+// includes this. The default takes with it those that it includes.
 func switchPreset(in *capture.Instance, preset capture.Instance, on bool) {
 	if on {
 		for _, event := range preset.Events {
@@ -67,8 +68,10 @@ func switchPreset(in *capture.Instance, preset capture.Instance, on bool) {
 		return
 	}
 	var needed capture.Instance
-	for _, other := range capture.Presets() {
-		if hasPreset(in, other.Instance) && !slices.Equal(other.Instance.Events, preset.Events) {
+	presets := capture.Presets()
+	isDefault := slices.Equal(preset.Events, presets[0].Instance.Events)
+	for _, other := range presets {
+		if hasPreset(in, other.Instance) && !hasPreset(&other.Instance, preset) && (!isDefault || !hasPreset(&preset, other.Instance)) {
 			needed.Events = append(needed.Events, other.Instance.Events...)
 		}
 	}

@@ -50,8 +50,12 @@ func TestEverySettingSurvivesTheFormAndTheShelf(t *testing.T) {
 				{Events: []capture.Event{{Name: "sched_switch", Filter: "next_prio < 100"}}},
 				{Name: "calls", Tracer: "function_graph", Functions: []string{"vfs_*", "tcp_*"}},
 			},
-			Command: []string{"sh", "-c", `echo "it's" #1 \`, ""}, AllTasks: true, CPUs: []int{0, 2}, Clock: "mono", BufferBytes: 1536 << 10, Text: true,
+			Command: []string{"sh", "-c", `echo "it's" #1 \`, ""}, OnlyCommand: true, AvoidCPUs: []int{3}, Stacks: true, CPUs: []int{0, 2}, Clock: "mono", BufferBytes: 1536 << 10, Text: true,
 			Mode: capture.Flight, Duration: 90 * time.Second, MaxBytes: 1001, SnapshotLatency: 1500 * time.Microsecond, Snapshots: 2,
+		},
+		{
+			Instances: []capture.Instance{capture.Presets()[0].Instance}, Mode: capture.Flight, SnapshotSlice: time.Second, SliceName: "frame *",
+			SnapshotEvents: []capture.Event{{Name: "sched_wakeup", Filter: `comm == "a b"`}, {Name: "oom"}},
 		},
 		{Source: capture.Perf, SampleHz: 997, PIDs: []int{7, 8}, Mode: capture.OneShot, Instances: []capture.Instance{{}}},
 	} {
@@ -73,7 +77,9 @@ func TestEverySettingSurvivesTheFormAndTheShelf(t *testing.T) {
 
 func TestEventsAreChosenFromPresetsAndTheTree(t *testing.T) {
 	onPage(t, capture.Setup{}, capture.Target{}, func(t *testing.T, p *page) {
-		p.Tap("Scheduling", "Function graph", "Scheduling")
+		p.Tap("Locks", "Locks")
+		assert.Equal(t, "tracefin record --preset default -o trace.dat", p.line())
+		p.Tap("Causes of delays", "Scheduling", "Function graph", "Scheduling")
 		assert.Equal(t, "tracefin record --preset function-graph -o trace.dat", p.line())
 		p.Tap("Function graph")
 

@@ -21,14 +21,13 @@ type reading struct {
 
 // options is the column of all that a setup holds but its instances.
 type options struct {
-	content fyne.CanvasObject
-	rows    *fyne.Container
-	mode    choice[capture.Mode]
-	source  choice[reading]
-	clock   *widget.SelectEntry
-	// allTasks is about the command.
-	allTasks *widget.Check
-	fields   []field
+	content             fyne.CanvasObject
+	rows                *fyne.Container
+	mode                choice[capture.Mode]
+	source              choice[reading]
+	clock               *widget.SelectEntry
+	onlyCommand, stacks *widget.Check
+	fields              []field
 	// conditions holds the rows that not every setup has.
 	conditions []condition
 }
@@ -64,9 +63,10 @@ func (f field) where(applies func(*capture.Setup) bool) field {
 	return f
 }
 
-func isFlight(s *capture.Setup) bool   { return s.Mode == capture.Flight }
-func isPerf(s *capture.Setup) bool     { return s.Source == capture.Perf }
-func hasCommand(s *capture.Setup) bool { return len(s.Command) > 0 }
+func isFlight(s *capture.Setup) bool    { return s.Mode == capture.Flight }
+func isPerf(s *capture.Setup) bool      { return s.Source == capture.Perf }
+func timesSlices(s *capture.Setup) bool { return isFlight(s) && s.SnapshotSlice > 0 }
+func hasCommand(s *capture.Setup) bool  { return len(s.Command) > 0 }
 
 func newOptions(changed func()) *options {
 	o := &options{rows: container.New(layout.NewFormLayout())}
@@ -79,7 +79,8 @@ func newOptions(changed func()) *options {
 	o.source = newChoice(edited, option[reading]{"ftrace", reading{}},
 		option[reading]{"ftrace, as text", reading{isText: true}}, option[reading]{"perf", reading{source: capture.Perf}})
 	o.clock = newOpenChoice("The kernel's default", []string{"local", "global", "mono", "mono_raw", "boot", "perf"}, edited)
-	o.allTasks = widget.NewCheck("Record other tasks too", func(bool) { edited() })
+	o.onlyCommand = widget.NewCheck("Record no other tasks", func(bool) { edited() })
+	o.stacks = widget.NewCheck("Record stacks and samples", func(bool) { edited() })
 	type setup = capture.Setup
 	add := func(fields ...field) {
 		for _, f := range fields {
@@ -90,17 +91,22 @@ func newOptions(changed func()) *options {
 	}
 	o.addRow("Mode", o.mode.Select, nil)
 	add(fieldOf("Snapshot if late by", "Wake-up latency, such as 2ms", func(s *setup) *time.Duration { return &s.SnapshotLatency }, parseTime, formatTime).where(isFlight),
+		fieldOf("Snapshot if a slice takes", "A time such as 20ms", func(s *setup) *time.Duration { return &s.SnapshotSlice }, parseTime, formatTime).where(isFlight),
+		fieldOf("The slice's name", "Any, or a glob such as frame*", func(s *setup) *string { return &s.SliceName }, parseText, formatText).where(timesSlices),
+		fieldOf("Snapshot on events", "Such as 'sched_wakeup if prio < 50'", func(s *setup) *[]capture.Event { return &s.SnapshotEvents }, parseTriggers, formatTriggers).where(isFlight),
 		fieldOf("Stop at snapshot", "Never, or a count", func(s *setup) *int { return &s.Snapshots }, parseCount, formatCount).where(isFlight),
 		fieldOf("Stop after", "Never, or a time such as 10s", func(s *setup) *time.Duration { return &s.Duration }, parseTime, formatTime),
 		fieldOf("Stop at size", "Never, or a size such as 500M", func(s *setup) *int64 { return &s.MaxBytes }, quantity.BufferSize, capture.FormatSize),
-		fieldOf("Command", "None, or one to run and follow", func(s *setup) *[]string { return &s.Command }, parseWords, formatWords))
-	o.addRow("", o.allTasks, hasCommand)
+		fieldOf("Command", "None, or one to run", func(s *setup) *[]string { return &s.Command }, parseWords, formatWords))
+	o.addRow("", o.onlyCommand, hasCommand)
 	add(fieldOf("PIDs", "All, or a list such as 812,900", func(s *setup) *[]int { return &s.PIDs }, parseList, formatList),
 		fieldOf("CPUs", "All, or a list such as 0,2-3", func(s *setup) *[]int { return &s.CPUs }, parseList, formatList),
+		fieldOf("Keep the recorder off", "No CPU, or a list such as 2-3", func(s *setup) *[]int { return &s.AvoidCPUs }, parseList, formatList),
 		fieldOf("Buffer of each CPU", "The default, or such as 8M", func(s *setup) *int64 { return &s.BufferBytes }, quantity.BufferSize, capture.FormatSize))
 	o.addRow("Clock", o.clock, nil)
 	o.addRow("Source", o.source.Select, nil)
-	add(fieldOf("Samples a second", "None, or such as 1000", func(s *setup) *int { return &s.SampleHz }, parseCount, formatCount).where(isPerf))
+	o.addRow("", o.stacks, nil)
+	add(fieldOf("Samples a second", "997 with stacks, or else none", func(s *setup) *int { return &s.SampleHz }, parseCount, formatCount))
 	o.content = container.NewVScroll(o.rows)
 	return o
 }
@@ -134,7 +140,8 @@ func (o *options) show(setup capture.Setup) {
 	o.mode.set(setup.Mode)
 	o.source.set(source)
 	o.clock.SetText(setup.Clock)
-	o.allTasks.SetChecked(setup.AllTasks)
+	o.onlyCommand.SetChecked(setup.OnlyCommand)
+	o.stacks.SetChecked(setup.Stacks)
 	for _, f := range o.fields {
 		f.entry.SetText(f.format(&setup))
 	}
@@ -152,6 +159,6 @@ func (o *options) read() (setup capture.Setup, first error) {
 			first = fmt.Errorf("%s: %w", f.label, err)
 		}
 	}
-	setup.AllTasks = hasCommand(&setup) && o.allTasks.Checked
+	setup.OnlyCommand, setup.Stacks = hasCommand(&setup) && o.onlyCommand.Checked, o.stacks.Checked
 	return setup, first
 }

@@ -65,3 +65,24 @@ func join[Item any](items []Item, format func(Item) string, between string) stri
 	}
 	return strings.Join(texts, between)
 }
+
+func parseText(text string) (string, error) { return text, nil }
+
+func formatText(text string) string { return text }
+
+// parseTriggers reads each word as the command line's --snapshot-on does.
+func parseTriggers(text string) (events []capture.Event, err error) {
+	words, err := parseWords(text)
+	for _, word := range words {
+		events = append(events, capture.ParseTrigger(word))
+	}
+	return events, err
+}
+
+func formatTriggers(events []capture.Event) string {
+	var words []string
+	for _, event := range events {
+		words = append(words, event.Trigger())
+	}
+	return formatWords(words)
+}

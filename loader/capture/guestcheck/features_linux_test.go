@@ -84,7 +84,7 @@ func TestALongWaitTakesASnapshot(t *testing.T) {
 
 func TestACommandRunsAsItsUserAndAlone(t *testing.T) {
 	forBothSources(t, func(t *testing.T, source []string) {
-		r := newRun(t, "tracefin", slices.Concat(piped, source, []string{"-e", "sched_process_exec", "--", "sh", "-c",
+		r := newRun(t, "tracefin", slices.Concat(piped, source, []string{"-e", "sched_process_exec", "-F", "--", "sh", "-c",
 			`echo "uid $(/bin/busybox id -u) $0"; /bin/sleep 1`, "$(kept)"})...)
 		r.Env = append(os.Environ(), "SUDO_UID=1234", "SUDO_GID=1234")
 		require.NoError(t, r.Start())
@@ -107,7 +107,7 @@ func TestFunctionGraph(t *testing.T) {
 	defer func() { assert.NoError(t, syscall.Mount("/tmp/symbols", "/proc/kallsyms", "", syscall.MS_BIND, "")) }()
 	write(t, "events/enable", "0")
 	before := state(t)
-	r, status := record(t, "-p", "function_graph", "-l", "vfs_read", "-l", "ksys_read", "--", "dd", "if=/dev/zero", "of=/dev/null", "count=25")
+	r, status := record(t, "-p", "function_graph", "-l", "vfs_read", "-l", "ksys_read", "-F", "--", "dd", "if=/dev/zero", "of=/dev/null", "count=25")
 	require.Zero(t, status, r.output())
 	assert.Equal(t, before, state(t))
 	assert.GreaterOrEqual(t, strings.Count(r.report(), "vfs_read"), 25)
@@ -121,7 +121,7 @@ func TestLatencyTracer(t *testing.T) {
 	}
 	write(t, "events/enable", "0")
 	before := state(t)
-	r, status := record(t, "-p", "wakeup", "-l", "schedule", "--all-tasks", "--", "sleep", "0.3")
+	r, status := record(t, "-p", "wakeup", "-l", "schedule", "--", "sleep", "0.3")
 	require.Zero(t, status, r.output())
 	assert.Equal(t, before, state(t))
 	assert.Contains(t, r.report(), "==>")

@@ -90,7 +90,7 @@ func record(t *testing.T, args ...string) (*run, int) {
 
 // start returns once tracefin is tracing all tasks.
 func start(t *testing.T, args ...string) *run {
-	return newRun(t, "tracefin", slices.Concat(args, []string{"--all-tasks", "--"})...).begin()
+	return newRun(t, "tracefin", slices.Concat(args, []string{"--"})...).begin()
 }
 
 func (r *run) begin() *run {

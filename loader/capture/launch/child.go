@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -27,7 +28,9 @@ var errSilent = errors.New("it is silent")
 
 // child is a recorder's process. It may be root's, so it is steered by its pipes alone.
 type child struct {
-	target  capture.Target
+	target capture.Target
+	// isSent is set for a recorder that is first sent over ssh.
+	isSent  bool
 	command *exec.Cmd
 	stdin   io.WriteCloser
 	stdout  *os.File
@@ -38,12 +41,12 @@ type child struct {
 	exited, released chan struct{}
 }
 
-func start(target capture.Target, abandon <-chan struct{}) (*child, error) {
-	command, err := commandFor(target)
+func start(target capture.Target, isSent bool, abandon <-chan struct{}) (*child, error) {
+	command, err := commandFor(target, isSent)
 	if err != nil {
 		return nil, err
 	}
-	c := &child{target: target, command: command, exited: make(chan struct{}), released: make(chan struct{})}
+	c := &child{target: target, isSent: isSent, command: command, exited: make(chan struct{}), released: make(chan struct{})}
 	if err := c.spawn(); err != nil {
 		return nil, fmt.Errorf("cannot start the recorder: %w", err)
 	}
@@ -134,10 +137,13 @@ func (c *child) Read(into []byte) (int, error) {
 
 // explain turns a fault in the frames into what became of the child.
 func (c *child) explain(fault error) error {
+	if failure := wire.Failure(""); errors.As(fault, &failure) && strings.Contains(string(failure), wire.TooOld) {
+		return mismatch{fault}
+	}
 	if fault == nil || errors.As(fault, new(wire.Failure)) || errors.Is(fault, os.ErrClosed) {
 		return fault
 	}
-	e := ending{target: c.target, fault: fault, spoke: c.decoder.Offset() > 0, status: -1}
+	e := ending{target: c.target, isSent: c.isSent, fault: fault, spoke: c.decoder.Offset() > 0, status: -1}
 	if errors.Is(fault, wire.ErrCut) || errors.Is(fault, wire.ErrUnfinished) {
 		select {
 		case <-c.exited:
@@ -146,5 +152,8 @@ func (c *child) explain(fault error) error {
 		}
 	}
 	e.said = string(c.decoder.Banner()) + "\n" + c.stderr.String()
+	if e.isMismatch() {
+		return mismatch{e.explain()}
+	}
 	return e.explain()
 }

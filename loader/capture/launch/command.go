@@ -17,12 +17,15 @@ import (
 func serving(program string) []string { return []string{program, "record", "--serve"} }
 
 // commandFor returns the command that starts a target's recorder.
-func commandFor(target capture.Target) (*exec.Cmd, error) {
+func commandFor(target capture.Target, isSent bool) (*exec.Cmd, error) {
 	if err := target.Validate(); err != nil {
 		return nil, err
 	}
 	if target.Launcher == capture.SSH {
-		return sshCommand(target)
+		if isSent {
+			return sshCommand(target, receivingLine(target))
+		}
+		return sshCommand(target, remoteLine(target))
 	}
 	program, err := localProgram(target.Program)
 	if err != nil {
@@ -72,7 +75,7 @@ func through(launcher capture.Launcher, args, env []string) (*exec.Cmd, error) {
 	return command, command.Err
 }
 
-func sshCommand(target capture.Target) (*exec.Cmd, error) {
+func sshCommand(target capture.Target, line string) (*exec.Cmd, error) {
 	// A terminal would mangle the frames, and a dead link must come to an end.
 	args, env := []string{"-T", "-o", "ServerAliveInterval=15"}, []string(nil)
 	if helper := askpass("SSH_ASKPASS"); !target.Terminal && helper != "" {
@@ -80,7 +83,7 @@ func sshCommand(target capture.Target) (*exec.Cmd, error) {
 	} else if !target.Terminal {
 		args = append(args, "-o", "BatchMode=yes")
 	}
-	command, err := through(capture.SSH, append(args, "--", target.Host, remoteLine(target)), env)
+	command, err := through(capture.SSH, append(args, "--", target.Host, line), env)
 	if err != nil || !target.Terminal || runtime.GOOS == "windows" {
 		return command, err
 	}

@@ -21,6 +21,7 @@ const (
 // ending is how a child came to give no more frames.
 type ending struct {
 	target capture.Target
+	isSent bool
 	// fault is what the decoder made of it. spoke is set if the magic came first.
 	fault error
 	spoke bool
@@ -29,6 +30,21 @@ type ending struct {
 	status int
 	// said is what the child printed, besides frames.
 	said string
+}
+
+// mismatch is the failure of a machine that has no tracefin, or one of another version.
+type mismatch struct{ error }
+
+func (m mismatch) Unwrap() error { return m.error }
+
+func (e ending) hasSaid(words string) bool { return strings.Contains(e.said, words) }
+
+func (e ending) isMissing() bool {
+	return e.status == exitNotFound || e.status == exitCannotRun || e.status != exitSSH && e.hasSaid("not found")
+}
+
+func (e ending) isMismatch() bool {
+	return errors.As(e.fault, new(wire.VersionError)) || !e.spoke && (e.isMissing() || e.hasSaid("unknown flag: --serve"))
 }
 
 // explain returns an error that says what to do, and ends with the child's own words.
@@ -47,9 +63,12 @@ func (e ending) advice() string {
 	recorder, install := "the recorder", "name a tracefin of this version as the program"
 	if isRemote {
 		recorder += " on " + t.Host
-		install = "copy there the static build for its CPU that `make dist` makes, and put it in PATH or name it as the program"
+		install = "name no program, and the matching recorder is sent there"
 	}
-	hasSaid := func(words string) bool { return strings.Contains(e.said, words) }
+	if e.isSent {
+		install = "build the recorders beside this program anew, with `make dist`"
+	}
+	hasSaid := e.hasSaid
 	needsPassword := hasSaid("password is required") || hasSaid("terminal is required") || hasSaid("no tty present")
 	switch ranOut := errors.Is(e.fault, wire.ErrCut) || errors.Is(e.fault, wire.ErrUnfinished); {
 	case errors.As(e.fault, new(wire.VersionError)):
@@ -66,7 +85,11 @@ func (e ending) advice() string {
 		return recorder + " is too old to record: " + install
 	case isRemote && e.status == exitSSH:
 		return fmt.Sprintf("cannot log in to %s: check that `ssh %[1]s` works, with a key or an agent", t.Host)
-	case isRemote && (e.status == exitNotFound || e.status == exitCannotRun || hasSaid("not found")):
+	case e.isSent && needsPassword:
+		return fmt.Sprintf("sudo on %s wants a password: log in as root, or install this version of tracefin there and allow it with NOPASSWD", t.Host)
+	case e.isSent:
+		return fmt.Sprintf("cannot run a recorder from the temporary folder of %s: if that is full or noexec, copy one elsewhere and name it as the program", t.Host)
+	case isRemote && e.isMissing():
 		return fmt.Sprintf("%s has no tracefin that runs: %s", t.Host, install)
 	case isRemote && needsPassword:
 		return fmt.Sprintf("sudo on %s wants a password: log in as root, or allow `tracefin record --serve` with NOPASSWD", t.Host)

@@ -4,6 +4,7 @@ package launch
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"github.com/tracefin/tracefin/loader/capture"
@@ -24,29 +25,47 @@ type launcher struct {
 	abandon <-chan struct{}
 }
 
-func (l launcher) Describe(ctx context.Context) (capture.Catalog, error) {
-	c, err := start(l.target, ctx.Done())
-	if err != nil {
-		return capture.Catalog{}, err
-	}
-	defer c.release()
-	go c.order(ctx, wire.Request{}, nil)
-	catalog, err := c.decoder.Catalog()
+func (l launcher) Describe(ctx context.Context) (catalog capture.Catalog, err error) {
+	err = l.run(ctx, ctx.Done(), func(c *child) (err error) {
+		go c.order(ctx, wire.Request{}, nil)
+		catalog, err = c.decoder.Catalog()
+		return err
+	})
 	if err != nil && ctx.Err() != nil {
 		return catalog, ctx.Err()
 	}
-	return catalog, c.explain(err)
+	return catalog, err
 }
 
 func (l launcher) Record(ctx context.Context, setup capture.Setup, snapshot <-chan struct{}, sink capture.Sink) error {
-	c, err := start(l.target, l.abandon)
-	if err != nil {
-		return err
+	return l.run(ctx, l.abandon, func(c *child) error {
+		go c.order(ctx, l.request(setup), snapshot)
+		return c.decoder.Replay(sink)
+	})
+}
+
+// run talks to the target's own recorder, or else to one that it sends there. A
+// mismatch shows before anything has been recorded.
+func (l launcher) run(ctx context.Context, abandon <-chan struct{}, talk func(*child) error) error {
+	attempt := func(isSent bool) error {
+		c, err := start(l.target, isSent, abandon)
+		if err != nil {
+			return err
+		}
+		defer c.release()
+		defer context.AfterFunc(ctx, c.hurry)()
+		if isSent {
+			if err := c.sendRecorder(); err != nil {
+				return err
+			}
+		}
+		return c.explain(talk(c))
 	}
-	defer c.release()
-	defer context.AfterFunc(ctx, c.hurry)()
-	go c.order(ctx, l.request(setup), snapshot)
-	return c.explain(c.decoder.Replay(sink))
+	err := attempt(false)
+	if errors.As(err, new(mismatch)) && l.target.Launcher == capture.SSH && l.target.Program == "" && ctx.Err() == nil {
+		return attempt(true)
+	}
+	return err
 }
 
 func (l launcher) request(setup capture.Setup) wire.Request {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -173,15 +174,15 @@ func TestARemotePathIsOneWordToTheShell(t *testing.T) {
 }
 
 func TestAFailureSaysWhatToDoAndWhatTheChildSaid(t *testing.T) {
-	const greeting = `printf '\211tracefin capture\n\001\000'; `
-	remote, sudo := capture.Target{Launcher: capture.SSH, Host: "b"}, capture.Target{Launcher: capture.Sudo}
+	const greeting = `printf '\211tracefin capture\n\002\000'; `
+	remote, sudo := capture.Target{Launcher: capture.SSH, Host: "b", Program: "tracefin"}, capture.Target{Launcher: capture.Sudo}
 	for _, c := range []struct {
 		target       capture.Target
 		script, want string
 	}{
-		{remote, "", "b has no tracefin that runs: .*`make dist`.*tracefin: .*not found"},
-		{remote, "echo 'tracefin: unknown flag: --serve' >&2; exit 2", "on b is too old.*`make dist`"},
-		{remote, `printf '\211tracefin capture\n\011\000'`, "version 9 .*`make dist`"},
+		{remote, "", "b has no tracefin that runs: name no program.*tracefin: .*not found"},
+		{remote, "echo 'tracefin: unknown flag: --serve' >&2; exit 2", "on b is too old.*name no program"},
+		{remote, `printf '\211tracefin capture\n\011\000'`, "version 9 .*name no program"},
 		{remote, "echo 'Permission denied (publickey).' >&2; exit 255", "cannot log in to b.*publickey"},
 		{remote, `printf 'No \033[2Jlogins\n'; exit 1`, `did not start \(No [^\x1b]*logins\)`},
 		{remote, "echo 'sudo: a password is required' >&2; exit 1", "NOPASSWD"},
@@ -250,5 +251,74 @@ func TestAClosedPipeStopsTheRecorderAndDoesNotKillIt(t *testing.T) {
 		}
 		assert.Equal(t, closesInput, command.Wait() == nil)
 		assert.True(t, command.ProcessState.Exited())
+	}
+}
+
+// bareBoard gives the fake ssh a machine with a shell's tools, and returns its temporary folder.
+func bareBoard(t *testing.T, scripts map[string]string) string {
+	tools := map[string]string{}
+	for _, name := range []string{"sh", "mkdir", "rm", "head", "wc", "chmod"} {
+		path, err := exec.LookPath(name)
+		require.NoError(t, err)
+		tools[name] = path
+	}
+	fakeLaunchers(t, "")
+	for name, path := range tools {
+		require.NoError(t, os.Symlink(path, filepath.Join(os.Getenv("PATH"), name)))
+	}
+	for name, script := range scripts {
+		require.NoError(t, os.WriteFile(filepath.Join(os.Getenv("PATH"), name), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
+	}
+	folder := filepath.Join(t.TempDir(), "a folder")
+	require.NoError(t, os.Mkdir(folder, 0o777))
+	t.Setenv("TMPDIR", folder)
+	return folder
+}
+
+func TestARecorderIsSentWhereNoneMatchesAndRemovedAfterwards(t *testing.T) {
+	beside := filepath.Join(filepath.Dir(self(t)), "tracefin-recorder-riscv64")
+	require.NoError(t, os.Symlink(self(t), beside))
+	t.Cleanup(func() { assert.NoError(t, os.Remove(beside)) })
+	for name, installed := range map[string]map[string]string{
+		"none": {}, "older": {"tracefin": `printf '\211tracefin capture\n\001\000'`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			installed["uname"] = "echo riscv64"
+			folder := bareBoard(t, installed)
+			s := begin(t, capture.Target{Launcher: capture.SSH, Host: "b", RemoteSudo: name == "older"})
+			s.pid(t)
+			<-s.heard
+			made, err := os.ReadDir(folder)
+			require.NoError(t, err)
+			require.Len(t, made, 1)
+			info, err := made[0].Info()
+			require.NoError(t, err)
+			assert.Equal(t, os.ModeDir|0o700, info.Mode())
+			if name == "none" {
+				s.stop()
+				assert.Equal(t, "last words", <-s.heard)
+				assert.NoError(t, <-s.ended)
+			} else {
+				close(s.abandon)
+				assert.Error(t, <-s.ended)
+			}
+			assert.Eventually(t, func() bool { return isEmpty(folder) }, 10*time.Second, 10*time.Millisecond)
+		})
+	}
+}
+
+func isEmpty(folder string) bool {
+	left, err := os.ReadDir(folder)
+	return err == nil && len(left) == 0
+}
+
+func TestAMissingRecorderIsNamed(t *testing.T) {
+	for machine, want := range map[string]string{"aarch64": "`make dist/tracefin-recorder-arm64`", "vax": "no recorder is made for its CPU, vax"} {
+		t.Run(machine, func(t *testing.T) {
+			folder := bareBoard(t, map[string]string{"uname": "echo " + machine})
+			_, err := launch.Recorder(capture.Target{Launcher: capture.SSH, Host: "b"}, nil).Describe(t.Context())
+			assert.ErrorContains(t, err, want)
+			assert.Eventually(t, func() bool { return isEmpty(folder) }, 10*time.Second, 10*time.Millisecond)
+		})
 	}
 }

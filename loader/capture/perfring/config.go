@@ -21,6 +21,8 @@ type Config struct {
 	BufferBytes int64
 	// SampleHz adds cpu-clock samples to the first buffer.
 	SampleHz int
+	// Stacks, if set, adds those of the samples and of sched_switch.
+	Stacks *Stacks
 	// Overwrite keeps the newest events for [Source.Snapshot], and drops the oldest.
 	Overwrite bool
 	// LongSize is that of the kernel, which may be wider than this program.

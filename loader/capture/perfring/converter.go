@@ -15,7 +15,11 @@ type converter struct {
 	// echoing holds the tracepoints that fire for the task they act on as well as for the one that runs.
 	echoing map[uint16]bool
 	names   *names
-	notes   notes
+	// stacks and mappings are nil unless stacks are recorded.
+	stacks   *Stacks
+	mappings *mappings
+	longSize int
+	notes    notes
 	// latest is the time of the newest event.
 	latest uint64
 
@@ -132,9 +136,24 @@ func (c *converter) addSamples(sink capture.Sink, l *lane, samples []sample) err
 			continue
 		}
 		if i == 0 || s.tid != samples[i-1].tid {
-			c.names.use(s.tid, pid(s.raw))
+			c.names.use(s.tid, s.tgid, pid(s.raw))
 		}
-		if err := l.pager.add(sink, s.time, s.raw); err != nil {
+		if err := cmp.Or(l.pager.add(sink, s.time, s.raw), c.addStacks(sink, l, s)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *converter) addStacks(sink capture.Sink, l *lane, s sample) error {
+	if len(s.chain) == 0 {
+		return nil
+	}
+	if s.tgid > 0 {
+		c.mappings.use(s.tgid)
+	}
+	for _, payload := range c.stacks.payloads(s, c.longSize, l.pager.maxPayload) {
+		if err := l.pager.add(sink, s.time, payload); err != nil {
 			return err
 		}
 	}

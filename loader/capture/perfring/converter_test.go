@@ -82,30 +82,30 @@ func TestNames(t *testing.T) {
 		namingRecord(recordFork, 2, "", 12, 11, 12, 11),
 		namingRecord(recordFork, 1, "", 11, 10, 11, 10),
 		namingRecord(recordComm, 5, "late", 13, 13),
-	})
-	n.learn([]record{namingRecord(recordFork, 4, "", 13, 10, 13, 10)})
+	}, nil)
+	n.learn([]record{namingRecord(recordFork, 4, "", 13, 10, 13, 10)}, nil)
 	for _, tid := range []int32{-1, 0, 11, 12, 13, 14} {
-		n.use(tid, 1000+tid)
+		n.use(tid, tid, 1000+tid)
 	}
 	assert.Equal(t, "1011 sh\n1012 two lines\n1013 late\n", string(n.table()))
 	assert.False(t, n.changed)
-	n.learn([]record{namingRecord(recordComm, 6, "ls", 11, 11)})
+	n.learn([]record{namingRecord(recordComm, 6, "ls", 11, 11)}, nil)
 	assert.True(t, n.changed)
 	assert.Contains(t, string(n.table()), "1011 ls\n")
 }
 
 func FuzzRecords(f *testing.F) {
 	seed := slices.Concat(numberedRecord(0, 20), lostRecord(3), numberedRecord(4, 140), namingRecord(recordComm, 1, "sh", 1, 1))
-	for flags := range byte(16) {
+	for flags := range byte(32) {
 		f.Add([]byte(seed), flags)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, flags byte) {
 		r := newRig(t, newWriter(4096, false, 0), 8)
-		r.lane.layout, r.echoing = sampleLayout{flags&1 != 0, flags&2 != 0}, map[uint16]bool{testEventID: true}
+		r.lane.layout, r.echoing = sampleLayout{hasIP: flags&1 != 0, hasCounter: flags&2 != 0, hasChain: flags&16 != 0}, map[uint16]bool{testEventID: true}
 		require.NoError(t, r.convert(r.sink, r.lane, batch{data: data, backward: flags&4 != 0, cut: flags&8 != 0}))
 		events := slices.DeleteFunc(r.sink.rows, func(r row) bool { return r.payload == nil })
 		ledger := r.lane.ledger
 		require.Len(t, events, int(ledger.read-ledger.echoes-ledger.tooLarge))
-		r.names.learn(r.records)
+		r.names.learn(r.records, newMappings(fstest.MapFS{}))
 	})
 }

@@ -22,6 +22,8 @@ type names struct {
 	tasks *simplelru.LRU[int32, *task]
 	// changed is set when the table differs from the one last made.
 	changed bool
+	// tgids is lines of a capture.TGIDs table that are not yet sent.
+	tgids []byte
 }
 
 type task struct {
@@ -30,6 +32,8 @@ type task struct {
 	// pid is the task's number in payloads, which is another inside a pid namespace.
 	// It is 0 until the task has had an event.
 	pid int32
+	// tgid is the one last sent.
+	tgid int32
 }
 
 func newNames(proc fs.FS) *names {
@@ -60,17 +64,22 @@ func (n *names) find(tid int32) *task {
 }
 
 // use puts a task in the table.
-func (n *names) use(tid, pid int32) {
+func (n *names) use(tid, tgid, pid int32) {
 	if tid <= 0 {
 		return
 	}
 	if t := n.find(tid); t.pid == 0 {
 		t.pid, n.changed = pid, true
 	}
+	// Inside a pid namespace, the tgid is not one that the payloads use.
+	if t := n.find(tid); t.tgid != tgid && tid == pid {
+		t.tgid, n.tgids = tgid, fmt.Appendf(n.tgids, "%d %d\n", tid, tgid)
+	}
 }
 
-// learn takes the records of forks and renames from all CPUs. Each ends with its time.
-func (n *names) learn(records []record) {
+// learn takes the records of forks and renames from all CPUs, and passes them on to
+// any mappings. Each ends with its time.
+func (n *names) learn(records []record, code *mappings) {
 	const timeBytes = 8
 	records = slices.DeleteFunc(records, func(r record) bool { return len(r.body()) < 16+timeBytes })
 	timeOf := func(r record) uint64 { return native.Uint64(r[len(r)-timeBytes:]) }
@@ -78,6 +87,9 @@ func (n *names) learn(records []record) {
 	for _, r := range records {
 		body := r.body()[:len(r.body())-timeBytes]
 		tidAt := func(offset int) int32 { return int32(native.Uint32(body[offset:])) }
+		if code != nil {
+			code.learn(r, body, timeOf(r))
+		}
 		switch r.kind() {
 		case recordComm:
 			name, _, _ := bytes.Cut(body[8:], []byte{0})

@@ -18,7 +18,9 @@ func (s *Source) findTasks() {
 		}
 	}
 	for _, tid := range tids {
-		s.names.find(int32(tid))
+		if s.names.find(int32(tid)); s.mappings != nil && leadsProcess(s.plan.proc, tid) {
+			s.mappings.find(int32(tid))
+		}
 	}
 }
 
@@ -29,5 +31,5 @@ func (s *Source) readNames() {
 		s.scratch, _ = r.readForward(s.scratch)
 		s.records, _ = splitRecords(s.records, s.scratch[start:])
 	}
-	s.names.learn(s.records)
+	s.names.learn(s.records, s.mappings)
 }

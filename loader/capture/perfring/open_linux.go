@@ -32,7 +32,10 @@ func Open(config Config) (*Source, error) {
 		return nil, err
 	}
 	s := &Source{plan: p, pageSize: os.Getpagesize()}
-	s.converter = converter{clock: newClockEvent(p.Buffers), echoing: p.echoing(), names: newNames(p.proc)}
+	s.converter = converter{clock: newClockEvent(p.Buffers), echoing: p.echoing(), names: newNames(p.proc), stacks: p.Stacks, longSize: p.LongSize}
+	if p.Stacks != nil {
+		s.mappings = newMappings(p.proc)
+	}
 	for _, step := range []func() error{s.probe, s.mapLargestRings, s.addEvents} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, s.Close())
@@ -114,8 +117,12 @@ func (s *Source) mapRings() error {
 			})
 		}
 	}
+	namingBytes := namingRingBytes
+	if p.Stacks != nil {
+		namingBytes *= 4 // Each exec maps several files.
+	}
 	for _, cpu := range p.CPUs {
-		c, err := s.mapRing(cpu, max(s.pageSize, min(namingRingBytes, s.ringBytes)), false)
+		c, err := s.mapRing(cpu, max(s.pageSize, min(namingBytes, s.ringBytes)), false)
 		if err != nil {
 			return err
 		}

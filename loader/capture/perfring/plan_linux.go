@@ -64,7 +64,7 @@ func leadsProcess(proc fs.FS, tid int) bool {
 
 func (p *plan) check() error {
 	if _, ok := clockID(p.Clock); !ok && p.Clock != perfClock {
-		return fmt.Errorf("the perf source has no clock %q: choose perf, mono or mono_raw, or use the ftrace source", p.Clock)
+		return fmt.Errorf("the perf source has no clock %q: choose perf, mono or mono_raw, or use the ftrace source with no samples", p.Clock)
 	}
 	if limit, ok := setting(p.proc, "perf_event_max_sample_rate"); ok && p.SampleHz > limit {
 		return fmt.Errorf("the kernel allows %d samples a second: ask for fewer, or raise the sysctl kernel.perf_event_max_sample_rate", limit)
@@ -88,7 +88,7 @@ func (p *plan) check() error {
 }
 
 func (p *plan) layout(buffer int) sampleLayout {
-	return sampleLayout{hasIP: buffer == 0 && p.SampleHz > 0, hasCounter: len(p.PIDs) > 0}
+	return sampleLayout{hasIP: buffer == 0 && p.SampleHz > 0, hasCounter: len(p.PIDs) > 0, hasChain: p.Stacks != nil}
 }
 
 // silent returns an event that never fires. It has the clock and direction that all of a ring's must share.
@@ -108,7 +108,9 @@ func (p *plan) silent(backward bool) event {
 func (p *plan) naming() event {
 	e := p.silent(false)
 	e.attr.Bits |= unix.PerfBitComm | unix.PerfBitTask | unix.PerfBitSampleIDAll
-	e.attr.Sample_type = unix.PERF_SAMPLE_TIME
+	if e.attr.Sample_type = unix.PERF_SAMPLE_TIME; p.Stacks != nil {
+		e.attr.Bits |= unix.PerfBitMmap | unix.PerfBitMmap2
+	}
 	return e
 }
 
@@ -120,6 +122,9 @@ func (p *plan) events(buffer int) (events []event) {
 	if layout.hasCounter {
 		attr.Sample_type |= unix.PERF_SAMPLE_STREAM_ID
 	}
+	if layout.hasChain {
+		attr.Sample_type |= unix.PERF_SAMPLE_CALLCHAIN
+	}
 	if layout.hasIP {
 		attr.Sample_type |= unix.PERF_SAMPLE_IP
 		clock := event{name: "cpu-clock samples", attr: attr}
@@ -129,7 +134,12 @@ func (p *plan) events(buffer int) (events []event) {
 	}
 	for _, t := range p.Buffers[buffer].Tracepoints {
 		attr.Type, attr.Config, attr.Sample = unix.PERF_TYPE_TRACEPOINT, uint64(t.ID), 1
-		events = append(events, event{t.Name, t.Filter, attr})
+		e := event{t.Name, t.Filter, attr}
+		// All of a ring's samples have one layout, so the others have an empty chain.
+		if layout.hasChain && t.Name != "sched:sched_switch" {
+			e.attr.Bits |= unix.PerfBitExcludeCallchainKernel | unix.PerfBitExcludeCallchainUser
+		}
+		events = append(events, e)
 	}
 	return events
 }

@@ -12,6 +12,7 @@ const (
 	recordThrottle = 5
 	recordFork     = 7
 	recordSample   = 9
+	recordMmap2    = 10
 )
 
 const (
@@ -21,6 +22,7 @@ const (
 
 	miscModeMask = 7
 	miscModeUser = 2
+	miscExec     = 1 << 13
 )
 
 var native = binary.NativeEndian
@@ -58,17 +60,19 @@ func oldestFirst(records []record) {
 
 // sampleLayout says which of the optional fields a ring's samples have.
 type sampleLayout struct {
-	hasIP, hasCounter bool
+	hasIP, hasCounter, hasChain bool
 }
 
 type sample struct {
 	time, ip, period uint64
 	// counter tells which task's copy of the event took the sample.
-	counter uint64
-	tid     int32
-	user    bool
+	counter   uint64
+	tid, tgid int32
+	user      bool
 	// raw is a tracepoint's payload, and nil in a sample of the clock.
 	raw []byte
+	// chain is the addresses of its stacks, 8 bytes each.
+	chain []byte
 }
 
 // parse reads a sample, and reports false if the record is too short for one.
@@ -86,12 +90,16 @@ func (l sampleLayout) parse(r record) (s sample, ok bool) {
 	if l.hasIP {
 		s.ip = native.Uint64(take(8))
 	}
-	s.tid = int32(native.Uint32(take(8)[4:]))
+	ids := take(8)
+	s.tgid, s.tid = int32(native.Uint32(ids)), int32(native.Uint32(ids[4:]))
 	s.time = native.Uint64(take(8))
 	if l.hasCounter {
 		s.counter = native.Uint64(take(8))
 	}
 	s.period = native.Uint64(take(8))
+	if l.hasChain {
+		s.chain = take(8 * uint32(min(native.Uint64(take(8)), 1<<16)))
+	}
 	s.user = r.misc()&miscModeMask == miscModeUser
 	if raw := take(native.Uint32(take(4))); len(raw) >= commonBytes {
 		s.raw = raw

@@ -78,7 +78,7 @@ func (s *Source) Read(sink capture.Sink) error {
 	s.readNames()
 	s.watchCPUs()
 	if s.plan.Overwrite {
-		return errors.Join(s.watchRings(), s.report(sink))
+		return errors.Join(s.watchRings(), s.notes.send(sink))
 	}
 	for _, l := range s.lanes {
 		b, err := l.drain(s.scratch)
@@ -164,5 +164,22 @@ func (s *Source) report(sink capture.Sink) error {
 			return err
 		}
 	}
+	if err := sendLines(sink, capture.TGIDs, &s.names.tgids); err != nil {
+		return err
+	}
+	if s.mappings != nil {
+		if err := sendLines(sink, capture.Mappings, &s.mappings.unsent); err != nil {
+			return err
+		}
+	}
 	return s.notes.send(sink)
+}
+
+// sendLines sends those of a table that adds to itself, and forgets them.
+func sendLines(sink capture.Sink, table capture.Table, lines *[]byte) error {
+	if len(*lines) == 0 {
+		return nil
+	}
+	defer func() { *lines = nil }()
+	return sink.Table(table, *lines)
 }

@@ -34,6 +34,10 @@ type settings struct {
 	clock     string
 	bytes     int64
 	overwrite bool
+	// stacks adds the kernel's stack to each switch. wakesAtOnce wakes the reader for every event.
+	stacks, wakesAtOnce bool
+	// needsMarkers refuses a buffer that does not get those that programs write.
+	needsMarkers bool
 	// cpus and pids are empty for all.
 	cpus, pids []int
 	// ownThreads are kept from a function tracer, whose events they would multiply by reading them.
@@ -61,7 +65,7 @@ func (s settings) apply(l lease, note func(string)) error {
 func (s settings) applyOptions(l lease) error {
 	wanted := map[string]bool{
 		"overwrite": s.overwrite, "event-fork": len(s.pids) > 0, "function-fork": s.tracer != noTracer,
-		"markers": true, "record-cmd": true, "context-info": true, "irq-info": true, "function-trace": true,
+		"markers": true, "record-cmd": true, "record-tgid": true, "context-info": true, "irq-info": true, "function-trace": true,
 		"stacktrace": false, "userstacktrace": false, "latency-format": false, "printk-msg-only": false,
 		"raw": false, "hex": false, "bin": false, "fields": false, "verbose": false,
 	}
@@ -72,7 +76,11 @@ func (s settings) applyOptions(l lease) error {
 			err = cmp.Or(err, l.set("options/"+name, map[bool]string{false: "0", true: "1"}[on]))
 		}
 	}
-	return cmp.Or(err, l.set("trace_clock", s.clock), ifPresent(l.set("buffer_percent", wakePercent)))
+	percent := wakePercent
+	if s.wakesAtOnce {
+		percent = "0"
+	}
+	return cmp.Or(err, l.set("trace_clock", s.clock), ifPresent(l.set("buffer_percent", percent)))
 }
 
 func (s settings) applySize(l lease) error {
@@ -146,6 +154,11 @@ func (s settings) applyEvents(l lease, note func(string)) error {
 		}
 		if err := l.set(e.file("enable"), "1"); err != nil {
 			return fmt.Errorf("enabling %s: %w", e.name, err)
+		}
+		if s.stacks && e.name == switchEvent {
+			if err := l.addTrigger(e.file("trigger"), "stacktrace"); err != nil {
+				return fmt.Errorf("adding stacks to %s: %w", e.name, err)
+			}
 		}
 	}
 	return nil

@@ -13,6 +13,8 @@ import (
 // markerEvent is what a write to trace_marker makes. It has no switch, and the kernel does not list it.
 const markerEvent = "ftrace:print"
 
+const switchEvent = "sched:sched_switch"
+
 // event is one of the kernel's events that a setup picked.
 type event struct {
 	// name is SYSTEM:EVENT, as the kernel spells it, so it is safe in a path.

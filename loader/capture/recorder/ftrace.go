@@ -13,8 +13,12 @@ import (
 	"github.com/tracefin/tracefin/loader/capture/tracefs"
 )
 
-// namesEvery is how often task names are looked for. The kernel remembers only the last hundred or so.
-const namesEvery = 400 * time.Millisecond
+const (
+	// namesEvery is how often task names are looked for. The kernel remembers only the last hundred or so.
+	namesEvery = 400 * time.Millisecond
+	// tgidsEvery is longer, since the kernel forgets none, and goes through every possible pid to list them.
+	tgidsEvery = 5 * time.Second
+)
 
 // ftrace is the source that reads tracefs.
 type ftrace struct {
@@ -24,11 +28,16 @@ type ftrace struct {
 	bytes  int64
 	flight bool
 
-	status capture.Status
-	// names holds the lines of saved_cmdlines as last read, when the status had namedEvents.
-	names       map[string]bool
-	namedAt     time.Time
-	namedEvents uint64
+	status       capture.Status
+	names, tgids taskTable
+}
+
+// taskTable is one of tracefs's files with a line for each task, as it was last read.
+type taskTable struct {
+	lines map[string]bool
+	at    time.Time
+	// events is how many the status had then.
+	events uint64
 }
 
 func (f *ftrace) buffers() (list []capture.Buffer) {
@@ -85,8 +94,10 @@ func (f *ftrace) read(sink capture.Sink, readers []*reader) error {
 }
 
 func (f *ftrace) snapshot(sink capture.Sink) error {
-	f.namedAt = time.Time{}
-	return f.read(sink, f.readers())
+	if err := f.read(sink, f.readers()); err != nil {
+		return err
+	}
+	return f.sendTasks(sink)
 }
 
 func (f *ftrace) round(sink capture.Sink) (capture.Status, error) {
@@ -96,8 +107,14 @@ func (f *ftrace) round(sink capture.Sink) (capture.Status, error) {
 		}
 	}
 	status, _, err := f.count()
-	if err == nil && (f.names == nil || status.Events != f.namedEvents) && time.Since(f.namedAt) >= namesEvery {
-		err = f.sendNames(sink)
+	isDue := func(t *taskTable, every time.Duration) bool {
+		return err == nil && !f.flight && (t.lines == nil || status.Events != t.events) && time.Since(t.at) >= every
+	}
+	if isDue(&f.names, namesEvery) {
+		err = f.send(sink, capture.Cmdlines, &f.names)
+	}
+	if isDue(&f.tgids, tgidsEvery) {
+		err = f.send(sink, capture.TGIDs, &f.tgids)
 	}
 	return status, err
 }
@@ -123,7 +140,7 @@ func (f *ftrace) finish(sink capture.Sink) (status capture.Status, err error) {
 	if err = sink.Table(capture.CPUStats, f.spell(stats)); err != nil {
 		return status, err
 	}
-	return status, f.sendNames(sink)
+	return status, f.sendTasks(sink)
 }
 
 // count sums the kernel's stats, which it also returns, by buffer and CPU.
@@ -164,22 +181,28 @@ func (f *ftrace) spell(stats [][]tracefs.Stats) (unnamed []byte) {
 	return append(unnamed, named...)
 }
 
-// sendNames sends the lines of saved_cmdlines that are new.
-func (f *ftrace) sendNames(sink capture.Sink) error {
-	// Without it, sched_switch still names tasks.
-	text, _ := f.top.ReadFile("saved_cmdlines")
+func (f *ftrace) sendTasks(sink capture.Sink) error {
+	if err := f.send(sink, capture.Cmdlines, &f.names); err != nil {
+		return err
+	}
+	return f.send(sink, capture.TGIDs, &f.tgids)
+}
+
+// send sends the lines that are new in the tracefs file of a table's name.
+func (f *ftrace) send(sink capture.Sink, table capture.Table, last *taskTable) error {
+	// Without it, the events still tell much of it.
+	text, _ := f.top.ReadFile(string(table))
 	var fresh []byte
-	names := map[string]bool{}
+	lines := map[string]bool{}
 	for line := range bytes.Lines(text) {
-		if names[string(line)] = true; !f.names[string(line)] {
+		if lines[string(line)] = true; !last.lines[string(line)] {
 			fresh = append(fresh, line...)
 		}
 	}
-	f.names, f.namedAt, f.namedEvents = names, time.Now(), f.status.Events
-	if len(fresh) == 0 {
+	if *last = (taskTable{lines, time.Now(), f.status.Events}); len(fresh) == 0 {
 		return nil
 	}
-	return sink.Table(capture.Cmdlines, fresh)
+	return sink.Table(table, fresh)
 }
 
 func (f *ftrace) close() (err error) {

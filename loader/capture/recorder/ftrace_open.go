@@ -22,18 +22,33 @@ func defaultBufferBytes(cpus int) int64 { return min(4<<20, max(1<<20, 128<<20/i
 // functionGlob leaves out the commands that set_ftrace_filter also takes, but for picking a module.
 var functionGlob = regexp.MustCompile(`^[^\s:!][^\s:]*(:mod:[^\s:]+)?$`)
 
-func (r *recording) openFtrace(where scope) (source, error) {
+// openFtrace adds to the recording's sources, even beside an error.
+func (r *recording) openFtrace(where scope) error {
 	plans, err := r.planFtrace(where)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	f := &ftrace{top: r.top, flight: r.setup.Mode == capture.Flight}
+	r.source = append(r.source, f)
 	for i, plan := range plans {
+		if r.setup.SnapshotSlice > 0 {
+			plan.events = slices.DeleteFunc(plan.events, func(e event) bool { return e.name == markerEvent })
+		}
 		if err := r.addBuffer(f, r.setup.Instances[i].Name, plan, where); err != nil {
-			return nil, errors.Join(err, f.close())
+			return err
 		}
 	}
-	return f, nil
+	if r.setup.SnapshotSlice > 0 {
+		markers, err := r.openMarkers(plans[0], where)
+		if err != nil {
+			return err
+		}
+		r.source, r.triggers = append(r.source, markers), append(r.triggers, sliceTrigger{markers})
+	}
+	if r.setup.SampleRate() > 0 {
+		return r.openPerf([]capture.Instance{{Name: capture.SamplesBuffer}}, plans[0].clock, where)
+	}
+	return nil
 }
 
 // planFtrace checks all that can be checked before anything is changed.
@@ -44,7 +59,10 @@ func (r *recording) planFtrace(where scope) (plans []settings, err error) {
 	}
 	common := settings{
 		clock: cmp.Or(r.setup.Clock, defaultClock), bytes: cmp.Or(r.setup.BufferBytes, defaultBufferBytes(len(catalog.CPUs))),
-		overwrite: r.setup.Mode != capture.OneShot, pids: where.tids, ownThreads: where.ownThreads,
+		overwrite: r.setup.Mode != capture.OneShot, pids: where.tids, ownThreads: where.ownThreads, stacks: r.setup.Stacks,
+	}
+	if r.setup.Clock == "" && r.setup.SampleRate() > 0 {
+		common.clock = "perf" // The samples are on it.
 	}
 	if len(r.setup.CPUs) > 0 {
 		common.cpus = where.cpus
@@ -78,9 +96,7 @@ func (r *recording) planFtrace(where scope) (plans []settings, err error) {
 
 func (r *recording) addBuffer(f *ftrace, name string, plan settings, where scope) (err error) {
 	b := &buffer{Buffer: capture.Buffer{Name: name, Clock: plan.clock, CPUs: where.cpus}, position: len(f.all), isLatency: plan.isLatency()}
-	// A pid filter passes the wakeups of its tasks and the switches to them, and follows their forks.
 	b.Scope = where.of(plan.events)
-	b.Tasks, b.Children = where.tids, b.ByTask
 	if b.lease, err = r.leaseFor(plan); err != nil {
 		return err
 	}
@@ -99,7 +115,7 @@ func (r *recording) addBuffer(f *ftrace, name string, plan settings, where scope
 		return f.known.addPicked(r.top, plan.events)
 	}
 	f.known.addFtrace(r.top)
-	f.known.symbolic = f.known.symbolic || plan.tracer != noTracer
+	f.known.symbolic = f.known.symbolic || plan.tracer != noTracer || plan.stacks
 	return f.known.addPicked(r.top, plan.events)
 }
 
@@ -126,6 +142,8 @@ func (r *recording) leaseFor(plan settings) (lease, error) {
 		return top, nil
 	case needsTop:
 		return nil, errors.Join(fmt.Errorf("on this kernel the %s tracer runs only in the top buffer, and %w", plan.tracer, err), own.release())
+	case plan.needsMarkers:
+		return nil, errors.Join(fmt.Errorf("on this kernel markers reach only the top buffer, and %w", err), own.release())
 	}
 	r.note(fmt.Sprintf("only markers written to tracefs's instances/%s/trace_marker are recorded, since %v", own.name, err))
 	return own, nil

@@ -19,6 +19,8 @@ type lease interface {
 	dir() tracefs.Dir
 	// set changes a setting until release.
 	set(file, value string) error
+	// addTrigger adds a command to an event's trigger file until release.
+	addTrigger(file, command string) error
 	release() error
 }
 
@@ -54,6 +56,8 @@ func (h host) newInstance() (*instance, error) {
 func (i *instance) dir() tracefs.Dir { return i.own }
 
 func (i *instance) set(file, value string) error { return i.own.Write(file, value) }
+
+func (i *instance) addTrigger(file, command string) error { return i.own.Append(file, command) }
 
 func (i *instance) release() error {
 	var err error

@@ -78,8 +78,8 @@ func (r *recording) sendTables() error {
 }
 
 func (r *recording) start() error {
-	if r.watch != nil {
-		if err := r.watch.start(); err != nil {
+	for _, t := range r.triggers {
+		if err := t.start(); err != nil {
 			return err
 		}
 	}
@@ -127,10 +127,11 @@ func (r *recording) over() bool {
 
 // traffic counts the bytes read from the kernel.
 func (r *recording) traffic() int64 {
-	if r.watch != nil {
-		return r.meter.total + r.watch.traffic
+	total := r.meter.total
+	for _, t := range r.triggers {
+		total += t.bytesRead()
 	}
-	return r.meter.total
+	return total
 }
 
 // attend does what is due after a wait.
@@ -143,10 +144,8 @@ func (r *recording) attend(w *waits, isRound bool) error {
 			return err
 		}
 	}
-	if r.watch != nil {
-		if err := r.checkLatency(); err != nil {
-			return err
-		}
+	if err := r.checkTriggers(); err != nil {
+		return err
 	}
 	if r.alarm.snapshot.Swap(false) && r.setup.Mode == capture.Flight {
 		if err := r.source.snapshot(r.meter); err != nil {
@@ -154,8 +153,10 @@ func (r *recording) attend(w *waits, isRound bool) error {
 		}
 		r.snapshots++
 		isRound = true
-		if r.watch != nil {
-			r.watch.excuseUntilNow()
+		for _, t := range r.triggers {
+			if err := t.excuseUntilNow(); err != nil {
+				return err
+			}
 		}
 	}
 	if !isRound {
@@ -167,13 +168,18 @@ func (r *recording) attend(w *waits, isRound bool) error {
 	return r.report(r.source.round(r.meter))
 }
 
-func (r *recording) checkLatency() error {
-	late, err := r.watch.check()
-	if err != nil || late.wait == 0 {
-		return err
+func (r *recording) checkTriggers() error {
+	for _, t := range r.triggers {
+		reason, err := t.check()
+		if err == nil && reason != "" {
+			r.alarm.snapshot.Store(true)
+			err = r.guard.Note(fmt.Sprintf("snapshot %d: %s", r.snapshots+1, reason))
+		}
+		if err != nil {
+			return err
+		}
 	}
-	r.alarm.snapshot.Store(true)
-	return r.guard.Note(fmt.Sprintf("snapshot: task %d waited %v for CPU %d", late.pid, late.wait, late.cpu))
+	return nil
 }
 
 func (r *recording) report(status capture.Status, err error) error {

@@ -4,9 +4,11 @@ package recorder
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/tracefin/tracefin/loader/capture"
 	"github.com/tracefin/tracefin/loader/capture/tracefs"
@@ -91,4 +93,14 @@ func hidesAddresses(kallsyms []byte) bool {
 		}
 	}
 	return true
+}
+
+var idLine = regexp.MustCompile(`(?m)^ID: (\d+)$`)
+
+func formatID(format string) (int, error) {
+	match := idLine.FindStringSubmatch(format)
+	if match == nil {
+		return 0, errors.New("the format has no ID")
+	}
+	return strconv.Atoi(match[1])
 }

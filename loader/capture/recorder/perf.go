@@ -3,64 +3,102 @@
 package recorder
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/tracefin/tracefin/loader/capture"
 	"github.com/tracefin/tracefin/loader/capture/perfring"
+	"github.com/tracefin/tracefin/loader/capture/tracefs"
 )
 
 // perf is the source that reads perf's rings. It needs tracefs only to look events up.
 type perf struct {
 	rings *perfring.Source
 	known formatSet
-	// scopes is by buffer. They list no whole task, since perf sees one leave a CPU and not arrive.
+	// scopes is by buffer.
 	scopes []capture.Scope
 }
 
-func (r *recording) openPerf(where scope) (source, error) {
+// notForPerf are events that perf cannot record, with the reason.
+var notForPerf = map[string]string{
+	markerEvent:                  "markers are left out, since they reach only the ftrace source",
+	"irq_vectors:irq_work_entry": irqWork, "irq_vectors:irq_work_exit": irqWork,
+}
+
+const irqWork = "the irq_work vector is left out, since perf itself would raise it without end"
+
+// openPerf adds a source of some instances, and of the setup's samples.
+func (r *recording) openPerf(instances []capture.Instance, clock string, where scope) error {
 	layout, err := r.top.Layout()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	available, err := r.availableEvents()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	config := perfring.Config{
-		CPUs: where.cpus, PIDs: where.tids, Clock: r.setup.Clock, BufferBytes: r.setup.BufferBytes,
-		SampleHz: r.setup.SampleHz, Overwrite: r.setup.Mode == capture.Flight, LongSize: layout.LongSize,
+		CPUs: where.cpus, PIDs: where.tids, Clock: clock, BufferBytes: r.setup.BufferBytes,
+		SampleHz: r.setup.SampleRate(), Overwrite: r.setup.Mode == capture.Flight, LongSize: layout.LongSize,
 	}
-	p := &perf{known: formatSet{symbolic: r.setup.SampleHz > 0}}
-	for _, want := range r.setup.Instances {
-		if want.Tracer != "" && want.Tracer != noTracer {
-			return nil, fmt.Errorf("the %s tracer needs the ftrace source", want.Tracer)
+	p := &perf{known: formatSet{symbolic: config.SampleHz > 0}}
+	if r.setup.Stacks {
+		if config.Stacks, err = p.known.addStacks(r.top); err != nil {
+			return err
 		}
+	}
+	for _, want := range instances {
 		events, err := pickEvents(want.Events, available)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if at := slices.IndexFunc(events, func(e event) bool { return e.name == markerEvent }); at >= 0 {
-			r.note("markers are left out, since they reach only the ftrace source")
-			events = slices.Delete(events, at, at+1)
-		}
+		events = slices.DeleteFunc(events, func(e event) bool {
+			if reason := notForPerf[e.name]; reason != "" {
+				r.note(reason)
+			}
+			return notForPerf[e.name] != ""
+		})
 		if err := p.known.addPicked(r.top, events); err != nil {
-			return nil, err
+			return err
 		}
 		buffer := perfring.Buffer{Name: want.Name}
 		for _, e := range events {
 			id, err := formatID(p.known.text[e.name])
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", e.name, err)
+				return fmt.Errorf("%s: %w", e.name, err)
 			}
 			buffer.Tracepoints = append(buffer.Tracepoints, perfring.Tracepoint{Name: e.name, ID: id, Filter: anyOf(e.filters)})
 		}
 		config.Buffers, p.scopes = append(config.Buffers, buffer), append(p.scopes, where.of(events))
 	}
 	if p.rings, err = perfring.Open(config); err != nil {
-		return nil, explained{err}
+		return explained{err}
 	}
-	return p, nil
+	r.source = append(r.source, p)
+	return nil
+}
+
+// addStacks adds the formats of ftrace's two stack events, and returns where they keep their frames.
+func (s *formatSet) addStacks(top tracefs.Dir) (*perfring.Stacks, error) {
+	const commonBytes = 8
+	read := func(name, head string) (perfring.StackFormat, error) {
+		err := s.add(top, event{name: name})
+		id, idErr := formatID(s.text[name])
+		first, headErr := tracefs.FindField(s.text[name], head)
+		frames, framesErr := tracefs.FindField(s.text[name], "caller")
+		if err = cmp.Or(err, idErr, headErr, framesErr); err == nil && (first.Offset < commonBytes || first.Offset+4 > frames.Offset) {
+			err = errors.New("its fields are in no known order")
+		}
+		if err != nil {
+			err = fmt.Errorf("%s: %w", name, err)
+		}
+		return perfring.StackFormat{ID: id, HeadAt: first.Offset, FramesAt: frames.Offset}, err
+	}
+	kernel, kernelErr := read("ftrace:kernel_stack", "size")
+	user, userErr := read("ftrace:user_stack", "tgid")
+	return &perfring.Stacks{Kernel: kernel, User: user}, cmp.Or(kernelErr, userErr)
 }
 
 func (p *perf) buffers() []capture.Buffer {

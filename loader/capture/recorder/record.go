@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tracefin/tracefin/loader/capture/affinity"
+
 	"github.com/tracefin/tracefin/loader/capture"
 )
 
@@ -60,10 +62,10 @@ type recording struct {
 	// notes wait for the sink's Begin.
 	notes []string
 
-	source  source
-	command *command
-	watch   *watch
-	uncalm  func()
+	source   sources
+	command  *command
+	triggers []trigger
+	uncalm   func()
 
 	began     time.Time
 	snapshots int
@@ -96,11 +98,7 @@ func (r *recording) supervise(ctx context.Context, done <-chan error, patience t
 	halt := func() {
 		r.alarm.raise(&r.alarm.stop)
 		// The loop halts too, and reports any failure.
-		r.guard.interject(func() {
-			if r.source != nil {
-				_ = r.source.halt()
-			}
-		})
+		r.guard.interject(func() { _ = r.source.halt() })
 	}
 	for {
 		select {
@@ -143,17 +141,20 @@ func (r *recording) prepare() error {
 	if err != nil {
 		return err
 	}
-	// This comes after the command has its thread, which would otherwise inherit the slack.
+	// These come after the command has its thread, which would otherwise inherit the slack and the CPUs.
 	r.uncalm = r.calmRuntime()
+	if err := affinity.Avoid(r.setup.AvoidCPUs, scope.starter); err != nil {
+		return err
+	}
 	if r.setup.Source == capture.Perf {
-		r.source, err = r.openPerf(scope)
+		err = r.openPerf(r.setup.Instances, r.setup.Clock, scope)
 	} else {
-		r.source, err = r.openFtrace(scope)
+		err = r.openFtrace(scope)
 	}
-	if err == nil && r.setup.Mode == capture.Flight && r.setup.SnapshotLatency > 0 {
-		r.watch, err = r.openWatch(r.setup.SnapshotLatency, scope)
+	if err != nil {
+		return err
 	}
-	return err
+	return r.openTriggers(scope)
 }
 
 // scope is where events are recorded.
@@ -164,11 +165,16 @@ type scope struct {
 	leftOut []int
 	// tids is empty for all tasks.
 	tids []int
+	// seesArrivals is set for ftrace, whose pid filter passes the wakeups of its tasks and
+	// the switches to them. perf sees a task leave a CPU and not arrive.
+	seesArrivals bool
 	// ownThreads are the recorder's, but for the one that starts the command.
 	ownThreads []int
+	starter    int
 }
 
 func (r *recording) scope() (s scope, err error) {
+	s.seesArrivals = r.setup.Source != capture.Perf
 	if s.cpus, err = r.cpus("present"); err != nil {
 		return s, err
 	}
@@ -188,18 +194,17 @@ func (r *recording) scope() (s scope, err error) {
 		}
 		s.tids = append(s.tids, tids...)
 	}
-	starter := 0
 	if len(r.setup.Command) > 0 {
 		if r.command, err = newCommand(r.setup.Command, r.control.User, r.alarm); err != nil {
 			return s, err
 		}
-		if starter = r.command.starter; len(s.tids) > 0 || !r.setup.AllTasks {
-			s.tids = append(s.tids, starter)
+		if s.starter = r.command.starter; r.setup.OnlyCommand {
+			s.tids = append(s.tids, s.starter)
 		}
 	}
 	if !r.inPIDNamespace() {
 		s.ownThreads, _ = r.threads(os.Getpid())
-		s.ownThreads = slices.DeleteFunc(s.ownThreads, func(tid int) bool { return tid == starter })
+		s.ownThreads = slices.DeleteFunc(s.ownThreads, func(tid int) bool { return tid == s.starter })
 	} else if len(s.tids) > 0 && r.setup.Source != capture.Perf {
 		return s, errors.New("ftrace does not know tasks by this container's pids: record all tasks, or use the perf source")
 	}
@@ -210,11 +215,9 @@ func (r *recording) close() (err error) {
 	if r.command != nil {
 		r.command.signalEnd()
 	}
-	if r.source != nil {
-		err = r.source.close()
-	}
-	if r.watch != nil {
-		err = errors.Join(err, r.watch.close())
+	err = r.source.close()
+	for _, t := range r.triggers {
+		err = errors.Join(err, t.close())
 	}
 	if r.command != nil {
 		r.command.close()
@@ -228,6 +231,9 @@ func (r *recording) close() (err error) {
 // of returns what keeps events out of a buffer that records some.
 func (s scope) of(events []event) capture.Scope {
 	found := capture.Scope{LeftOut: s.leftOut, ByTask: len(s.tids) > 0}
+	if found.ByTask && s.seesArrivals {
+		found.Tasks, found.Children = s.tids, true
+	}
 	for _, e := range events {
 		if len(e.filters) > 0 {
 			found.Filtered = append(found.Filtered, e.name)

@@ -97,6 +97,17 @@ func (b *borrowedTop) set(file, value string) error {
 	return b.top.Write(file, value)
 }
 
+// addTrigger refuses one that is there already, which is someone else's to remove.
+func (b *borrowedTop) addTrigger(file, command string) error {
+	if was, _ := b.top.Read(file); strings.Contains("\n"+was, "\n"+command) {
+		return fmt.Errorf("%w by a %s trigger", errTopInUse, command)
+	}
+	if err := b.log.add(change{File: file, Was: "!" + command, Set: command}); err != nil {
+		return err
+	}
+	return b.top.Append(file, command)
+}
+
 // setUnevenSize resizes a buffer whose CPUs have been given different sizes.
 func (b *borrowedTop) setUnevenSize(value string) error {
 	cpus, err := b.top.CPUs()
@@ -136,7 +147,11 @@ func (b *borrowedTop) release() error {
 	// Tracing that was off already has no entry in the log.
 	failure := b.top.Write("tracing_on", "0")
 	for _, c := range slices.Backward(b.log.changes) {
-		if err := b.top.Write(c.File, c.Was); err != nil {
+		write := b.top.Write
+		if strings.HasSuffix(c.File, "/trigger") {
+			write = b.top.Append // Truncating would remove the user's own histograms.
+		}
+		if err := write(c.File, c.Was); err != nil {
 			failure = errors.Join(failure, fmt.Errorf("putting %s back to %q: %w", c.File, c.Was, err))
 		}
 	}

@@ -70,8 +70,8 @@ func (r *recording) newWaits() *waits {
 		fds = append(fds, r.source.descriptors()...)
 		w.sources = len(fds) - firstBufferSlot
 	}
-	if r.watch != nil {
-		fds = append(fds, r.watch.descriptors()...)
+	for _, t := range r.triggers {
+		fds = append(fds, t.descriptors()...)
 	}
 	for _, fd := range fds {
 		w.fds = append(w.fds, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN})

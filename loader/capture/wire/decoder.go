@@ -30,6 +30,16 @@ func NewDecoder(r io.Reader) *Decoder {
 	return &Decoder{frames: frameReader{input: bufio.NewReaderSize(r, batchSize)}}
 }
 
+// NewJournalDecoder returns one that reads earlier versions too.
+func NewJournalDecoder(r io.Reader) *Decoder {
+	d := NewDecoder(r)
+	d.frames.isStored = true
+	return d
+}
+
+// Version returns that of the frames, once one has been read.
+func (d *Decoder) Version() int { return d.frames.version }
+
 // Offset returns where the latest whole frame ends.
 func (d *Decoder) Offset() int64 { return d.frames.offset }
 

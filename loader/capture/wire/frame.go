@@ -19,8 +19,9 @@ import (
 // Magic starts each direction. No text holds it.
 const Magic = "\x89tracefin capture\n"
 
-// Version is that of the frames. A new kind of frame needs a new one.
-const Version = 1
+// Version is that of the frames. A new kind of frame needs a new one, and so does a new
+// meaning: since version 2 a command limits no recording, and a buffer has its scope.
+const Version = 2
 
 type kind byte
 
@@ -111,6 +112,9 @@ type frameReader struct {
 	offset  int64
 	payload []byte
 	banner  []byte
+	// version is the other side's. An older one is read only if isStored is set.
+	version  int
+	isStored bool
 }
 
 // maxBanner bounds what a login may print before the recorder starts.
@@ -132,7 +136,7 @@ func (r *frameReader) greet() error {
 	if err := binary.Read(r.input, binary.LittleEndian, &version); err != nil {
 		return cutIfEnded(err)
 	}
-	if version != Version {
+	if r.version = int(version); version != Version && (!r.isStored || version < 1 || version > Version) {
 		return VersionError(version)
 	}
 	return nil

@@ -21,6 +21,9 @@ type Request struct {
 	Env [][]byte `json:"env,omitempty"`
 }
 
+// TooOld is in the failure of a recorder that does not know all that a request asks for.
+const TooOld = "the recorder may be too old"
+
 // Request starts a recorder's input.
 func (e *Encoder) Request(request Request) error { return sendJSON(e, kindRequest, request) }
 
@@ -49,7 +52,7 @@ func ReadRequest(r io.Reader) (request Request, rest *Orders, err error) {
 	// To ignore a newer receiver's wish would record something else than was asked.
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&request); err != nil {
-		return Request{}, nil, fmt.Errorf("the recorder may be too old: %w", err)
+		return Request{}, nil, fmt.Errorf("%s: %w", TooOld, err)
 	}
 	return request, rest, nil
 }

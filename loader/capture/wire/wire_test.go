@@ -138,7 +138,7 @@ func TestAnImpossibleMachineIsRefused(t *testing.T) {
 func TestAStatedSizeAllocatesNothing(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := replay(t, strings.NewReader(wire.Magic+"\x01\x00T\x00\x00\x00\x0fabc"))
+	_, err := replay(t, strings.NewReader(wire.Magic+"\x02\x00T\x00\x00\x00\x0fabc"))
 	runtime.ReadMemStats(&after)
 	require.ErrorIs(t, err, wire.ErrCut)
 	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20))
@@ -150,8 +150,8 @@ func TestAFailureAndAnotherVersionAreTold(t *testing.T) {
 	assert.Equal(t, wire.Failure("no tracefs"), err)
 	_, err = wire.NewDecoder(bytes.NewReader(failed)).Catalog()
 	assert.Equal(t, wire.Failure("no tracefs"), err)
-	_, err = replay(t, strings.NewReader(wire.Magic+"\x02\x00"))
-	assert.Equal(t, wire.VersionError(2), err)
+	_, err = replay(t, strings.NewReader(wire.Magic+"\x09\x00"))
+	assert.Equal(t, wire.VersionError(9), err)
 }
 
 func request(t testing.TB) (wire.Request, []byte) {

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -88,7 +90,11 @@ func printkAddress(line []byte) uint64 {
 	return address
 }
 
-func (a *addresses) watchUserSpace(processes []processMap) {
+func (a *addresses) watchUserSpace(processes []processMap, recorded []tracedat.Mapping) {
+	for _, m := range recorded {
+		a.inUserSpace.add(m.Start)
+		a.inUserSpace.add(m.End)
+	}
 	for _, process := range processes {
 		for _, m := range process.mappings {
 			a.inUserSpace.add(m.start)
@@ -146,6 +152,15 @@ func (a *addresses) note(address uint64) {
 	}
 	if name, offset, ok := a.table.Find(address); ok {
 		a.symbols[symbolKey{address - offset, string(name)}] = true
+	}
+}
+
+// pointsInto returns the function that reports whether an event points into a range of user space.
+func (a *addresses) pointsInto() func(start, end uint64) bool {
+	pointers := slices.Sorted(maps.Keys(a.user))
+	return func(start, end uint64) bool {
+		first, _ := slices.BinarySearch(pointers, start)
+		return first < len(pointers) && pointers[first] < end
 	}
 }
 

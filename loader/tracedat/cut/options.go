@@ -3,7 +3,6 @@ package cut
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -54,12 +53,9 @@ func (c *cutter) referencedOptions() (all []writer.Option) {
 			}
 		}
 	}
-	pointers := slices.Sorted(maps.Keys(c.refs.addresses.user))
+	isUsed := c.refs.addresses.pointsInto()
 	for _, process := range processMapsOf(c.file) {
-		process.mappings = slices.DeleteFunc(process.mappings, func(m mapping) bool {
-			first, _ := slices.BinarySearch(pointers, m.start)
-			return first == len(pointers) || pointers[first] >= m.end
-		})
+		process.mappings = slices.DeleteFunc(process.mappings, func(m mapping) bool { return !isUsed(m.start, m.end) })
 		if c.refs.hasTask(process.pid) && len(process.mappings) > 0 {
 			all = append(all, process.option())
 		}

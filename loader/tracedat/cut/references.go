@@ -36,7 +36,7 @@ func newReferences(f *tracedat.File, machine tracedat.Metadata) *references {
 		names: newTaskNames(), types: map[string]bool{}, span: model.NoTime(), byStream: map[*stream.Stream]*keptRows{},
 		addresses: newAddresses(machine, f.OptionalTable(machine.Kallsyms)(), f.OptionalTable(machine.Printk)()),
 	}
-	r.addresses.watchUserSpace(processMapsOf(f))
+	r.addresses.watchUserSpace(processMapsOf(f), machine.Mappings)
 	return r
 }
 
@@ -78,6 +78,13 @@ func (r *references) narrow(machine tracedat.Metadata) tracedat.Metadata {
 	})
 	machine.Processes = maps.Clone(machine.Processes)
 	maps.DeleteFunc(machine.Processes, func(pid, _ model.PID) bool { return !r.hasTask(pid) })
+	processes, isUsed := map[model.PID]bool{}, r.addresses.pointsInto()
+	for _, tgid := range machine.Processes {
+		processes[tgid] = true
+	}
+	machine.Mappings = slices.DeleteFunc(slices.Clone(machine.Mappings), func(m tracedat.Mapping) bool {
+		return !processes[m.TGID] && !r.hasTask(m.TGID) || !isUsed(m.Start, m.End)
+	})
 	// The second word is the host's name. This is what Linux calls a host that has none.
 	if words := strings.Fields(machine.Uname); len(words) >= 3 {
 		words[1] = "(none)"

@@ -117,7 +117,7 @@ func describeMachine(options *encoder, machine *container.Metadata, buffers []Bu
 	options.option(container.OptionCPUCount, (&encoder{order: options.order}).uint32(cpus))
 	options.textOption(container.OptionUname, machine.Uname)
 	options.textOption(container.OptionVersion, machine.Recorder)
-	own, err := container.OwnOption(scopes, machine.Processes)
+	own, err := container.OwnOption(scopes, machine)
 	options.option(own.ID, &encoder{data: own.Data})
 	return err
 }

@@ -26,7 +26,7 @@ func (f *File) MachineAt(lastBoot string) Metadata {
 	}
 	kallsyms, printk := sync.OnceValue(f.OptionalTable(f.Kallsyms)), f.OptionalTable(f.Printk)
 	moves := sync.OnceValue(func() moves { return newMoves(lastBoot, kallsyms(), f.OptionalTable(f.modules)()) })
-	machine.Cmdlines, machine.Processes = nil, nil
+	machine.Cmdlines, machine.Processes, machine.Mappings = nil, nil, nil
 	machine.Kallsyms = func() ([]byte, error) { return moves().kallsyms(kallsyms()), nil }
 	machine.Printk = func() ([]byte, error) { return moves().printk(printk()), nil }
 	return machine

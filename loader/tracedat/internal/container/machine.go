@@ -31,10 +31,26 @@ type Metadata struct {
 	Cmdlines []byte
 	// Processes holds the tgid of each thread, where that is known.
 	Processes map[model.PID]model.PID
+	// Mappings holds the code that sampled processes had mapped, where tracefin recorded stacks.
+	Mappings []Mapping
 	// CPUs is the number of CPUs that the machine has.
 	CPUs int
 	// Uname names the kernel, and Recorder the version of the program that recorded.
 	Uname, Recorder string
+}
+
+// Mapping is a part of a file in a process's memory. It holds from a time on, until a
+// later one of the process covers the same addresses.
+type Mapping struct {
+	TGID  model.PID  `json:"tgid"`
+	Since model.Time `json:"since"`
+	// Start and End are addresses, and Offset is where Start lies in the file.
+	Start  uint64 `json:"start"`
+	End    uint64 `json:"end"`
+	Offset uint64 `json:"offset"`
+	// BuildID is in hexadecimal, and empty if it is not known.
+	BuildID string `json:"build_id,omitempty"`
+	Path    []byte `json:"path"`
 }
 
 // FormatText is one event's format file.

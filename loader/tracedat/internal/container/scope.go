@@ -55,11 +55,15 @@ const ownMagic = "tracefin"
 // ownVersion changes when an older tracefin would overlook something that a file lacks.
 const ownVersion = 1
 
+// maxOwnOption leaves room for the other options.
+const maxOwnOption = MaxTable * 3 / 4
+
 // ownOption is the JSON that follows the magic.
 type ownOption struct {
 	Version   int                     `json:"version"`
 	Buffers   []namedScope            `json:"buffers,omitempty"`
 	Processes map[model.PID]model.PID `json:"tgids,omitempty"`
+	Mappings  []Mapping               `json:"mappings,omitempty"`
 }
 
 type namedScope struct {
@@ -68,16 +72,16 @@ type namedScope struct {
 }
 
 // OwnOption returns tracefin's option for some scopes, by the names of their buffers.
-func OwnOption(scopes map[string]Scope, processes map[model.PID]model.PID) (Option, error) {
-	own := ownOption{Version: ownVersion, Processes: processes}
+func OwnOption(scopes map[string]Scope, machine *Metadata) (Option, error) {
+	own := ownOption{Version: ownVersion, Processes: machine.Processes, Mappings: machine.Mappings}
 	for _, name := range slices.Sorted(maps.Keys(scopes)) {
 		if scope := scopes[name]; !scope.IsZero() {
 			own.Buffers = append(own.Buffers, namedScope{[]byte(name), scope})
 		}
 	}
 	text, err := json.Marshal(own)
-	if len(text) > MaxTable/2 {
-		err = limit.Over("the list of gaps and task names", MaxTable/2, "bytes")
+	if len(text) > maxOwnOption {
+		err = limit.Over("the list of gaps and task names", maxOwnOption, "bytes")
 	}
 	return Option{ID: OptionTracefin, Data: append([]byte(ownMagic), text...)}, err
 }
@@ -97,7 +101,7 @@ func (f *File) ReadOwnOption(data []byte) bool {
 		f.Faults.Note(fmt.Errorf("the option that lists what the file lacks: %w", err))
 		return true
 	}
-	f.Scopes, f.Processes = map[string]Scope{}, own.Processes
+	f.Scopes, f.Processes, f.Mappings = map[string]Scope{}, own.Processes, own.Mappings
 	for _, b := range own.Buffers {
 		f.Scopes[string(b.Name)] = b.Scope
 	}

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package affinity
+
+// Avoid does nothing, since only Linux is recorded.
+func Avoid([]int, int) error { return nil }

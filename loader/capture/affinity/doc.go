@@ -1,0 +1,2 @@
+// Package affinity keeps a recording off the CPUs that it must not disturb.
+package affinity
