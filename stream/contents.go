@@ -74,11 +74,10 @@ func (c *blockStats) takeShown(b *Block, found *contents) {
 
 // takeAll is takeShown a column at a time, since every load passes here.
 func (c *blockStats) takeAll(b *Block, found *contents) {
-	first, last := model.MaxTime, model.MinTime
-	for _, t := range b.times {
-		first, last = min(first, t), max(last, t)
+	found.rows, found.times = b.Len(), b.keySpan()
+	if b.steps {
+		found.times = model.Span{First: slices.Min(b.times), Last: slices.Max(b.times)}
 	}
-	found.rows, found.times = b.Len(), model.Span{First: first, Last: last}
 	targets := b.switchTargets()[:len(b.pids)]
 	for i, pid := range b.pids {
 		// A row's target is nearly always the next row's task.

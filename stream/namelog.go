@@ -35,13 +35,17 @@ type nameSlot struct {
 	hasStored, isOpen bool
 }
 
-// maxFold is the longest pause that one record spans. Through a longer one the pid
-// may have been another task's, on another CPU.
-const maxFold = 20_000_000
+// Through a pause a pid may have been another task's, on another CPU. That takes the
+// kernel more than maxFold, so a record spans no longer pause. It spans none among
+// a block's first unfolded names, which cost little and are all of a small trace's.
+const (
+	maxFold  = 1_000_000_000
+	unfolded = 16
+)
 
 func (l *nameLog) add(t model.Time, pid model.PID, stored []byte) (news bool) {
 	slot := &l.slots[int(pid)&(len(l.slots)-1)]
-	if len(stored) != commSize || slot.pid != pid || !slot.isOpen || !slot.hasStored || slot.stored != words(stored) || slot.endsBefore(t) {
+	if len(stored) != commSize || slot.pid != pid || !slot.isOpen || !slot.hasStored || slot.stored != words(stored) || l.ends(slot, t) {
 		l.enter(t, pid, stored)
 		news = true
 	}
@@ -49,8 +53,10 @@ func (l *nameLog) add(t model.Time, pid model.PID, stored []byte) (news bool) {
 	return news
 }
 
-// endsBefore reports whether t is too late to be folded into the slot's record.
-func (s *nameSlot) endsBefore(t model.Time) bool { return t-s.Last > maxFold && s.pid != model.Idle }
+// ends reports whether t is too late to be folded into a slot's record.
+func (l *nameLog) ends(slot *nameSlot, t model.Time) bool {
+	return (t-slot.Last > maxFold || len(l.records) < unfolded) && slot.pid != model.Idle
+}
 
 // enter opens a task's slot for a name, passing on what else it held.
 func (l *nameLog) enter(t model.Time, pid model.PID, stored []byte) {
@@ -62,7 +68,7 @@ func (l *nameLog) enter(t model.Time, pid model.PID, stored []byte) {
 	isSame := slot.name == string(name)
 	if !slot.isOpen {
 		slot.Span, slot.isOpen, l.open = model.NoTime(), true, append(l.open, uint16(at))
-	} else if slot.pid != pid || !isSame || slot.endsBefore(t) {
+	} else if slot.pid != pid || !isSame || l.ends(slot, t) {
 		l.records = append(l.records, slot.commRecord)
 		slot.Span = model.NoTime()
 	}

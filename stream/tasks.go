@@ -19,21 +19,11 @@ const (
 type Tasks struct {
 	mu      sync.RWMutex
 	saved   map[model.PID]string
-	learned map[model.PID]*task
+	learned taskTable
 	highest model.PID
 	names   nameTable
 	// processes holds, for each thread, the processes that it belonged to, by time.
 	processes map[model.PID][]membership
-}
-
-// task is what has been learned of one pid.
-type task struct {
-	history nameHistory
-	// lastName is the name that was learned last: the only one, unless renamed.
-	lastName nameID
-	renamed  bool
-	// firstMarks spares a short-lived task an allocation for its history.
-	firstMarks [4]nameMark
 }
 
 // namedSpan is a time through which a task has one name.
@@ -45,7 +35,7 @@ type namedSpan struct {
 // NewTasks returns a table that falls back on the given names for the tasks
 // that no event names. It takes the map for its own.
 func NewTasks(saved map[model.PID]string) *Tasks {
-	ts := &Tasks{saved: saved, learned: map[model.PID]*task{}}
+	ts := &Tasks{saved: saved, learned: taskTable{}}
 	for pid := range saved {
 		ts.highest = max(ts.highest, pid)
 	}
@@ -72,7 +62,7 @@ func (ts *Tasks) Name(pid model.PID, t model.Time) string { return ts.lookup(pid
 func (ts *Tasks) PIDs() []model.PID {
 	ts.mu.RLock()
 	defer ts.mu.RUnlock()
-	pids := slices.AppendSeq(slices.Collect(maps.Keys(ts.saved)), maps.Keys(ts.learned))
+	pids := slices.AppendSeq(ts.learned.pids(), maps.Keys(ts.saved))
 	slices.Sort(pids)
 	return slices.Compact(pids)
 }
@@ -93,7 +83,7 @@ func (ts *Tasks) lookup(pid model.PID, t model.Time) namedSpan {
 	}
 	ts.mu.RLock()
 	defer ts.mu.RUnlock()
-	known := ts.learned[pid]
+	known := ts.learned.get(pid)
 	if known == nil {
 		if name, ok := ts.saved[pid]; ok {
 			found.name = name
@@ -101,7 +91,7 @@ func (ts *Tasks) lookup(pid model.PID, t model.Time) namedSpan {
 		return found
 	}
 	if !known.renamed {
-		found.name = ts.names.texts[known.lastName]
+		found.name = known.name
 		return found
 	}
 	return known.history.at(t, &ts.names)
@@ -120,15 +110,16 @@ func (ts *Tasks) learn(records []commRecord, settled model.Time) {
 		if record.pid <= model.Idle {
 			continue
 		}
-		known := ts.learned[record.pid]
+		known := ts.learned.get(record.pid)
 		if known == nil {
-			known = &task{lastName: ts.names.idOf(record.name)}
+			known = &task{name: record.name}
 			known.history = known.firstMarks[:0]
-			ts.learned[record.pid], ts.highest = known, max(ts.highest, record.pid)
-		} else if record.name != ts.names.texts[known.lastName] {
-			known.lastName, known.renamed = ts.names.idOf(record.name), true
+			ts.learned.put(record.pid, known)
+			ts.highest = max(ts.highest, record.pid)
+		} else if record.name != known.name {
+			known.rename(record.name, &ts.names)
 		}
-		known.history = known.history.with(record.Span, known.lastName, settled, &ts.names)
+		known.add(record.Span, settled, &ts.names)
 	}
 }
 

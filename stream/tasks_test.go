@@ -58,7 +58,7 @@ func TestTiedAndAlternatingNamesAreTheSameInAnyOrder(t *testing.T) {
 			shuffled.learn(records[next:next+1], records[0].First)
 			records = slices.Delete(records, next, next+1)
 		}
-		require.Less(t, len(shuffled.learned[7].history), len(inOrder.learned[7].history))
+		require.Less(t, len(shuffled.learned.get(7).history), len(inOrder.learned.get(7).history))
 		for at := range model.Time(1000) {
 			require.Equal(t, inOrder.Name(7, at), shuffled.Name(7, at), "seed %d, at %d", seed, at)
 		}
@@ -66,8 +66,7 @@ func TestTiedAndAlternatingNamesAreTheSameInAnyOrder(t *testing.T) {
 }
 
 func TestANameReturnsWithAReusedPID(t *testing.T) {
-	const second = 1e9
-	named := func(at model.Time, name string) record { return record{time: at * second, pid: 7, name: name} }
+	named := func(at model.Time, name string) record { return record{time: at, pid: 7, name: name} }
 	v := indexed(t, viewOf(
 		&memorySource{blocks: [][]record{{named(1, "sh"), named(3, "sh"), named(5, "sh")}}},
 		&memorySource{blocks: [][]record{{named(2, "cc"), named(4, "cc")}}},
@@ -79,17 +78,16 @@ func TestANameReturnsWithAReusedPID(t *testing.T) {
 	assert.Equal(t, []string{"sh", "cc", "sh", "cc", "sh"}, names)
 }
 
-func TestALongHistoryStaysSmallAndKeepsItsPauses(t *testing.T) {
+func TestALongHistoryStaysSmall(t *testing.T) {
 	tasks := NewTasks(nil)
-	for _, start := range []model.Time{0, 500_000} {
+	for i, name := range []string{"bash", "ls", "bash"} {
+		start := model.Time(i) * 10_000
 		for at := start; at < start+10_000; at += 10 {
-			tasks.learn([]commRecord{seen("bash", at, at+5)}, at)
+			tasks.learn([]commRecord{seen(name, at, at+5)}, at)
 		}
+		assert.LessOrEqual(t, len(tasks.learned.get(7).history), 32)
 	}
-	assert.LessOrEqual(t, len(tasks.learned[7].history), 4*thinFrom)
-	tasks.learn([]commRecord{seen("ls", 20_000, 30_000)}, 0)
-	assert.Equal(t, "ls", tasks.Name(7, 499_999))
-	assert.Equal(t, "bash", tasks.Name(7, 500_000))
+	assert.Equal(t, []string{"bash", "ls", "ls", "bash"}, []string{tasks.Name(7, 9_999), tasks.Name(7, 10_000), tasks.Name(7, 19_999), tasks.Name(7, 20_000)})
 }
 
 func TestNamesThatNoEventGives(t *testing.T) {

@@ -14,18 +14,23 @@ func (e *indexEncoder) tasks(ts *Tasks) {
 	defer ts.mu.RUnlock()
 	e.record()
 	e.int(len(ts.names.texts))
-	e.int(len(ts.learned))
+	pids := ts.learned.pids()
+	e.int(len(pids))
 	e.int(len(ts.processes))
 	for _, name := range ts.names.texts {
 		e.record()
 		e.string(name)
 	}
-	for _, pid := range slices.Sorted(maps.Keys(ts.learned)) {
-		history := slices.Clone(ts.learned[pid].history).thinned(model.MaxTime)
+	for _, pid := range pids {
+		known := *ts.learned.get(pid)
+		known.history = slices.Clone(known.history)
+		known.thin(model.MaxTime)
 		e.record()
 		e.pid(pid)
-		e.int(len(history))
-		for _, mark := range history {
+		e.string(known.name)
+		e.bool(known.renamed)
+		e.int(len(known.history))
+		for _, mark := range known.history {
 			e.time(mark.time)
 			e.int(int(mark.name))
 			e.bool(mark.isEnd)
@@ -51,15 +56,18 @@ func (d *indexDecoder) tasks() *Tasks {
 		d.check(int(ts.names.idOf(d.string())) == i)
 	}
 	for ; learned > 0 && d.record(); learned-- {
-		pid, known := d.pid(), &task{}
+		pid, known := d.pid(), &task{name: d.string(), renamed: d.bool()}
 		known.history = make(nameHistory, d.count(3))
-		d.check(len(known.history) > 0)
 		for i := range known.history {
-			mark := nameMark{time: d.time(), name: nameID(d.upTo(names - 1)), isEnd: d.bool()}
-			known.history[i], known.lastName = mark, mark.name
-			known.renamed = known.renamed || mark.name != known.history[0].name
+			known.history[i] = nameMark{time: d.time(), name: nameID(d.upTo(max(names-1, 0))), isEnd: d.bool()}
 		}
-		ts.learned[pid], ts.highest = known, max(ts.highest, pid)
+		if known.renamed {
+			known.id = ts.names.idOf(known.name)
+		}
+		if d.check(pid > model.Idle && len(known.history) > 0); d.err == nil {
+			ts.learned.put(pid, known)
+			ts.highest = max(ts.highest, pid)
+		}
 	}
 	for ; processes > 0 && d.record(); processes-- {
 		pid := d.pid()
