@@ -35,8 +35,7 @@ func TestPerfScriptGivesTheEventsOfItsRecording(t *testing.T) {
 				require.Equal(t, len(rows), len(found[key]), "%v", key)
 				for i := range rows {
 					if what := perfDifference(&rows[i], &found[key][i]); what != "" {
-						t.Fatalf("%s differs\nbinary: %d %s\n%+v\ntext:   %d %s\n%+v", what, rows[i].PID, describeTwin(&rows[i]), rows[i].AppendStack(nil),
-							found[key][i].PID, describeTwin(&found[key][i]), found[key][i].AppendStack(nil))
+						t.Fatalf("%s differs\nbinary: %.300s\ntext:   %.300s", what, describeTwin(&rows[i]), describeTwin(&found[key][i]))
 					}
 				}
 			}
@@ -56,8 +55,17 @@ func perfDifference(binary, text *stream.Row) string {
 		return "the task"
 	case binary.Comm != text.Comm:
 		return "the task's name"
-	case !sameStack(binary, text):
-		return "the stack"
+	}
+	// Of a sample with an empty call chain, perf script prints no address at all.
+	if chain := binary.Field("callchain"); chain.Kind() == model.KindArray && chain.Len() == 0 {
+		return ""
+	}
+	want, got := binary.AppendStack(nil), text.AppendStack(nil)
+	if len(want) != len(got) {
+		return "the stack's depth"
+	}
+	if i := firstOf(len(want), func(i int) bool { return !sameFrame(want[i], got[i]) }); i >= 0 {
+		return fmt.Sprintf("the frame %+v, %+v,", want[i], got[i])
 	}
 	partial, _ := text.Type.Decoder.(model.PartialDecoder)
 	for _, field := range binary.Type.Decoder.Fields() {
@@ -75,14 +83,10 @@ func perfDifference(binary, text *stream.Row) string {
 	return ""
 }
 
-// sameStack holds the text's frames to the addresses in the recording. A user frame's is printed as an offset into its file.
-func sameStack(binary, text *stream.Row) bool {
-	chain, lines, frames := binary.Field("callchain"), strings.Split(binary.Field("stack").String(), "\n"), text.AppendStack(nil)
-	if chain.Kind() == model.KindNone {
-		ip := binary.Field("ip")
-		return binary.Type.System != "perf" || ip.Kind() == model.KindNone || len(frames) == 1 && frames[0].Address == ip.Uint()
+// sameFrame allows for a call chain, which prints a user frame's offset in place of its address.
+func sameFrame(binary, text model.Frame) bool {
+	if binary.Kernel != text.Kernel || binary.Caller != text.Caller || text.Module != "" && binary.Module != text.Module {
+		return false
 	}
-	return len(frames) == chain.Len() && firstOf(len(frames), func(i int) bool {
-		return frames[i].Address != chain.Index(i).Uint() && lines[i] != fmt.Sprintf("%s+%#x", frames[i].Module, frames[i].Offset)
-	}) < 0
+	return binary.Address == text.Address || text.Address == 0 && text.Module != "" && binary.Offset == text.Offset
 }

@@ -174,7 +174,7 @@ func (f *Format) compileText() {
 	}
 	program, err := printfmt.Compile(string(f.printFormat), f.all, &f.kernel.target)
 	if err == nil {
-		f.text = program.Append
+		f.text = f.withArguments(program.Append)
 		return
 	}
 	// Intact formats fail in other ways, since they may need the running kernel.

@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"sync"
 
+	"github.com/tracefin/tracefin/loader/eventfmt/btf"
 	"github.com/tracefin/tracefin/loader/eventfmt/ctype"
 	"github.com/tracefin/tracefin/loader/eventfmt/printfmt"
 	"github.com/tracefin/tracefin/loader/eventfmt/symbols"
@@ -29,6 +31,8 @@ type KernelConfig struct {
 	Kallsyms func() []byte
 	// Printk returns the table of printk formats and strings, likewise.
 	Printk func() []byte
+	// BTF returns the kernel's type information, likewise. It names the arguments of traced functions.
+	BTF func() []byte
 	// Fault is told, from any goroutine, of a format that proves to be damaged or
 	// over a limit when it is first used. It may be nil.
 	Fault func(error)
@@ -36,10 +40,11 @@ type KernelConfig struct {
 
 // Kernel is what the formats of one traced machine share.
 type Kernel struct {
-	target  printfmt.Kernel
-	printk  *printfmt.Printk
-	version version
-	fault   func(error)
+	target    printfmt.Kernel
+	printk    *printfmt.Printk
+	version   version
+	fault     func(error)
+	functions func() *btf.Functions
 }
 
 // NewKernel returns the kernel that cfg describes. It reads no table yet.
@@ -53,6 +58,12 @@ func NewKernel(cfg KernelConfig) *Kernel {
 		version: parseVersion(cfg.Release),
 		fault:   cfg.Fault,
 	}
+	k.functions = sync.OnceValue(func() *btf.Functions {
+		if cfg.BTF == nil {
+			return btf.Parse(nil)
+		}
+		return btf.Parse(cfg.BTF())
+	})
 	k.printk = printfmt.NewPrintk(&k.target, k.version.known() && !k.version.before(4, 16))
 	return k
 }

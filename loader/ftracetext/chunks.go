@@ -115,7 +115,7 @@ func (p *preparedLine) prepare(types *textevent.Table, space []byte) []byte {
 		return p.prepareEntry(types, space)
 	case l.perf:
 		if p.eventType, p.text = types.PerfEvent(l.event, l.body), l.body; p.eventType != nil && len(l.body) > 0 {
-			space = p.eventType.AppendPerfPayload(space, textevent.PerfSample{Period: l.period, Process: l.tgid, Text: l.body})
+			space = p.eventType.AppendPerfPayload(space, textevent.PerfSample{Period: l.period, Process: l.tgid, IsTotal: l.isTotal, Text: l.body})
 		}
 	default:
 		body := cursor(l.body)

@@ -28,7 +28,7 @@ type openEvent struct {
 	payload []byte
 
 	// These are perf script's. chain is the lines of the call chain.
-	perf          bool
+	perf, isTotal bool
 	period, chain []byte
 	tgid          model.PID
 
@@ -41,7 +41,8 @@ func (e *openEvent) start(in *lane, p *preparedLine) {
 	l := &p.line
 	e.lane, e.eventType, e.time, e.pid, e.blanks, e.lines, e.place = in, p.eventType, l.time, l.pid, 0, 0, p.place
 	e.flags, e.text, e.stamp, e.payload, e.owned = l.flags, p.text, p.stamp, p.payload, false
-	e.perf, e.period, e.chain, e.tgid, e.inComment, e.closed = l.perf, l.period, e.chain[:0], l.tgid, false, false
+	e.perf, e.isTotal, e.period, e.chain, e.tgid = l.perf, l.isTotal, l.period, e.chain[:0], l.tgid
+	e.inComment, e.closed = false, false
 }
 
 // own copies the event out of its chunk.

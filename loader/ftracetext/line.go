@@ -38,6 +38,8 @@ type line struct {
 	// perf is set for perf script's layout, which has the event's name apart from the body.
 	perf          bool
 	event, period []byte
+	// isTotal is set for the sums of perf record --off-cpu, which have no real time.
+	isTotal bool
 }
 
 // The widths that a task's name is padded to.

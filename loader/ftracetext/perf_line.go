@@ -31,7 +31,9 @@ func (l *line) parsePerf(text []byte) bool {
 func (l *line) parsePerfAt(text []byte, colon int) bool {
 	*l = line{perf: true, cpu: noCPU, tgid: model.NoPID}
 	head, column := cutLastWord(text[:colon])
-	if time := cursor(column); !l.readTime(&time) || len(time) > 0 || l.timing != inSeconds {
+	// A sum's time is just below 2⁶⁴ nanoseconds.
+	l.isTotal = bytes.IndexByte(column, '.') == len("18446744069") && bytes.HasPrefix(column, []byte("1844674"))
+	if time := cursor(column); !l.isTotal && (!l.readTime(&time) || len(time) > 0 || l.timing != inSeconds) {
 		return false
 	}
 	head, column = cutLastWord(head)

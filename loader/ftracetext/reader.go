@@ -118,6 +118,9 @@ func (r *reader) releaseHeld() {
 // begin starts the event of a line, if there is room for its lane.
 func (r *reader) begin(p *preparedLine) {
 	l := &p.line
+	if l.isTotal {
+		l.time, l.cpu = r.latest, noCPU
+	}
 	in := r.laneOf(l.instance, l.cpu)
 	if in == nil {
 		r.faultAt(p.textLine, fmt.Sprintf("is over the limit of %d instances, or of %d CPUs in all", maxInstances, maxLanes))
@@ -205,7 +208,7 @@ func (r *reader) flush() {
 	payload := e.payload
 	if len(payload) == 0 {
 		if e.perf {
-			sample := textevent.PerfSample{Period: e.period, Process: e.tgid, Text: e.text, Chain: e.chain}
+			sample := textevent.PerfSample{Period: e.period, Process: e.tgid, IsTotal: e.isTotal, Text: e.text, Chain: e.chain}
 			r.payload = e.eventType.AppendPerfPayload(r.payload[:0], sample)
 		} else {
 			r.payload = e.eventType.AppendPayload(r.payload[:0], e.flags, e.text)

@@ -2,7 +2,9 @@ package ftracetext_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -141,6 +143,51 @@ func TestSyntheticLargeTextComesBackFromItsTemporaryFile(t *testing.T) {
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "missing"))
 	_, err := ftracetext.Read(t.Context(), strings.NewReader(text.String()))
 	assert.ErrorContains(t, err, "cannot write a temporary file")
+}
+
+// countingReader cancels a context once it has given some bytes.
+type countingReader struct {
+	io.Reader
+	given  int
+	cancel func()
+}
+
+func (c *countingReader) Read(into []byte) (int, error) {
+	n, err := c.Reader.Read(into)
+	if c.given += n; c.given > 1<<20 {
+		c.cancel()
+	}
+	return n, err
+}
+
+func TestSyntheticReadingStopsSoonAfterItIsCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	input := &countingReader{Reader: strings.NewReader(strings.Repeat(switched, 200_000)), cancel: cancel}
+	_, err := ftracetext.Read(ctx, input)
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Less(t, input.given, 8<<20)
+}
+
+func TestSyntheticEventsOfManyLinesSurviveTheEndsOfChunks(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var (
+		text strings.Builder
+		want []string
+	)
+	for i := range 30_000 {
+		message := fmt.Sprintf("tracing_mark_write: %d%s", i, strings.Repeat("\nx", random.IntN(9)))
+		if i%3 == 0 {
+			message = fmt.Sprintf("<stack trace>%s", strings.Repeat(fmt.Sprintf("\n => f%d", i), random.IntN(9)))
+		}
+		want = append(want, message)
+		text.WriteString(lead + message + "\n")
+	}
+	rows, notes := readText(t, text.String())
+	assert.Empty(t, notes)
+	require.Len(t, rows, len(want))
+	for i, row := range rows {
+		require.Equal(t, want[i]+"d..2.", row.Text()+row.Flags())
+	}
 }
 
 func FuzzRead(f *testing.F) {

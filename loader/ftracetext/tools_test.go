@@ -57,6 +57,7 @@ func TestSyntheticFieldsHaveTheKernelsNames(t *testing.T) {
 		"300:120:R   + [001]     400:  9:S servo":                            "ftrace:wakeup prev_pid=300 prev_prio=120 prev_state=0 next_cpu=1 next_pid=400 next_prio=9 next_state=1 next_comm=servo",
 		"300:120:D ==> [001]     400:  9:R servo":                            "ftrace:context_switch prev_pid=300 prev_prio=120 prev_state=2 next_cpu=1 next_pid=400 next_prio=9 next_state=0 next_comm=servo",
 		"preempt(rq=0xff00, n=-1) <-ttwu":                                    "ftrace:function ip=preempt args={65280,18446744073709551615} parent_ip=ttwu",
+		"function: f <-- g (a=1, 0x2)":                                       "ftrace:function ip=f parent_ip=g args={1,2}",
 		"rcu_read_lock() <-vfs_read":                                         "ftrace:function ip=rcu_read_lock args={} parent_ip=vfs_read",
 		"sys_close(regs=0x10) <-do_syscall_64":                               "ftrace:function ip=sys_close args={16} parent_ip=do_syscall_64",
 		"load [kvm_intel] <-arch_load [kvm]":                                 "ftrace:function ip=load [kvm_intel] parent_ip=arch_load [kvm]",
@@ -182,6 +183,8 @@ shell    70 [000]    20.002000:          1 cpu-clock:
 	    7f0000000010 [unknown] ([unknown])
 
            shell    70 [000]    20.003000: PERF_RECORD_LOST lost 54
+           shell    70 [000]    20.004000:          1 page-faults:     7f0000001000 ffffffff81000010 clear+0x1 ([kernel.kallsyms])
+           shell    70 [000] 18446744069.414584:    5000 offcpu-time: 
 `)
 	assert.Empty(t, notes)
 	assert.Equal(t, []string{
@@ -189,7 +192,7 @@ shell    70 [000]    20.002000:          1 cpu-clock:
 		"sched:sched_switch prev_comm=tool prev_pid=71 prev_prio=120 prev_state=16 next_comm=shell next_pid=70 next_prio=120",
 		"irq:softirq_entry vec=1",
 		"perf:cpu-clock period=1 ip=0xffffffffc0000010 location=nft_do_chain+0x1 stack=nft_do_chain+0x1\ninner+0x2\nouter+0x2\n0x7f0000000010",
-		"ftrace:lost_events count=54",
+		"ftrace:lost_events count=54", "perf:offcpu-time period=5000 total=1", "perf:page-faults period=1 ip=0xffffffff81000010 location=clear+0x1",
 	}, allFields(rows))
 	assert.Equal(t, "Web Content 71 70 -1", fmt.Sprint(rows[0].Comm, " ", rows[0].PID, rows[0].Stream.Tasks.Process(71, 0), rows[1].PID))
 	assert.Equal(t, []model.Frame{{Address: 0x55d0c8, Function: "draw(int) const", Module: "/usr/lib/a b.so (deleted)"}}, rows[0].AppendStack(nil))

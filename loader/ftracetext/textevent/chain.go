@@ -32,9 +32,14 @@ func IsFrame(line []byte) bool {
 
 func eachPlace(frames []byte) iter.Seq[place] {
 	return func(yield func(place) bool) {
+		// The kernel's frames come first. After them, a high address is a stray word from the user's stack.
+		mayBeKernel := true
 		for line := range bytes.Lines(frames) {
-			if p, ok := parsePlace(bytes.TrimSpace(line), isChain(frames)); ok && !yield(p) {
-				return
+			if p, ok := parsePlace(bytes.TrimSpace(line), isChain(frames)); ok {
+				if p.inKernel = p.inKernel && (mayBeKernel || len(p.file) > 0); !yield(p) {
+					return
+				}
+				mayBeKernel = p.inKernel
 			}
 		}
 	}
@@ -56,7 +61,7 @@ func parsePlace(text []byte, inChain bool) (p place, ok bool) {
 	if p.inlined = string(p.file) == "inlined"; p.inlined || isAnonymous(p.file) {
 		p.file = nil
 	}
-	p.inKernel = number>>63 != 0 || isKernelImage(p.file) || kernelModule(p.file) != nil
+	p.inKernel = number>>56 == 0xff || isKernelImage(p.file) || kernelModule(p.file) != nil || isModuleName(p.file)
 	p.isAbsolute = p.inKernel || !inChain || len(p.file) == 0 && !p.inlined
 	return p, true
 }
@@ -87,6 +92,11 @@ func isAnonymous(file []byte) bool {
 
 func isKernelImage(file []byte) bool {
 	return bytes.HasPrefix(file, []byte("[kernel.")) || bytes.HasPrefix(file[bytes.LastIndexByte(file, '/')+1:], []byte("vmlinux"))
+}
+
+// isModuleName is true of "[ext4]", and not of the code that the kernel maps into processes.
+func isModuleName(file []byte) bool {
+	return len(file) > 0 && file[0] == '[' && !slices.Contains([]string{"[vdso]", "[vdso32]", "[vectors]", "[sigpage]", "[uprobes]"}, string(file))
 }
 
 // kernelModule returns the name in a module's path, or nil.

@@ -42,6 +42,7 @@ var (
 	powerStates = patterns("state={state:uint} cpu_id={cpu_id:uint}")
 	vectors     = patterns("vector={vector:int}")
 	messages    = patterns("{ip:symbol}: {buf:rest}", "{ip:symbol}:{buf:rest}", "ip={ip:symbol} buf={buf:rest}", "{buf:rest}")
+	entries     = slices.Concat(entryFacts, combinations(printedEntry, " <- {retaddr:symbol}", " {args:parameters}"))
 	results     = patterns("{:word} -> {ret:result}", "{ret:result}", "__syscall_nr={__syscall_nr:int} ret={ret:result}")
 )
 
@@ -94,7 +95,8 @@ var knownPatterns = map[string][]pattern{
 var tracerPatterns = map[string][]pattern{
 	messageName: messages, "bprint": messages, "bputs": messages,
 	"function": patterns("{ip:symbol} <-{parent_ip:symbol}", "{ip:symbol}{args:parameters} <-{parent_ip:symbol}", "{ip:symbol}",
-		"{ip:symbol} <-- {parent_ip:symbol}", "{ip:symbol}{args:parameters} <-- {parent_ip:symbol}", "{ip:symbol}{args:parameters}"),
+		"{ip:symbol} <-- {parent_ip:symbol}", "{ip:symbol}{args:parameters} <-- {parent_ip:symbol}", "{ip:symbol}{args:parameters}",
+		"{ip:symbol} <-- {parent_ip:symbol} {args:parameters}"),
 	"func_repeats":   patterns("{ip:symbol} <-{parent_ip:symbol}~(repeats:~{count:uint}{:rest}"),
 	"wakeup":         patterns(tracerFrom+"+"+tracerTo, tracerFrom+"==+"+reportedTo),
 	"context_switch": patterns(tracerFrom+"==>"+tracerTo, tracerFrom+"==>"+reportedTo),
@@ -109,8 +111,8 @@ var tracerPatterns = map[string][]pattern{
 			"softirq:{softirq_count:uint}~thread:{thread_count:uint}"),
 	"hwlat": patterns("#{seqnum:uint}~inner/outer(us):~{duration:uint}/{outer_duration:uint}~ts:{tv_sec:int}.{tv_nsec:int}{:rest}",
 		"cnt:{seqnum:uint}~ts:{tv_sec:int}.{tv_nsec:int}~inner:{duration:uint}~outer:{outer_duration:uint}{:rest}"),
-	entryName:       slices.Concat(entryFacts, patterns(printedEntry)),
-	calledEntryName: slices.Concat(entryFacts, patterns(printedEntry, printedEntry+" <- {retaddr:symbol}")),
+	entryName:       entries,
+	calledEntryName: entries,
 	exitName:        slices.Concat(exitFacts, patterns(printedExit, printedExit+" retval: {retval:hex}")),
 }
 

@@ -12,7 +12,7 @@ import (
 const perfSystem = "perf"
 
 var (
-	sampleLayouts = combinations("", " period={period:uint}", " tgid={tgid:int}", " ip={ip:pointer}", " location={location:rest}")
+	sampleLayouts = combinations("", " period={period:uint}", " tgid={tgid:int}", " total={total:uint}", " ip={ip:pointer}", " location={location:rest}")
 	switchLayouts = map[string][]pattern{
 		"switch_in":  patterns("prev_pid={prev_pid:int}", ""),
 		"switch_out": patterns("next_pid={next_pid:int} preempted={preempted:uint}", "preempted={preempted:uint}"),
@@ -71,6 +71,8 @@ type PerfSample struct {
 	// Period is empty, and Process is [model.NoPID], where they are not printed.
 	Period  []byte
 	Process model.PID
+	// IsTotal is set for a sum of the time off the CPU over the whole recording.
+	IsTotal bool
 	// Text follows the event's name, and Chain is the lines below it, each after a newline.
 	Text, Chain []byte
 }
@@ -94,6 +96,11 @@ func (t *Type) AppendPerfPayload(dst []byte, s PerfSample) []byte {
 	if s.Process != model.NoPID {
 		text = strconv.AppendInt(append(text, " tgid="...), int64(s.Process), 10)
 	}
+	if s.IsTotal {
+		text = append(text, " total=1"...)
+	} else if t.name == "offcpu-time" {
+		text = append(text, " total=0"...)
+	}
 	for first := range eachPlace(p.frames) {
 		if first.isAbsolute {
 			text = strconv.AppendUint(append(text, " ip=0x"...), first.number, 16)
@@ -105,22 +112,27 @@ func (t *Type) AppendPerfPayload(dst []byte, s PerfSample) []byte {
 	return append(text[:len(dst)], t.appendPayload(text, p, p.text)[len(text):]...)
 }
 
-// cutPlace takes the address, symbol and file off the end of an event's line.
+// cutPlace takes the address, symbol and file off the end of an event's line. A tracepoint
+// has them only if they were asked for, and a sample may have other columns before them.
 func cutPlace(text []byte, isSample bool) (rest, place []byte) {
-	if isSample {
-		return nil, bytes.TrimSpace(text)
-	}
-	// A tracepoint has one only if it was asked for. Its address is padded to 16 digits.
+	// The address is padded to 16 digits.
 	const width = len(" ffffffffffffffff")
-	file := max(bytes.LastIndex(text, []byte(" (/")), bytes.LastIndex(text, []byte(" ([")))
-	if file < 0 || text[len(text)-1] != ')' {
-		return text, nil
+	file := len(text) - 1
+	if !isSample {
+		if file = fileStart(text); file < 0 || text[file+1] != '/' && text[file+1] != '[' {
+			return text, nil
+		}
 	}
 	for stop := file; stop >= width; stop-- {
-		if digits := bytes.TrimLeft(text[stop-width:stop], " "); text[stop] == ' ' && text[stop-width] == ' ' && len(digits) > 0 &&
-			span(digits, 0, isHex) == len(digits) {
+		if text[stop] != ' ' || text[stop-width] != ' ' {
+			continue
+		}
+		if digits := bytes.TrimLeft(text[stop-width:stop], " "); len(digits) > 0 && span(digits, 0, isHex) == len(digits) {
 			return bytes.TrimRight(text[:stop-width], " "), text[stop-len(digits):]
 		}
+	}
+	if isSample {
+		return nil, text
 	}
 	return text, nil
 }
