@@ -110,11 +110,11 @@ func (b *batch) add(r *record, offset int64) {
 		}
 	}
 	if e.Type == trackevent.Complete {
-		// Chrome leaves out the duration of a slice that had not ended.
+		// Without a duration it is no slice: as a beginning, it would take the end of its parent.
 		if duration, ended := nanoseconds(r.duration); ended && duration >= 0 {
 			e.Number = model.IntValue(int64(duration))
 		} else {
-			e.Type = trackevent.Begin
+			e.Type = trackevent.Other
 		}
 	}
 	e.AddTo(&b.rows, offset)

@@ -10,6 +10,8 @@ type taskStates struct {
 	// letters names the bits from the lowest up.
 	letters   string
 	preempted uint64
+	// raw is set if the numbers are tasks' own state words, as BPF tools write them.
+	raw bool
 }
 
 const (
@@ -18,31 +20,34 @@ const (
 )
 
 // statesOf takes an unknown release for a recent one.
-func statesOf(release string) taskStates {
+func statesOf(release string, raw bool) taskStates {
 	var major, minor int
 	if _, err := fmt.Sscanf(release, "%d.%d", &major, &minor); err != nil {
-		return taskStates{letters: reportedLetters, preempted: 0x100}
+		return taskStates{reportedLetters, 0x100, raw}
 	}
 	before := func(a, b int) bool { return major < a || major == a && minor < b }
 	switch {
 	case before(3, 9):
-		return taskStates{oldLetters[:9], 0x200}
+		return taskStates{oldLetters[:9], 0x200, false}
 	case before(4, 2):
-		return taskStates{oldLetters[:10], 0x400}
+		return taskStates{oldLetters[:10], 0x400, false}
 	case before(4, 8):
-		return taskStates{oldLetters[:11], 0x800}
+		return taskStates{oldLetters[:11], 0x800, false}
 	case before(4, 14):
-		return taskStates{oldLetters, 0x1000}
+		return taskStates{oldLetters, 0x1000, false}
 	}
-	return taskStates{reportedLetters, 0x100}
+	return taskStates{reportedLetters, 0x100, raw}
 }
 
 func (s taskStates) append(dst []byte, state uint64) []byte {
-	if s.letters == reportedLetters && (state > s.preempted || state&(state-1) != 0) {
-		// These kernels report one bit, so this is a task's own state word, as BPF
-		// tools write it, or else an older kernel's.
-		const uninterruptible, noLoad = 0x2, 0x400
+	const uninterruptible, dead, waking, noLoad = 0x2, 0x80, 0x200, 0x400
+	if s.letters == reportedLetters && (state > s.preempted || state&(state-1) != 0 || s.raw && state == dead) {
+		// These kernels report one bit, so this is a state word, or else an older kernel's.
 		switch {
+		case state == dead:
+			return append(dst, 'X')
+		case state == waking:
+			return append(dst, 'W')
 		case state&(uninterruptible|noLoad) == uninterruptible|noLoad:
 			return append(dst, 'I')
 		case state&0xf != 0:

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tracefin/tracefin/loader/internal/timecut"
 	"github.com/tracefin/tracefin/model"
@@ -167,6 +168,7 @@ func (s *scanner) surveyCompact(data []byte, b *bundleSurvey) {
 		return
 	}
 	s.types.see(switchEvent, 0)
+	s.types.rawStates = s.types.rawStates || slices.ContainsFunc(k.columns[switchStates], func(b byte) bool { return b > 0x80 })
 	for _, column := range [...]int{switchStates, switchPIDs, switchPrios, switchComms} {
 		b.faulty = b.faulty || countVarints(k.columns[column]) != switched
 	}

@@ -152,6 +152,10 @@ func (r *resolver) appendOldFlows(dst []byte, c *cursor) []byte {
 
 // trackOf returns the event's track, which is nil if it has no descriptor, and its owner.
 func (r *resolver) trackOf(s *sequence) (*track, owner) {
+	// Chrome writes the track 0 on the legacy events that their phase and id put on one.
+	if index, isAsync := trackevent.TypeOfPhase(byte(numberIn(r.legacy, 2))); r.uuid == 0 && r.legacy != nil && (isAsync || index >= trackevent.Counter) {
+		r.hasTrack = false
+	}
 	if !r.hasTrack {
 		if r.uuid = s.track; !s.hasTrack && s.thread != nil {
 			return nil, *s.thread

@@ -28,6 +28,8 @@ type typeSurvey struct {
 	generics map[string][]model.Field
 	// flags holds every bit that some event has in common_flags.
 	flags int16
+	// rawStates is set if some compact switch has a state of several bits.
+	rawStates bool
 
 	births  []birth
 	markers map[machineTask]model.PID
@@ -115,7 +117,7 @@ func (s *typeSurvey) seeGeneric(name string, fields []model.Field) {
 }
 
 func (s *typeSurvey) merge(other *typeSurvey) {
-	s.flags |= other.flags
+	s.flags, s.rawStates = s.flags|other.flags, s.rawStates || other.rawStates
 	for _, number := range slices.Sorted(maps.Keys(other.fields)) {
 		s.see(number, other.fields[number])
 	}
@@ -155,7 +157,7 @@ func newTypeTable(seen *typeSurvey, descriptors map[uint32][]byte, release strin
 	}
 	slices.Sort(numbers)
 	for _, number := range slices.Compact(numbers) {
-		index := t.addNumbered(number, seen.fields[number], descriptors[number], release)
+		index := t.addNumbered(number, seen.fields[number], descriptors[number], statesOf(release, seen.rawStates))
 		if number < commonNumbers {
 			t.common[number] = index
 		} else {
@@ -173,11 +175,11 @@ func (t *typeTable) add(system, name string, decoder model.Decoder, kind typeKin
 	return stream.TypeIndex(len(t.all) - 1)
 }
 
-func (t *typeTable) addNumbered(number uint32, fields uint64, descriptor []byte, release string) stream.TypeIndex {
+func (t *typeTable) addNumbered(number uint32, fields uint64, descriptor []byte, states taskStates) stream.TypeIndex {
 	known, isKnown := knownEvents[number]
 	switch {
 	case number == switchEvent:
-		return t.add(known.system, known.name, switchDecoder{statesOf(release)}, typeKind{})
+		return t.add(known.system, known.name, switchDecoder{states}, typeKind{})
 	case number == wakingEvent || number == wakeupEvent || number == wakeupNewEvent:
 		return t.add(known.system, known.name, wakeupDecoder{}, typeKind{})
 	case isKnown:
