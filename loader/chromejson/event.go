@@ -3,6 +3,7 @@ package chromejson
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"hash/fnv"
 	"strconv"
 
@@ -137,7 +138,9 @@ func (b *batch) use(pid, tid []byte) model.PID {
 }
 
 func (b *batch) addMetadata(r *record, pid, tid []byte) {
-	switch name := trackevent.Clip(textOf(member(r.args, "name"))); string(b.event.Name) {
+	// uftrace puts the pid before a name.
+	name := bytes.TrimPrefix(trackevent.Clip(textOf(member(r.args, "name"))), fmt.Appendf(nil, "[%s] ", pid))
+	switch string(b.event.Name) {
 	case "thread_name":
 		position := b.owners.find(pid, tid)
 		b.owners.all[position].name = string(name)

@@ -94,6 +94,12 @@ func (t *ownerTable) resolve() *stream.Tasks {
 		}
 	}
 	for _, o := range t.all {
+		// uftrace names each thread as if it were a process.
+		if thread := taskOf(o.tid); o.pid == o.tid && claimed[thread] && names[thread] == "" && o.name != "" {
+			names[thread] = o.name
+		}
+	}
+	for _, o := range t.all {
 		// A process's name is its main thread's, unless its pid is the tid of another's thread.
 		if process := taskOf(o.pid); o.tid == "" && process != model.NoPID && (!claimed[process] || tasks.Process(process, 0) == process) {
 			if tasks.SetProcess(process, process, model.MinTime); names[process] == "" && o.name != "" {

@@ -32,21 +32,34 @@ type event struct {
 	flags      int16
 }
 
+// usualHead is the most that the time, the pid, and the tag and length of the fields take in [event.read].
+const usualHead = 1 + 8 + 1 + 4 + 2 + 4
+
 // read takes the event in data[start:end], and reports whether it is one.
 func (e *event) read(data []byte, start, end int) bool {
-	// Nearly every event is a time, a pid and its fields, in that order.
-	if end-start > 4 && data[start] == 1<<3 {
-		if time, at := uvarint(data, start+1); at > 0 && at+3 < end && data[at] == 2<<3 {
-			if pid, at := uvarint(data, at+1); at > 0 && at < end {
-				if tag, at := uvarint(data, at); at > 0 && at < end && tag&7 == bytesOf && tag > 3<<3 && tag < 1<<32 {
-					if size, at := uvarint(data, at); at > 0 && at <= end && size == uint64(end-at) {
-						e.time, e.pid, e.number, e.start, e.end, e.flags = model.Time(time), model.PID(pid), uint32(tag>>3), at, end, noFlags
-						return true
-					}
-				}
-			}
+	// Nearly every event is a time, a pid and its fields, in that order. This is the
+	// hottest code of a load, so it reads that form without a call.
+	if start+usualHead+8 <= len(data) && data[start] == 1<<3 {
+		head := (*[usualHead + 8]byte)(data[start:])
+		time, timeSize := leadingVarint(order.Uint64(head[1:]))
+		rest := (*[usualHead - 1]byte)(head[1+min(timeSize, 8):])
+		pid, pidSize := leadingVarint(order.Uint64(rest[1:]))
+		at := 1 + min(pidSize, 4)
+		tag := uint32(rest[at])
+		if at++; tag >= 0x80 {
+			tag, at = tag&0x7f|uint32(rest[at])<<7, at+1
+		}
+		size, sizeSize := leadingVarint(order.Uint64(rest[at:]))
+		at += start + 1 + timeSize + sizeSize
+		if timeSize <= 8 && rest[0] == 2<<3 && pidSize <= 4 && uint64(tag&7) == bytesOf && tag > 3<<3 && tag < 1<<14 && sizeSize <= 4 && at+int(size) == end {
+			e.time, e.pid, e.number, e.start, e.end, e.flags = model.Time(time), model.PID(pid), tag>>3, at, end, noFlags
+			return true
 		}
 	}
+	return e.readAny(data, start, end)
+}
+
+func (e *event) readAny(data []byte, start, end int) bool {
 	*e = event{pid: model.NoPID, flags: noFlags}
 	c, hasTime := cursor{data: data[:end], at: start}, false
 	for c.next() {

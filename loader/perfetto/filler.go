@@ -118,16 +118,19 @@ func (f *filler) addFull(t model.Time, r *row, flags int16) {
 		f.pass(r)
 		f.tellName(t, r, body)
 	}
-	switch kind := &types.kinds[index]; {
-	case kind.marker != nil && kind.marker.isAtrace(body):
-		into.Data, index = kind.marker.appendPrint(into.Data, body, r.pid), types.index(printEvent)
-	case kind.symbol != 0:
+	kind, isMarker := &types.kinds[index], false
+	if kind.marker != nil {
+		into.Data, isMarker = kind.marker.appendPrint(into.Data, body, r.pid)
+	}
+	if isMarker {
+		index = types.index(printEvent)
+	} else {
 		into.Data = append(into.Data, body...)
+	}
+	if kind.symbol != 0 {
 		if name := f.pieces[r.piece].symbols.name(numberIn(body, kind.symbol)); name != "" {
 			into.Data = appendBytesField(into.Data, symbolField, name)
 		}
-	default:
-		into.Data = append(into.Data, body...)
 	}
 	if flags != noFlags {
 		into.Data = appendVarintField(into.Data, flagsField, uint64(flags))

@@ -3,7 +3,6 @@ package perfetto
 import (
 	"bytes"
 	"sync"
-	"unique"
 
 	"github.com/tracefin/tracefin/loader/internal/trackevent"
 	"github.com/tracefin/tracefin/model"
@@ -23,11 +22,12 @@ type frameTable struct {
 	mu        sync.Mutex
 	frames    []model.Frame
 	positions map[model.Frame]uint32
+	texts     map[string]string
 	offline   offlineSymbols
 }
 
 func newFrameTable(offline offlineSymbols) *frameTable {
-	return &frameTable{frames: []model.Frame{{}}, positions: map[model.Frame]uint32{{}: 0}, offline: offline}
+	return &frameTable{frames: []model.Frame{{}}, positions: map[model.Frame]uint32{{}: 0}, texts: map[string]string{}, offline: offline}
 }
 
 func (t *frameTable) add(frame model.Frame) uint32 {
@@ -64,19 +64,33 @@ func (o offlineSymbols) add(module []byte) {
 		// The last line is the function that the others are inlined in.
 		for lines := (cursor{data: c.bytes()}); c.tag == 3<<3|bytesOf && lines.next(); {
 			if lines.tag == 2<<3|bytesOf {
-				o[moduleAddress{path, numberIn(c.bytes(), 1)}] = shared(bytesIn(lines.bytes(), 1))
+				o[moduleAddress{path, numberIn(c.bytes(), 1)}] = string(trackevent.Clip(bytesIn(lines.bytes(), 1)))
 			}
 		}
 	}
 }
 
 // shared returns a text that equal ones share their bytes with.
-func shared(text []byte) string { return unique.Make(string(trackevent.Clip(text))).Value() }
+func (t *frameTable) shared(text []byte) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	text = trackevent.Clip(text)
+	known, found := t.texts[string(text)]
+	if !found {
+		if known = string(text); len(t.frames) < maxFrames {
+			t.texts[known] = known
+		}
+	}
+	return known
+}
 
 // stack returns the positions of an interned callstack's frames, the innermost first.
 func (r *resolver) stack(s *sequence, id uint64) []byte {
 	if positions, known := s.stacks[id]; known {
 		return positions
+	}
+	if s.stacks == nil {
+		s.stacks, s.frames = map[uint64][]byte{}, map[uint64]uint32{}
 	}
 	callstack, ids := s.entry(callstacksTable, id), r.numbers[:0]
 	for c := (cursor{data: callstack}); c.next(); {
@@ -87,10 +101,14 @@ func (r *resolver) stack(s *sequence, id uint64) []byte {
 	r.numbers = ids
 	positions := make([]byte, 0, 4*min(len(ids), maxDepth))
 	for i := len(ids) - 1; i >= max(len(ids)-maxDepth, 0); i-- {
-		positions = order.AppendUint32(positions, r.frames.add(r.frame(s, s.entry(framesTable, ids[i]))))
-	}
-	if s.stacks == nil {
-		s.stacks = map[uint64][]byte{}
+		position, known := s.frames[ids[i]]
+		if !known {
+			if frame := s.entry(framesTable, ids[i]); frame != nil {
+				position = r.frames.add(r.frame(s, frame))
+				s.frames[ids[i]] = position
+			}
+		}
+		positions = order.AppendUint32(positions, position)
 	}
 	if callstack != nil {
 		s.stacks[id] = positions
@@ -116,14 +134,14 @@ func (r *resolver) frame(s *sequence, message []byte) model.Frame {
 		path = append(path, text...)
 	}
 	r.name = path
-	frame := model.Frame{Function: shared(s.text(functionsTable, numberIn(message, 2)))}
+	frame := model.Frame{Function: r.frames.shared(s.text(functionsTable, numberIn(message, 2)))}
 	switch string(path) {
 	case "/kernel", "[kernel]", "[kernel.kallsyms]":
 		frame.Kernel, frame.Address = true, pc
 		return frame
 	}
 	// The pc is an address of the ELF file, which is its offset plus the load bias.
-	frame.Module, frame.Offset = shared(path), pc-min(numberIn(mapping, 6), pc)
+	frame.Module, frame.Offset = r.frames.shared(path), pc-min(numberIn(mapping, 6), pc)
 	if start := numberIn(mapping, 4); start != 0 && frame.Function == "" {
 		frame.Address = start + frame.Offset + numberIn(mapping, 3) - numberIn(mapping, 8)
 	}

@@ -77,6 +77,7 @@ type gatherer struct {
 	rowReader
 	data    []byte
 	bundles []extent
+	runEnds []int
 }
 
 var gathererPool = sync.Pool{New: func() any { return new(gatherer) }}
@@ -91,7 +92,7 @@ func (l *lane) Decode(number int, into *stream.Block) (fault error) {
 	for _, i := range block.Pieces {
 		fault = cmp.Or(fault, g.gather(l, i))
 	}
-	l.sort(g.rows)
+	g.sort(l)
 	if number == 0 {
 		addGaps(into, l.head)
 	}
@@ -129,12 +130,33 @@ func addGaps(into *stream.Block, reasons []model.GapReason) {
 
 func (l *lane) keyOf(r *row) timecut.Key { return l.pieces[r.piece].key(r.time) }
 
-func (l *lane) sort(rows []row) {
-	for i := 1; i < len(rows); i++ {
-		if a, b := &rows[i-1], &rows[i]; b.time < a.time || b.time == a.time && l.keyOf(b).Compare(l.keyOf(a)) < 0 {
-			slices.SortStableFunc(rows, func(a, b row) int { return l.keyOf(&a).Compare(l.keyOf(&b)) })
-			return
+// sort merges the runs of rows that are in order, which are few, and keeps equal rows as they are.
+func (g *gatherer) sort(l *lane) {
+	isBefore := func(a, b *row) bool {
+		return a.time < b.time || a.time == b.time && l.pieces[a.piece].order < l.pieces[b.piece].order
+	}
+	ends := g.runEnds[:0]
+	for i := 1; i < len(g.rows); i++ {
+		if isBefore(&g.rows[i], &g.rows[i-1]) {
+			ends = append(ends, i)
 		}
+	}
+	ends = append(ends, len(g.rows))
+	for g.runEnds = ends; len(ends) > 1; {
+		merged, start := g.full[:0], 0
+		for i := 0; i < len(ends); i += 2 {
+			end := ends[min(i+1, len(ends)-1)]
+			a, b := g.rows[start:ends[i]], g.rows[ends[i]:end]
+			for len(a) > 0 && len(b) > 0 {
+				if isBefore(&b[0], &a[0]) {
+					merged, b = append(merged, b[0]), b[1:]
+				} else {
+					merged, a = append(merged, a[0]), a[1:]
+				}
+			}
+			merged, start, ends[i/2] = append(append(merged, a...), b...), end, end
+		}
+		g.rows, g.full, ends = merged, g.rows, ends[:(len(ends)+1)/2]
 	}
 }
 

@@ -1,6 +1,7 @@
 package perfetto
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/tracefin/tracefin/model"
@@ -28,40 +29,36 @@ var vendorMarkers = map[uint32]*vendorMarker{
 	484: {tgid: 1, name: 2, begins: 3, letter: 4, value: 5},
 }
 
-// letterOf returns 0 for an event that is no marker.
-func (m *vendorMarker) letterOf(body []byte) byte {
-	switch bits, letter := numberIn(body, m.bits), numberIn(body, m.letter); {
-	case bits&1 != 0, letter == 0 && numberIn(body, m.begins) != 0:
-		return 'B'
-	case bits&2 != 0, letter == 0 && m.begins != 0:
-		return 'E'
-	case bits&4 != 0:
-		return 'C'
-	case letter >= 'A' && letter <= 'Z':
-		return byte(letter)
+// appendPrint appends the fields of the print event that says the same. It reports
+// false for an event that is no marker.
+func (m *vendorMarker) appendPrint(dst, body []byte, pid model.PID) ([]byte, bool) {
+	var numbers [8]uint64
+	var name []byte
+	for c := (cursor{data: body}); c.next(); {
+		if number := uint64(c.number()); c.tag&7 == varint && number < uint64(len(numbers)) {
+			numbers[number] = c.value
+		} else if c.tag&7 == bytesOf && (number == m.name || number == m.oldName) && c.value > 0 {
+			name = c.bytes()
+		}
 	}
-	return 0
-}
-
-func (m *vendorMarker) isAtrace(body []byte) bool { return m.letterOf(body) != 0 }
-
-// appendPrint appends the fields of the print event that says the same.
-func (m *vendorMarker) appendPrint(dst, body []byte, pid model.PID) []byte {
-	letter, tgid := m.letterOf(body), model.PID(numberIn(body, m.tgid))
-	if tgid == 0 {
-		tgid = pid
+	letter := numbers[m.letter]
+	switch bits := numbers[m.bits]; {
+	case bits&1 != 0, letter == 0 && numbers[m.begins] != 0:
+		letter = 'B'
+	case bits&2 != 0, letter == 0 && m.begins != 0:
+		letter = 'E'
+	case bits&4 != 0:
+		letter = 'C'
+	case letter < 'A' || letter > 'Z':
+		return dst, false
 	}
 	var room [128]byte
-	text := strconv.AppendInt(append(room[:0], letter, '|'), int64(tgid), 10)
+	text := strconv.AppendInt(append(room[:0], byte(letter), '|'), int64(cmp.Or(model.PID(numbers[m.tgid]), pid)), 10)
 	if letter != 'E' {
-		name := bytesIn(body, m.name)
-		if len(name) == 0 {
-			name = bytesIn(body, m.oldName)
-		}
 		text = append(append(text, '|'), name...)
 	}
 	if letter != 'E' && letter != 'B' && letter != 'I' {
-		text = strconv.AppendInt(append(text, '|'), int64(numberIn(body, m.value)), 10)
+		text = strconv.AppendInt(append(text, '|'), int64(numbers[m.value]), 10)
 	}
-	return appendBytesField(dst, 2, text)
+	return appendBytesField(dst, 2, text), true
 }

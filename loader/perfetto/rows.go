@@ -53,7 +53,7 @@ func (r *rowReader) read(data []byte, start, end int, piece int32) (fault error)
 	r.compact.reset()
 	full, c, holes := r.full[:0], cursor{data: data[:end], at: start}, 0
 	var e event
-	for c.next() {
+	for c.nextEvent() {
 		switch {
 		case c.tag == bundleEvent && e.read(data, c.start, c.at):
 			if holes > 0 {
@@ -126,6 +126,10 @@ func smallVarint(data []byte, at int) (value uint64, next int) {
 // merge appends the three lists by time. At one time a switch comes after the events of
 // the task that it ends, and before those of the one that it starts.
 func (r *rowReader) merge() {
+	if len(r.rows) == 0 && len(r.switches) == 0 && len(r.wakings) == 0 {
+		r.rows, r.full = r.full, r.rows
+		return
+	}
 	full, switches, wakings, rows := r.full, r.switches, r.wakings, r.rows
 	for len(switches) > 0 || len(wakings) > 0 {
 		var next *row

@@ -11,7 +11,7 @@ import (
 )
 
 // maxJoinedGap is the most that is read in vain to save a system call.
-const maxJoinedGap = 2 << 10
+const maxJoinedGap = 6 << 10
 
 // scanner surveys one chunk. What depends on the chunks before is left to
 // [File.fold], as entries.

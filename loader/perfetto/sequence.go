@@ -49,7 +49,9 @@ type incrementalState struct {
 	counterTracks, doubleTracks []uint64
 	counters                    map[uint64]float64
 	timebase                    timebase
-	stacks                      map[uint64][]byte
+	// stacks and frames hold what has been worked out from the interned ones.
+	stacks map[uint64][]byte
+	frames map[uint64]uint32
 
 	// An old trace gives a sequence its thread, and a time in microseconds to add to.
 	thread       *owner

@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tracefin/tracefin/internal/readmeter"
@@ -53,7 +53,7 @@ func (f *folder) readSequences(ctx context.Context) error {
 		return err
 	}
 	if skipped := shared.skipped.Load(); skipped > 0 {
-		f.notes = append(f.notes, humanize.Comma(skipped)+" events are left out, since the recorder lost the packets that define their names or times")
+		f.notes = append(f.notes, english.Plural(int(skipped), "event is", "events are")+" left out, for want of the packets that define the names or times")
 	}
 	if shared.drifted.Load() {
 		f.notes = append(f.notes, "some track events are timed from the one before, so those after the damage may be shown too early")

@@ -15,7 +15,10 @@ import (
 const maxCPUs = 1 << 13
 
 // bytesPerWeight is how many bytes of bundles weigh as much as an event.
-const bytesPerWeight = 128
+const bytesPerWeight = 256
+
+// pieceWeight is a part of a block, since a piece that reaches across a cut is read twice.
+const pieceWeight = timecut.BlockWeight / 5
 
 // piece is some bundles of one CPU and sequence, with no loss between them.
 type piece struct {
@@ -84,7 +87,7 @@ func (s *scanner) addBundle(p *packet, b *bundleSurvey, offset int64) {
 	key, epoch := pieceKey{p.machine, p.sequence, int32(b.cpu)}, s.epochs[p.sequence]
 	open := s.open[key]
 	// A bundle that goes back in time starts a piece, so that the pieces stay short in time.
-	if open == nil || open.epoch != epoch || b.lost || open.weight >= timecut.BlockWeight || b.span.First < open.span.Last {
+	if open == nil || open.epoch != epoch || b.lost || open.weight >= pieceWeight || b.span.First < open.span.Last {
 		open = &piece{cpu: key.cpu, epoch: epoch, span: model.NoTime(), lost: b.lost}
 		s.open[key], s.entries = open, append(s.entries, entry{kind: entryPiece, machine: p.machine, sequence: p.sequence, piece: open})
 	}
@@ -106,7 +109,7 @@ func (s *scanner) survey(p *packet) bundleSurvey {
 	var e, lastSwitch event
 	var clock, clockTime, bootTime uint64
 	s.compact.reset()
-	for c.next() {
+	for c.nextEvent() {
 		switch c.tag {
 		case bundleEvent:
 			if !e.read(p.data, c.start, c.at) {

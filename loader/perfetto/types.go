@@ -24,8 +24,9 @@ type typeSurvey struct {
 	// fields holds, for each number, a bit for each of the fields from 1 to 63 that it has.
 	fields map[uint32]uint64
 	// dull is set for a number whose further events say nothing new.
-	dull     [commonNumbers]bool
-	generics map[string][]model.Field
+	dull         [commonNumbers]bool
+	hasTaskEvent [renameEvent + 1]bool
+	generics     map[string][]model.Field
 	// flags holds every bit that some event has in common_flags.
 	flags int16
 	// rawStates is set if some compact switch has a state of several bits.
@@ -70,8 +71,9 @@ func (s *typeSurvey) add(number uint32, body []byte) {
 		s.addGeneric(body)
 		return
 	case printEvent, renameEvent, newTaskEvent:
-		if _, seen := s.fields[number]; !seen {
+		if !s.hasTaskEvent[number] {
 			s.see(number, 0)
+			s.hasTaskEvent[number] = true
 		}
 		return
 	}

@@ -33,16 +33,21 @@ type cursor struct {
 	bad bool
 }
 
+// leadingVarint returns the number that eight bytes start with, and its size, which is 9
+// if it does not end within them. It has no branch on the size, which is hard to predict.
+func leadingVarint(word uint64) (value uint64, size int) {
+	ends := ^word & 0x8080808080808080
+	word &= (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f
+	word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
+	word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
+	return word&0x0fffffff | word>>32<<28, bits.TrailingZeros64(ends)>>3 + 1
+}
+
 // uvarint returns the number at a position and the position after it, or -1.
 func uvarint(data []byte, at int) (value uint64, next int) {
 	if at+8 <= len(data) {
-		word := binary.LittleEndian.Uint64(data[at:])
-		if ends := ^word & 0x8080808080808080; ends != 0 {
-			// Close up the groups of seven bits without a branch on their number.
-			word &= (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f
-			word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
-			word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
-			return word&0x0fffffff | word>>32<<28, at + bits.TrailingZeros64(ends)>>3 + 1
+		if value, size := leadingVarint(binary.LittleEndian.Uint64(data[at:])); size <= 8 {
+			return value, at + size
 		}
 	}
 	value, n := protowire.ConsumeVarint(data[at:])
@@ -88,6 +93,24 @@ func (c *cursor) next() bool {
 	}
 	c.tag, c.value, c.start, c.at = tag, value, start, at
 	return true
+}
+
+// nextEvent is next for a bundle, most of whose fields are short events.
+func (c *cursor) nextEvent() bool {
+	if at := c.at; at+5 <= len(c.data) && uint64(c.data[at]) == bundleEvent {
+		// Perfetto leaves four bytes for a length, and lately takes three back from a short one.
+		size, start := int(c.data[at+1]), at+2
+		if padded := binary.LittleEndian.Uint32(c.data[at+1:]); padded&0xffff8080 == 0x00808080 {
+			size, start = int(padded&0x7f|padded&0x7f00>>1), at+5
+		} else if size >= 0x80 {
+			return c.next()
+		}
+		if start+size <= len(c.data) {
+			c.tag, c.start, c.at = bundleEvent, start, start+size
+			return true
+		}
+	}
+	return c.next()
 }
 
 func (c *cursor) fail() bool {

@@ -64,6 +64,17 @@ func TestLoadErrors(t *testing.T) {
 	}
 }
 
+func TestOtherJSONIsNoSession(t *testing.T) {
+	folder := newFolder(t)
+	for text, want := range map[string]bool{
+		`{"traceEvents": []}`: false,
+		`{"traceEvents": [{"args": {"type": "tracefin.session"}}]}`:                    false,
+		`{"files": [` + strings.Repeat(" ", 1000) + `], "type": "tracefin.session", ?`: true,
+	} {
+		assert.Equal(t, want, Is(write(t, folder, "s.json", text)), text)
+	}
+}
+
 func TestPipesAndTracesAreNotSessions(t *testing.T) {
 	folder := newFolder(t)
 	pipe := filepath.Join(folder, "pipe")

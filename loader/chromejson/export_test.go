@@ -1,0 +1,7 @@
+package chromejson
+
+// OpenInChunks is [Open] with chunks of any size.
+var OpenInChunks = open
+
+// Nanoseconds reads a time.
+var Nanoseconds = nanoseconds
