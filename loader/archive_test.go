@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	kernelText = "# tracer: nop\n  pump-10 [000] d..2 5.000100: sched_wakeup: comm=valve pid=11 prio=120 target_cpu=000\n"
+	wakeupText = "# tracer: nop\n  pump-10 [000] d..2 5.000100: sched_wakeup: comm=valve pid=11 prio=120 target_cpu=000\n"
 	appJSON    = `[{"ph":"i","pid":9,"tid":10,"ts":5000200,"name":"a"},{"ph":"i","pid":9,"tid":12,"ts":5000300,"name":"b"},
 {"ph":"M","pid":9,"tid":10,"name":"thread_name","args":{"name":"other"}},{"ph":"M","pid":9,"tid":12,"name":"thread_name","args":{"name":"helper"}}]`
 )
@@ -88,7 +88,7 @@ func TestXzAndBzip2(t *testing.T) {
 
 func TestArchivesOfSeveralTraces(t *testing.T) {
 	files := []archived{
-		{"README", "Some words.\n"}, {"run/kernel.txt.gz", string(packedWith(t, gzip.NewWriter, []byte(kernelText)))},
+		{"README", "Some words.\n"}, {"run/kernel.txt.gz", string(packedWith(t, gzip.NewWriter, []byte(wakeupText)))},
 		{"run/app.json", appJSON}, {"run/._app.json", "\x00\x05"}, {"core", "\x01\x00\x02"},
 	}
 	for name, data := range map[string][]byte{
@@ -141,7 +141,7 @@ func TestNamesStayWithinTheArchive(t *testing.T) {
 }
 
 func TestADamagedArchiveKeepsTheRest(t *testing.T) {
-	data := tarOf(t, archived{"a.txt", kernelText}, archived{"bad.dat", "\x17\x08\x44tracing9\x00"}, archived{"b.json", appJSON})
+	data := tarOf(t, archived{"a.txt", wakeupText}, archived{"bad.dat", "\x17\x08\x44tracing9\x00"}, archived{"b.json", appJSON})
 	trace, counts := counted(t, data[:bytes.Index(data, []byte(`"ts":5000300`))])
 	assert.Equal(t, map[string]int{"a.txt:top": 1, "b.json:track": 1}, counts)
 	assert.ErrorContains(t, trace.Damage()[0], `file: bad.dat: trace.dat version "9" is not supported`)
@@ -178,7 +178,7 @@ func systracePage(t testing.TB) []byte {
 	element := func(text string) string {
 		return "  <script class=\"trace-data\" type=\"application/text\">\n" + text + "  </script>\n"
 	}
-	return []byte("<!DOCTYPE html>\n<html>\n" + element(kernelText) + element(appJSON+strings.Repeat(" ", 100<<10)) +
+	return []byte("<!DOCTYPE html>\n<html>\n" + element(wakeupText) + element(appJSON+strings.Repeat(" ", 100<<10)) +
 		element(`{"traceEvents":[{"ph":"B","pid":1,"ts":1}],"metadata":{"clock-domain":"SYSTRACE"}}`) +
 		"<script id=\"viewer-data\" type=\"text/plain\">\n" + base64.StdEncoding.EncodeToString(zipped.Bytes()) + "\n</script>\n</html>\n")
 }
@@ -190,7 +190,7 @@ func TestTheJSONInASystracePage(t *testing.T) {
 }
 
 func TestAnApplicationSharesTheKernelsTasks(t *testing.T) {
-	kernel, app := writtenInput(t, []byte(kernelText)), writtenInput(t, []byte(appJSON))
+	kernel, app := writtenInput(t, []byte(wakeupText)), writtenInput(t, []byte(appJSON))
 	trace, err := loader.Open(t.Context(), app, kernel)
 	require.NoError(t, err)
 	tasks := trace.Streams()[0].Tasks
@@ -207,7 +207,7 @@ func TestAnApplicationSharesTheKernelsTasks(t *testing.T) {
 }
 
 func FuzzArchive(f *testing.F) {
-	files := append(ctfFiles("ctf"), archived{"a.json", appJSON}, archived{"b.txt", kernelText})
+	files := append(ctfFiles("ctf"), archived{"a.json", appJSON}, archived{"b.txt", wakeupText})
 	f.Add(tarOf(f, files...))
 	f.Add(zipOf(f, files...))
 	f.Add(bytes.ReplaceAll(systracePage(f), []byte("    "), nil))

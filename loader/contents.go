@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tracefin/tracefin/internal/readmeter"
 	"github.com/tracefin/tracefin/internal/tempfile"
 	"github.com/tracefin/tracefin/loader/internal/unpack"
 )
@@ -93,7 +94,7 @@ func (t *Trace) openCopy(ctx context.Context, p *part, format *fileFormat, conte
 	if !errors.Is(err, io.EOF) {
 		p.packingFault = err
 	}
-	if p.recording, err = format.open(ctx, copied, copied.Size()); err != nil && p.packingFault != nil {
+	if p.recording, err = format.open(ctx, readmeter.Watch(ctx, io.NewSectionReader(copied, 0, copied.Size())), copied.Size()); err != nil && p.packingFault != nil {
 		err = fmt.Errorf("%w, and the rest does not open: %w", p.packingFault, err)
 	}
 	return err

@@ -24,13 +24,16 @@ func init() {
 }
 
 var (
-	pageStart = regexp.MustCompile(`(?i)^\s*<(?:!doctype html|html)`)
+	pageStart = regexp.MustCompile(`(?i)^\x{feff}?\s*<(?:!doctype html|html)`)
 	// systrace writes JSON as it is, and trace2html writes it with gzip and base64.
 	pageElement = regexp.MustCompile(`^\s*<script (?:class="trace-data"|id="(viewer-data)")[^>]*>`)
 )
 
 // page is a web page of systrace's: its ftrace text, and then each of its JSON traces.
 type page struct{ elements Trace }
+
+// inPage is the key of the context in which a page's elements are opened.
+type inPage struct{}
 
 // element is where a page has some data.
 type element struct {
@@ -39,6 +42,10 @@ type element struct {
 }
 
 func openPage(ctx context.Context, r io.ReaderAt, size int64) (recording, error) {
+	if ctx.Value(inPage{}) != nil {
+		return nil, notATrace("it is a web page within another")
+	}
+	ctx = context.WithValue(ctx, inPage{}, true)
 	readmeter.Expect(ctx, size)
 	file := io.NewSectionReader(r, 0, size)
 	head, err := headOf(file)

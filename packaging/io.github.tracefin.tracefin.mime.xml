@@ -18,6 +18,26 @@
     <!-- perf's name for the recording before, which would pass for a backup file. -->
     <glob pattern="perf.data.old"/>
   </mime-type>
+  <!-- Perfetto's format has no first bytes of its own. -->
+  <mime-type type="application/x-perfetto-trace">
+    <comment>Perfetto trace</comment>
+    <icon name="io.github.tracefin.tracefin"/>
+    <glob pattern="*.pftrace"/>
+    <glob pattern="*.perfetto-trace"/>
+    <glob pattern="*.perfetto"/>
+  </mime-type>
+  <!-- Other .json files are left alone. -->
+  <mime-type type="application/x-trace-event+json">
+    <comment>Trace Event JSON</comment>
+    <icon name="io.github.tracefin.tracefin"/>
+    <sub-class-of type="application/json"/>
+    <magic priority="70">
+      <match type="string" offset="0" value="{">
+        <match type="string" offset="1:64" value="&quot;traceEvents&quot;"/>
+      </match>
+    </magic>
+    <glob pattern="*.trace.json"/>
+  </mime-type>
   <mime-type type="application/x-tracefin-capture">
     <comment>Unsaved kernel trace</comment>
     <icon name="io.github.tracefin.tracefin"/>

@@ -1,6 +1,7 @@
 package trackevent
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 
@@ -63,7 +64,9 @@ func Types() []*model.EventType {
 	name, category, track := textColumn("name", namePart), textColumn("category", categoryPart), textColumn("track", trackPart)
 	args, flows, ending := optional(textColumn("args", argsPart)), flowColumn("flows", flowsPart), flowColumn("ending_flows", endingFlowsPart)
 	duration, value := column{model.Field{Name: "dur", Type: "s64"}, numberOf}, column{model.Field{Name: "value", Type: "double"}, numberOf}
-	phase := column{model.Field{Name: "phase", Type: "char[1]"}, func(payload []byte) model.Value { return model.TextValue(payload[phaseAt : phaseAt+1]) }}
+	phase := optional(column{model.Field{Name: "phase", Type: "char[1]"}, func(payload []byte) model.Value {
+		return model.TextValue(bytes.TrimRight(payload[phaseAt:phaseAt+1], "\x00"))
+	}})
 	return []*model.EventType{
 		Begin:     newType("slice_begin", name, category, track, args, flows, ending),
 		End:       newType("slice_end", optional(name), track, args, flows, ending),
