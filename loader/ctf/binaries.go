@@ -117,7 +117,7 @@ func (b *binaries) replay(events []*binaryEvent) {
 			// The first list is made while the program runs on, so it holds for earlier events too.
 			l = &list{model.MinTime, map[uint64]*binaryEvent{}}
 			lists[e.process] = l
-		} else if e.action == listStarts {
+		} else if e.action == listStarts && e.process != model.NoPID {
 			for _, old := range l.byBase {
 				old.until = e.time
 			}
@@ -141,21 +141,48 @@ func (b *binaries) replay(events []*binaryEvent) {
 			delete(l.byBase, e.base)
 		}
 	}
-	// Without the vpid context, one process's files cannot be told from another's.
-	delete(b.mapped, model.NoPID)
 }
 
 func (b *binaries) locate(pid model.PID, t model.Time, address uint64) model.Frame {
-	all := b.mapped[b.threads.Process(pid, t)]
+	found := b.find(b.threads.Process(pid, t), t, address)
+	if found == nil {
+		found = b.findAnywhere(address)
+	}
+	if found == nil {
+		return model.Frame{Address: address}
+	}
+	frame := model.Frame{Address: address, Module: found.path, Offset: address - found.base, BuildID: found.buildID, Linked: true}
+	if found.fixed {
+		frame.Offset = address
+	}
+	return frame
+}
+
+func (b *binaries) find(process model.PID, t model.Time, address uint64) *binaryEvent {
+	all := b.mapped[process]
 	for _, m := range all[:min(len(all), maxSearched)] {
-		if address-m.base >= m.size || t < m.time || t >= m.until {
+		if process != model.NoPID && address-m.base < m.size && m.time <= t && t < m.until {
+			return m
+		}
+	}
+	return nil
+}
+
+// findAnywhere is for events with no vpid context, where one process's files cannot be
+// told from another's. It returns nil unless all that had the address agree.
+func (b *binaries) findAnywhere(address uint64) (found *binaryEvent) {
+	all := b.mapped[model.NoPID]
+	if len(all) > maxSearched {
+		return nil
+	}
+	for _, m := range all {
+		if address-m.base >= m.size {
 			continue
 		}
-		frame := model.Frame{Address: address, Module: m.path, Offset: address - m.base, BuildID: m.buildID, Linked: true}
-		if m.fixed {
-			frame.Offset = address
+		if found != nil && (m.base != found.base || m.path != found.path || m.buildID != found.buildID) {
+			return nil
 		}
-		return frame
+		found = m
 	}
-	return model.Frame{Address: address}
+	return found
 }

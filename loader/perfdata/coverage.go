@@ -18,7 +18,10 @@ type coverage struct {
 	cpus map[*attr]map[int]bool
 
 	lostAnywhere, lostAtEnd, timeless bool
-	throttles                         []throttle
+	// cutShort is set if records are missing at the end, or a whole file of them.
+	cutShort  bool
+	damaged   []model.Gap
+	throttles []throttle
 }
 
 // readThreadMap reads the threads that perf was attached to. With -a or -C there is one, -1.
@@ -73,7 +76,7 @@ func (f *File) isByTask() bool {
 // they cause, and so neither the switches to them nor most of their wakeups.
 func (f *File) omissions(types *typeTable) stream.Omissions {
 	omits := stream.Omissions{ByTask: f.coverage.byTask, Times: f.coverage.timeless}
-	omits.Gaps = slices.Concat(f.leftOutCPUs(), f.throttledGaps())
+	omits.Gaps = slices.Concat(f.leftOutCPUs(), f.coverage.damaged, f.throttledGaps())
 	add := func(cpu int, from, to model.Time, reason model.GapReason) {
 		omits.Gaps = append(omits.Gaps, model.Gap{CPU: cpu, Span: model.Span{First: from, Last: to}, Reason: reason})
 	}

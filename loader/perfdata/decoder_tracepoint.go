@@ -67,6 +67,14 @@ func (d *tracepointDecoder) AppendStack(dst []model.Frame, event *model.Event) [
 	return d.format.AppendStack(dst, &own)
 }
 
+// HostPID reads common_pid, which follows a record's type, flags and preemption count.
+func (d *tracepointDecoder) HostPID(payload []byte) model.PID {
+	if raw := d.raw(payload); len(raw) >= 8 {
+		return d.order.pid(raw[4:])
+	}
+	return model.NoPID
+}
+
 func (d *tracepointDecoder) AppendFlags(dst, payload []byte) []byte {
 	return d.format.AppendFlags(dst, d.raw(payload))
 }

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/tracefin/tracefin/model"
 )
 
 // maxMarked bounds the faults that are told one by one.
@@ -21,8 +24,8 @@ type fault struct {
 }
 
 // faultMarker gives damage among the records a place on the timeline. Nothing tells
-// whose events it cost, but a CPU's records come in runs, so it goes to the lanes
-// of the records on either side.
+// whose events it cost, but a CPU's records come in runs, so it is shown on the lanes
+// of the records on either side. It is a gap in all of them.
 type faultMarker struct {
 	// last is the lane of the latest record, and lastKey its key.
 	last    *lane
@@ -30,6 +33,42 @@ type faultMarker struct {
 	// waiting is the first fault since that record.
 	waiting error
 	count   int
+	// gaps holds for each lane the time between its records on either side of a fault.
+	gaps []model.Gap
+}
+
+// maxGaps bounds those. With more, the whole recording is in doubt.
+const maxGaps = 1 << 16
+
+// bridge takes the time of a lane's next record, or the end of time.
+func (m *faultMarker) bridge(l *lane, next model.Time, reason model.GapReason) {
+	if l.faultsSeen != m.count && len(m.gaps) < maxGaps {
+		// A ring that overwrites is written newest first.
+		m.gaps = append(m.gaps, model.Gap{CPU: l.cpu, Span: model.Span{First: min(l.previous, next), Last: max(l.previous, next)}, Reason: reason})
+	}
+	l.faultsSeen, l.previous = m.count, next
+}
+
+// allGaps ends the lanes that have no record after the last fault. Any CPU with no lane may have lost all of its own.
+func (m *faultMarker) allGaps(f *File) []model.Gap {
+	if f.coverage.cutShort {
+		m.count++
+	}
+	if m.count == 0 {
+		return nil
+	}
+	for _, cpu := range slices.Sorted(maps.Keys(f.lanes)) {
+		m.bridge(f.lanes[cpu], model.MaxTime, model.GapCutShort)
+	}
+	if len(m.gaps) == maxGaps {
+		return []model.Gap{{CPU: model.AllCPUs, Span: model.AllTime(), Reason: model.GapDamage}}
+	}
+	for cpu := range int(min(f.features.cpus, maxCPUs)) {
+		if f.lanes[cpu] == nil && f.lanes[noCPU] == nil {
+			m.gaps = append(m.gaps, model.Gap{CPU: cpu, Span: model.AllTime(), Reason: model.GapDamage})
+		}
+	}
+	return m.gaps
 }
 
 // note reports false if the fault has no record before it.
@@ -48,6 +87,9 @@ func (m *faultMarker) note(cause error) (placed bool) {
 
 // pass takes each record that is shown.
 func (m *faultMarker) pass(l *lane, k key) {
+	if k.time != afterAll {
+		m.bridge(l, k.time, model.GapDamage)
+	}
 	if m.waiting != nil && l != m.last {
 		l.faults = append(l.faults, fault{k, false, m.waiting})
 	}

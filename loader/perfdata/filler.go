@@ -63,6 +63,10 @@ func (f *filler) followSchedSwitch(row *row, fields *switchFields, raw []byte) {
 	if f.into.WantsNames() {
 		f.into.Name(row.time, row.pid, fields.prevComm.Bytes(raw))
 		f.into.Name(row.time, next, fields.nextComm.Bytes(raw))
+		// Fields go by the host's pids, which get names too unless they are the namespace's as well.
+		if host := model.PID(fields.nextPID.Int(raw)); host != next && f.tasks.names[host] == nil {
+			f.into.Name(row.time, host, fields.nextComm.Bytes(raw))
+		}
 	}
 }
 

@@ -84,6 +84,7 @@ func (f *File) readFolder(ctx context.Context, folder string) error {
 			others = append(others, &part{data: data, end: data.Size(), name: name})
 		}
 	}
+	f.coverage.cutShort = len(others) <= highest
 	if found <= highest {
 		f.damage.Note(fmt.Errorf("it has only %d of the files data.0 to data.%d, so some CPUs' events are missing", found, highest))
 	}

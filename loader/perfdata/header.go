@@ -80,8 +80,10 @@ func (f *File) readHeader(data *io.SectionReader) (*part, error) {
 
 	p := &part{data: data, start: int64(min(records.offset, uint64(data.Size()))), end: data.Size()}
 	if _, err := records.within(data); err != nil {
+		f.coverage.cutShort = true
 		f.damage.Note(fmt.Errorf("the records, and the event names and formats after them: %w", err))
 	} else if records.size == 0 {
+		f.coverage.cutShort = true
 		f.damage.Note(errors.New("perf record did not finish the file, so it lacks the event names and formats"))
 	} else {
 		p.end = p.start + int64(records.size)

@@ -20,6 +20,9 @@ type lane struct {
 	types     *typeTable
 	// firstKept is the time of the oldest record from a ring that overwrites, and last that of the latest of all.
 	firstKept, last model.Time
+	// previous is the time of the record scanned last, and faultsSeen counts the faults before that.
+	previous   model.Time
+	faultsSeen int
 }
 
 var gathererPool = sync.Pool{New: func() any { return new(gatherer) }}

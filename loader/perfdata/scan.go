@@ -76,7 +76,7 @@ func (s *scanner) addRow(r record, p *part) error {
 		return nil
 	}
 	if s.baselines > maxBaselines || len(s.readings) > maxTotals {
-		s.overLimit = true
+		s.overLimit, s.coverage.cutShort = true, true
 		s.damage.Note(fmt.Errorf("the records from %s on are left out: its groups are over the limit of %d running totals or %d readings held",
 			p.describe(s.walker.at), maxTotals, maxBaselines))
 		return nil
@@ -98,7 +98,7 @@ func (s *scanner) addRow(r record, p *part) error {
 	}
 	l := s.lanes[at.cpu]
 	if l == nil {
-		l = &lane{File: s.File, cpu: at.cpu, firstKept: model.MaxTime}
+		l = &lane{File: s.File, cpu: at.cpu, firstKept: model.MaxTime, previous: model.MinTime}
 		s.lanes[at.cpu] = l
 	}
 	if at.time != afterAll {
@@ -134,7 +134,7 @@ func (s *scanner) finish() error {
 		s.damage.Note(s.faults.summary())
 	}
 	s.coverage.lostAnywhere, s.coverage.lostAtEnd = s.timelessLosses > 0, s.totalLosses > s.placedLosses
-	s.coverage.timeless = s.timeless
+	s.coverage.timeless, s.coverage.damaged = s.timeless, s.faults.allGaps(s.File)
 	if more := max(s.timelessLosses, s.totalLosses-min(s.totalLosses, s.placedLosses)); more > 0 {
 		s.note(fmt.Sprintf("%d events were lost at times that the file does not tell, besides any losses shown", more))
 	}

@@ -136,4 +136,9 @@ func TestSwitchesAreFollowedInAPIDNamespace(t *testing.T) {
 	host := model.PID(l.rows[i].Field("next_pid").Int())
 	assert.Equal(t, host+shift, ranAt(t, l, l.rows[i].CPU, l.rows[i].Time+1))
 	assert.Equal(t, "ticker-0", l.stream.Tasks.Name(host+shift, l.rows[i].Time))
+	for _, row := range l.rows {
+		if row.Type.Name == "sched_switch" {
+			require.EqualValues(t, row.Field("prev_pid").Int(), row.HostPID())
+		}
+	}
 }

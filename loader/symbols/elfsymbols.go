@@ -1,10 +1,14 @@
 package symbols
 
 import (
+	"bytes"
 	"debug/elf"
 	"encoding/binary"
+	"io"
 	"slices"
 	"strings"
+
+	"github.com/mikelolasagasti/xz"
 )
 
 // symbolSection reads entries in place. The standard library copies each name,
@@ -89,6 +93,22 @@ func (s *symbolSection) functions() (all []symbol) {
 		}
 	}
 	return all
+}
+
+// embeddedFunctions reads the small compressed debug file that Fedora and Android leave in a stripped one.
+func (l *library) embeddedFunctions(f *elf.File) []symbol {
+	const maxUnpacked = 64 << 20
+	r, err := xz.NewReader(bytes.NewReader(l.contents(f.Section(".gnu_debugdata"))), 0)
+	if err != nil {
+		return nil
+	}
+	data, _ := io.ReadAll(io.LimitReader(r, maxUnpacked))
+	inner, err := elf.NewFile(bytes.NewReader(data))
+	if err != nil {
+		return nil
+	}
+	section := l.symbolSection(inner, elf.SHT_SYMTAB)
+	return section.functions()
 }
 
 // stubs names the entries of the procedure linkage tables by the slots that they jump through.

@@ -128,22 +128,22 @@ func (k *kernelSymbols) add(all listing, shift uint64) {
 }
 
 func (l *library) resolveKernel(frame model.Frame) []model.Symbol {
-	k, address := l.kernel(), frame.Address-callSize(frame)
+	k := l.kernel()
 	if frame.Module == "" && k.image != nil {
-		if found := k.image.resolve(address + k.shift); found != nil {
+		if found := k.image.resolveInKernel(frame.Address+k.shift, frame); found != nil {
 			return found
 		}
 	}
 	if path := l.Kernel.Modules[frame.Module]; path != "" {
 		// Debug packages hold a module unpacked.
 		path = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(path, ".xz"), ".zst"), ".gz")
-		if found := l.moduleOf(model.Frame{Module: path, BuildID: frame.BuildID}).resolve(frame.Offset - callSize(frame)); found != nil {
+		if found := l.moduleOf(model.Frame{Module: path, BuildID: frame.BuildID}).resolveInKernel(frame.Offset, frame); found != nil {
 			return found
 		}
 	}
 	covered := false
 	for _, listed := range k.listings {
-		found, fits := listed.find(frame, address, l.Kernel.AnchorAddress == 0)
+		found, fits := listed.find(frame, l.Kernel.AnchorAddress == 0)
 		if covered = covered || fits; found != nil {
 			return []model.Symbol{{Function: demangled(found.name)}}
 		}
@@ -154,9 +154,19 @@ func (l *library) resolveKernel(frame model.Frame) []model.Symbol {
 	return nil
 }
 
+// resolveInKernel allows for interrupts. A kernel stack goes on through them, so an
+// address at a function's very start is far more often that than a return address.
+func (m *module) resolveInKernel(address uint64, frame model.Frame) []model.Symbol {
+	if m.startsFunction(address) {
+		return m.resolve(address)
+	}
+	return m.resolve(address - callSize(frame))
+}
+
 // find also reports whether the listing has the frame's module. Each module moves
 // on its own, so its symbols are used only if it lay in the same place.
-func (k *kernelListing) find(frame model.Frame, address uint64, unmapped bool) (found *symbol, fits bool) {
+func (k *kernelListing) find(frame model.Frame, unmapped bool) (found *symbol, fits bool) {
+	address := frame.Address
 	if frame.Module != "" {
 		if base, listed := k.bases[frame.Module]; !listed || base != frame.Address-frame.Offset {
 			return nil, false

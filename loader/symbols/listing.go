@@ -45,7 +45,7 @@ func parseLine(line string) (s symbol, module string, ok bool) {
 		s.name = ""
 	}
 	// Absolute and debugging symbols are no places, and Arm marks code and data with "$x" and "$d".
-	return s, module, s.start != 0 && !strings.Contains("aANn", kind) && name[0] != '$'
+	return s, module, s.start != 0 && !strings.ContainsAny(kind, "aANn") && name[0] != '$'
 }
 
 func parseListing(text string) listing {

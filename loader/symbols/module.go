@@ -77,6 +77,9 @@ func (l *library) functionsOf(found files) (all []symbol) {
 	})
 	found.code.read(func(f *elf.File) {
 		dynamic := l.symbolSection(f, elf.SHT_DYNSYM)
+		if all == nil {
+			all = l.embeddedFunctions(f)
+		}
 		all = slices.Concat(all, dynamic.functions(), l.stubs(f, &dynamic))
 	})
 	return all
