@@ -2,6 +2,7 @@ package testsched
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -122,13 +123,13 @@ func (d *disk) read(f *frame) {
 	r := &Request{Device: fmt.Sprintf("%d,0", d.major), Sector: d.sector, Sectors: 8 << f.random.IntN(4), PID: t.PID}
 	d.sector += 4096
 	where := []value{num(d.major << 20), num(r.Sector), num(r.Sectors)}
-	submitted := append(where[:3:3], num(512*r.Sectors), text("R"), text(t.Comm), text(""))
+	submitted := slices.Concat(where, []value{num(512*r.Sectors), text("R"), text(t.Comm), text("")})
 	r.Inserted, f.Requests = f.emit(requestInsert, submitted...), append(f.Requests, r)
 	f.spend(us, 15*us)
 	r.Issued = f.emit(requestIssue, submitted...)
 	d.free = max(d.free, f.now) + f.between(30*us, 500*us)
 	complete := func(f *frame) {
-		r.Completed = f.emit(requestComplete, append(where[:3:3], num(0), text("R"), text(""))...)
+		r.Completed = f.emit(requestComplete, slices.Concat(where, []value{num(0), text("R"), text("")})...)
 		f.spend(us, 20*us)
 		f.wake(t, cause{KindDisk, r.Device})
 	}
