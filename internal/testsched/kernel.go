@@ -123,7 +123,7 @@ func (d *disk) read(f *frame) {
 	r := &Request{Device: fmt.Sprintf("%d,0", d.major), Sector: d.sector, Sectors: 8 << f.random.IntN(4), PID: t.PID}
 	d.sector += 4096
 	where := []value{num(d.major << 20), num(r.Sector), num(r.Sectors)}
-	submitted := slices.Concat(where, []value{num(512*r.Sectors), text("R"), text(t.Comm), text("")})
+	submitted := slices.Concat(where, []value{num(512 * r.Sectors), text("R"), text(t.Comm), text("")})
 	r.Inserted, f.Requests = f.emit(requestInsert, submitted...), append(f.Requests, r)
 	f.spend(us, 15*us)
 	r.Issued = f.emit(requestIssue, submitted...)
