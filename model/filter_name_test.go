@@ -61,6 +61,7 @@ func TestFilterSaysWhatATraceCannotAnswer(t *testing.T) {
 	for text, want := range map[string]string{
 		``: "", `cpu == 1 && gone > 1`: `does not hold the field "gone"`, `event == other && gone > 1`: "",
 		`ip == 0x10`: "by name only", `ip ~ 0xf*`: "by name only", `ip ~ sched*`: "", `ip == a || ip == b`: "",
+		`state == 1024`: "as letters", `event ~ "gpu:*"`: "the system of e", `event == gpu:other`: "",
 		`raw == A`: "as a number only", `raw & 4`: "",
 		`state == R`: "R+ as R", `state == 0`: "R+ as R", `state ~ R*`: "", `state == D`: "", `state & 2`: "",
 	} {

@@ -69,6 +69,23 @@ func TestSyntheticFieldsHaveTheKernelsNames(t *testing.T) {
 	}
 }
 
+func TestSyntheticFieldsOfOtherKernelsAndPlugins(t *testing.T) {
+	rows, _ := readText(t, bodies("hrtimer_expire_entry: hrtimer=0x10 now=6 function=hrtimer_wakeup/0x0",
+		"workqueue_queue_work: work struct=0x10 function=f workqueue=events req_cpu=256 cpu=4294967295"))
+	assert.Equal(t, 2, passing(t, rows, "function == hrtimer_wakeup || fields.cpu == 4294967295"))
+}
+
+func TestSyntheticRawReportSaysWhatItLacks(t *testing.T) {
+	rows, _ := readText(t, bodies("rcu_utilization: s=End RCU core", "sys_enter: id=262 args=ARRAY[9c, ff]",
+		"hrtimer_expire_entry: hrtimer=0x10 now=6 function=0xffffffff90199f90", "sys_enter_futex: op=FUTEX_WAKE uaddr=0x10"))
+	assert.Equal(t, 2, passing(t, rows, `s == "End RCU core" || function == 0xffffffff90199f90`))
+	for expression, answered := range map[string]bool{"args == 1": false, "function == f": false, "op == 1": false, "function > 1 || id == 1": true} {
+		filter, err := model.ParseFilter(expression)
+		require.NoError(t, err)
+		assert.Equal(t, answered, filter.Unanswered(rows[0].Stream.Types) == "", expression)
+	}
+}
+
 func TestSyntheticStatesInEveryDialect(t *testing.T) {
 	const (
 		kernel = "sched_switch: prev_comm=a prev_pid=1 prev_prio=1 prev_state=%s ==> next_comm=b next_pid=2 next_prio=1"

@@ -92,6 +92,10 @@ func (t *Type) Lacks(name string) model.Lack {
 		return model.LacksField
 	case c.withoutPreemption:
 		return model.LacksPreemption
+	case t.name == "sched_switch" && name == "prev_state" && t.states&sawLetters != 0:
+		return model.LacksOldPreemption
+	case t.Role == Stack, t.name == "bprint" && name == "buf":
+		return model.LacksNumber
 	case c.names != nil:
 	case c.byNameOnly && c.byNumberOnly:
 		return model.LacksField

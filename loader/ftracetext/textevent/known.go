@@ -41,9 +41,10 @@ var (
 	softirqs    = patterns("vec={vec:uint} [action={vec:label}]", "vec={vec:uint}")
 	powerStates = patterns("state={state:uint} cpu_id={cpu_id:uint}")
 	vectors     = patterns("vector={vector:int}")
-	messages    = patterns("{ip:symbol}: {buf:rest}", "{ip:symbol}:{buf:rest}", "ip={ip:symbol} buf={buf:rest}", "{buf:rest}")
-	entries     = slices.Concat(entryFacts, combinations(printedEntry, " <- {retaddr:symbol}", " {args:parameters}"))
-	results     = patterns("{:word} -> {ret:result}", "{ret:result}", "__syscall_nr={__syscall_nr:int} ret={ret:result}")
+	messages    = patterns("{ip:symbol}: {buf:rest}", "{ip:symbol}:{buf:rest}", "ip={ip:symbol} buf={buf:rest}", "ip={ip:symbol} fmt={fmt:int} buf={:rest}",
+		"{buf:rest}")
+	entries = slices.Concat(entryFacts, combinations(printedEntry, " <- {retaddr:symbol}", " {args:parameters}"))
+	results = patterns("{:word} -> {ret:result}", "{ret:result}", "__syscall_nr={__syscall_nr:int} ret={ret:result}")
 )
 
 // knownPatterns comes before the catalog. It holds what no print format tells, the

@@ -75,9 +75,13 @@ func (t *Type) learnPairs(form byte, text []byte) {
 			if c.hint == nil && c.hex&sawOther == 0 {
 				c.hex.learn(trimmed)
 			}
-			if c.hint != nil && c.hint.kind.isName() && (c.hint.kind != symbol || !hasBase(trimmed)) {
-				isNumber := isDecimal(trimmed) || hasBase(trimmed)
-				c.byNumberOnly, c.byNameOnly = c.byNumberOnly || isNumber, c.byNameOnly || !isNumber
+			switch {
+			case bytes.HasPrefix(trimmed, []byte("ARRAY[")): // A raw report's bytes, in an order that it does not tell.
+				c.byNameOnly, c.byNumberOnly = true, true
+			case c.hint != nil && c.hint.kind.isName():
+				c.sawName(c.hint.kind, trimmed)
+			case form == formPairs && t.system == "syscalls" && guess(trimmed).Kind() == model.KindText:
+				c.byNameOnly = true
 			}
 		}
 		count++

@@ -176,11 +176,11 @@ func beforePair(text []byte, from int) int {
 	return len(text)
 }
 
-// followsName reports whether a text ends in a blank and a name.
+// followsName reports whether a text is a name, or ends in a blank and one.
 func followsName(text []byte) bool {
 	start := len(text)
 	for start > 0 && isName(text[start-1]) {
 		start--
 	}
-	return start > 0 && start < len(text) && text[start-1] == ' '
+	return start < len(text) && (start == 0 || text[start-1] == ' ')
 }

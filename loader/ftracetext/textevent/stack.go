@@ -58,7 +58,7 @@ func parseFrame(text []byte, inKernel bool) (frame model.Frame, ok bool) {
 // splitSymbol takes apart "name+0x1/0x2 [module]". The module keeps its brackets.
 func splitSymbol(text []byte) (function, module []byte) {
 	function = text
-	if end := bytes.IndexAny(text, "+ ("); end >= 0 {
+	if end := bytes.IndexAny(text, "+/ ("); end >= 0 {
 		function = text[:end]
 		if start := bytes.Index(text, []byte(" [")); start >= 0 {
 			module = text[start+1:]

@@ -28,11 +28,14 @@ const (
 	sawNewKernel
 	// sawBit6 is death before Linux 4.14, and the far rarer parking since.
 	sawBit6
+	sawLetters
 )
 
 func (d *stateDialect) learn(k kind, text []byte) {
-	if len(text) == 1 && (text[0] == 'S' || text[0] == 'R') || len(text) == 0 {
-		return
+	if len(text) > 0 && !isDigit(text[0]) {
+		if *d |= sawLetters; k == state {
+			return
+		}
 	}
 	n := guess(text).Uint()
 	if k == reportedState {

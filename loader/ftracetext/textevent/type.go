@@ -40,6 +40,15 @@ type column struct {
 	byNumber, byNameOnly, byNumberOnly, withoutPreemption bool
 }
 
+// sawName takes what was printed where the kernel's text has a name. A raw report has the
+// number there, and so has trace-cmd where the kernel left enumerators in the format.
+func (c *column) sawName(spelled kind, text []byte) {
+	n := guess(text)
+	isNumber := n.Kind() != model.KindText && (spelled != symbol || n.Uint() != 0)
+	c.byNumberOnly = c.byNumberOnly || isNumber
+	c.byNameOnly = c.byNameOnly || !isNumber || spelled == label && hasBase(text)
+}
+
 // slot holds the steps of a field's value and of its name, or -1.
 type slot struct{ value, name int }
 
@@ -163,10 +172,8 @@ func (t *Type) adopt(form int, stored []byte) {
 	}
 	for field := range t.columns {
 		if found := &slots[field]; found.value < 0 && found.name >= 0 {
-			c := &t.columns[field]
-			found.value, c.byNameOnly = found.name, true
-			// trace-cmd has no names for the enumerators that the kernel left in a format.
-			c.byNumberOnly = c.byNumberOnly || steps[found.name].kind == label && hasBase(t.patterns[form].captured(stored, found.name))
+			found.value = found.name
+			t.columns[field].sawName(steps[found.name].kind, t.patterns[form].captured(stored, found.name))
 		}
 	}
 	t.slots[form] = slots

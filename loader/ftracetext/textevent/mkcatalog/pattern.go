@@ -10,7 +10,6 @@ import (
 	"github.com/tracefin/tracefin/loader/eventfmt/ctype"
 	"github.com/tracefin/tracefin/loader/eventfmt/printf"
 	"github.com/tracefin/tracefin/loader/ftracetext/textevent"
-	"github.com/tracefin/tracefin/model"
 )
 
 // part is a conversion as a pattern has it. The field is "" for one that shows none as it is.
@@ -157,7 +156,7 @@ func partOf(format *eventfmt.Format, piece printf.Piece, argument *cexpr.Node) p
 	}
 	// A conversion that is narrower than its field shows only a part of it.
 	if isField && field.IsNumber() && spec.Type.Size >= field.Size {
-		p.field, p.shape = name, shapeOf(&field)
+		p.field, p.shape = name, shapeOf(&field, spec.Verb)
 	}
 	return p
 }
@@ -179,13 +178,18 @@ func labelOf(format *eventfmt.Format, p part, verb byte) part {
 	return p
 }
 
-func shapeOf(field *eventfmt.Layout) string {
-	switch field.Value(make([]byte, field.Offset+field.Size)).Kind() {
-	case model.KindAddress:
+// shapeOf narrows a number only where its conversion has the other sign, since other kernels may have another type.
+func shapeOf(field *eventfmt.Layout, verb byte) string {
+	switch signed := field.Type.Signed; {
+	case field.IsAddress():
 		return "address"
-	case model.KindInt:
+	case signed && verb != 'd':
 		return fmt.Sprint("i", 8*field.Size)
-	default:
+	case !signed && verb == 'd':
 		return fmt.Sprint("u", 8*field.Size)
+	case verb == 'd' || verb == 'u':
+		return ""
+	default:
+		return "u64"
 	}
 }
