@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // Owner is the task or the CPU that a lane is about. The zero Owner is neither.
@@ -98,6 +99,17 @@ type Lane interface {
 	Arrow(from Point, to model.Time)
 	// Over yields the closed spans that touch some times, row by row.
 	Over(times model.Span) iter.Seq[Span]
+}
+
+// Drawing is a lane or a counter whose spans are a table's rows, as its schema has them look.
+type Drawing struct {
+	LaneSpec
+	// Rows holds a series for each row of the lane, from the top.
+	Rows []*table.Series
+	// Styles is indexed by the kinds of their looks.
+	Styles []Style
+	// Arrows, if set, yields the tail and the time of the head of each arrow whose head is in a span.
+	Arrows func(heads model.Span) iter.Seq2[Point, model.Time]
 }
 
 // Counter is a level that changes over time.

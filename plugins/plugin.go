@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -71,6 +72,8 @@ type Source interface {
 	Has(events string) bool
 	// TaskName returns what a task was called at a time.
 	TaskName(pid model.PID, t model.Time) string
+	// Tables returns what the built-in analyses found in it.
+	Tables() *tables.Set
 	// Replay passes the events of a span to a function, in order. With no CPUs it
 	// takes all, and it passes losses if the events name "lost_events". It is for
 	// tables, commands and [Stream.OnEnd].
@@ -89,10 +92,9 @@ type Stream interface {
 
 	// On adds a handler for some events.
 	On(events string, handle func(e *Event))
-	// OnLoss adds a handler for losses. It is called where each begins.
+	// OnLoss adds a handler for the gaps that the trace tells of. It is called where each begins.
 	OnLoss(handle func(loss Loss))
-	// OnEnd adds a handler for the end. That is before the stream's if the plugin's
-	// lanes have outgrown the memory budget.
+	// OnEnd adds a handler for the end.
 	OnEnd(handle func(ctx context.Context, end model.Time))
 
 	// Decorate changes how some events read. It runs only for rows that are shown
@@ -110,6 +112,8 @@ type Stream interface {
 	// Lane and Counter return the same one each time for the same name and owner.
 	Lane(spec LaneSpec) Lane
 	Counter(spec LaneSpec) Counter
+	// Draw adds a lane that shows the rows of a table.
+	Draw(drawing Drawing)
 
 	// Table offers a table, which is made when the user asks for it.
 	Table(title string, build func(ctx context.Context) (Table, error))
@@ -128,9 +132,10 @@ type Guest struct {
 	CPUs map[model.PID]int
 }
 
-// Loss is a time in which some of one CPU's events were dropped.
+// Loss is a time in which some of one CPU's events may be missing.
 type Loss struct {
-	CPU int
+	CPU    int
+	Reason model.GapReason
 	// Span runs from the CPU's event before, or else the stream's start, to its next.
 	Span model.Span
 }

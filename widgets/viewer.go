@@ -190,7 +190,6 @@ func (v *Viewer) Close() {
 	for _, p := range v.panes {
 		p.release()
 	}
-	v.workspace.Results().Release()
 	v.analyses.release()
 	v.analysing, v.visited, v.waiting = analysing{}, nil, nil
 	// The toolkit keeps old widgets for a minute, and they would keep the index.

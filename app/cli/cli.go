@@ -14,6 +14,7 @@ import (
 	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/engine"
+	"github.com/tracefin/tracefin/stream"
 )
 
 // The exit statuses.
@@ -97,6 +98,8 @@ type session struct {
 	memory budget.Bytes
 	// analyses holds what plugins made, any of which may fail until the work is done.
 	analyses engine.Results
+	// analysis holds that of each view, so that its tables are filled once.
+	analysis map[*stream.View]*engine.Analysis
 }
 
 func (s *session) rootCommand() *cobra.Command {

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -13,9 +11,10 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/report"
 	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/sched"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // briefTop is how many waits are listed for people, or explained, unless --top says.
@@ -65,15 +64,23 @@ func (s *session) latency(ctx context.Context, all *stream.View, selection *sele
 		return err
 	}
 	selection.Span = events.Span
-	var found []*report.Latencies
-	for _, one := range view.Streams() {
-		latencies, err := s.findWaits(ctx, all, view.Only(one), selection, options)
+	sets, err := s.tables(ctx, all)
+	if err != nil {
+		return err
+	}
+	var found []report.Latencies
+	for _, set := range sets {
+		if !sched.HasWaits(set) || !slices.Contains(view.Streams(), set.Stream) {
+			continue
+		}
+		if set.Stream.Omits.Times {
+			s.warn("stream " + set.Stream.Name + " has no times of its own, so it has no latencies")
+		}
+		waits, err := pickWaits(ctx, set, view.Only(set.Stream), selection)
 		if err != nil {
 			return err
 		}
-		if latencies != nil {
-			found = append(found, latencies)
-		}
+		found = append(found, report.Latencies{Set: set, Waits: waits})
 	}
 	if len(found) == 0 {
 		s.warn("no stream has sched_switch together with sched_wakeup or sched_waking, so there are no waits to list")
@@ -84,60 +91,37 @@ func (s *session) latency(ctx context.Context, all *stream.View, selection *sele
 	return options.Write(ctx, s, found)
 }
 
-// findWaits returns those that the flags pick, or nil if the stream lacks the events.
-// passing holds those of the one stream's events that pass the flags.
-func (s *session) findWaits(ctx context.Context, all, passing *stream.View, f *selectFlags, options report.LatencyOptions) (found *report.Latencies, _ error) {
-	var picks func(*plugins.Event) bool
+// pickWaits returns those that the flags pick. passing holds the stream's events that pass the flags.
+func pickWaits(ctx context.Context, set *tables.Set, passing *stream.View, f *selectFlags) (_ table.Source, err error) {
+	waits := set.Tables[tables.Waits]
 	if len(f.Events)+len(f.filters) > 0 || f.Text != "" {
-		var stop func()
-		picks, stop = inStepWith(ctx, passing, strings.Fields(sched.Events))
-		defer stop()
+		waits, err = waitsOfEvents(ctx, set, passing)
 	}
 	hasPID, hasCPU := admits(f.PIDs), admits(f.CPUs)
-	finder := &plugins.Plugin{Name: "latency", Trusted: true, Attach: func(attached plugins.Stream) error {
-		if sched.Waits(attached, picks, func(w sched.Wait) {
-			if hasPID(w.PID) && hasCPU(w.CPU) && f.Span.Contains(w.Woken) && f.Span.Contains(w.Ran) {
-				found.Add(w)
-			}
-		}) {
-			found = options.NewLatencies(passing.Streams()[0], attached)
+	return table.Select(waits, *f.Span, func() func(table.Row) bool {
+		return func(row table.Row) bool {
+			w := tables.WaitOf(row)
+			return hasPID(w.PID) && hasCPU(w.CPU) && f.Span.Contains(w.Woken) && f.Span.Contains(w.Ran)
 		}
-		return nil
-	}}
-	_, err := s.runPlugins(ctx, all, passing.Streams(), []*plugins.Plugin{finder})
-	return found, err
+	}), err
 }
 
-// inStepWith returns what tells whether a view has an event. That must be asked about
-// every event of some names, in order: it reads the view alongside, and remembers nothing.
-func inStepWith(ctx context.Context, view *stream.View, names []string) (has func(*stream.Row) bool, stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	pull, end := iter.Pull(func(yield func(*stream.Row) bool) {
-		visit := func(row *stream.Row) {
-			if ctx.Err() == nil && !yield(row) {
-				cancel()
-			}
+// waitsOfEvents returns a table of the waits that a view has an event of.
+func waitsOfEvents(ctx context.Context, set *tables.Set, view *stream.View) (*table.Table, error) {
+	picked := table.NewStore(view.Budget()).NewWriter(set.Tables[tables.Waits].Schema())
+	finder, last := sched.NewFinder(set), map[model.PID]tables.Wait{}
+	visit := func(row *stream.Row) {
+		event := row.Recorded()
+		if w, found := finder.WaitAt(&event); found && w != last[w.PID] {
+			last[w.PID] = w
+			w.AppendTo(picked.Series(table.Key{ID: int64(w.PID)}))
 		}
-		// The only error is the context's, which the other pass reports.
-		_ = view.Visit(ctx, func(_ *stream.Stream, t *model.EventType) stream.Visitor {
-			if slices.ContainsFunc(names, t.Matches) {
-				return visit
-			}
-			return nil
-		}, nil)
-	})
-	var next *stream.Row
-	has = func(row *stream.Row) bool {
-		if next == nil {
-			next, _ = pull()
-		}
-		// Two events that are alike in all this pass or fail together.
-		same := next != nil && next.Time == row.Time && next.CPU == row.CPU && next.PID == row.PID &&
-			next.Type == row.Type && bytes.Equal(next.Payload, row.Payload)
-		if same {
-			next = nil
-		}
-		return same
 	}
-	return has, func() { end(); cancel() }
+	err := view.Visit(ctx, func(_ *stream.Stream, t *model.EventType) stream.Visitor {
+		if slices.ContainsFunc(strings.Fields(sched.Events), t.Matches) {
+			return visit
+		}
+		return nil
+	}, nil)
+	return picked.Snapshot(), err
 }

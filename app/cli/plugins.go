@@ -9,6 +9,7 @@ import (
 	"github.com/tracefin/tracefin/app/internal/pluginset"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/engine"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -41,17 +42,42 @@ func (s *session) analyse(ctx context.Context, all *stream.View, streams []*stre
 	return err
 }
 
+// analysisOf returns the one analysis of a subcommand's files.
+func (s *session) analysisOf(all *stream.View) *engine.Analysis {
+	if s.analysis[all] == nil {
+		if s.analysis == nil {
+			s.analysis = map[*stream.View]*engine.Analysis{}
+		}
+		s.analysis[all] = engine.NewAnalysis(all)
+	}
+	return s.analysis[all]
+}
+
+// tables returns the canonical tables of each of a view's streams.
+func (s *session) tables(ctx context.Context, all *stream.View) ([]*tables.Set, error) {
+	progress := s.startProgress("analysing")
+	defer progress.finish()
+	return s.analysisOf(all).Run(ctx, progress.set)
+}
+
 func (s *session) runPlugins(ctx context.Context, all *stream.View, streams []*stream.Stream, list []*plugins.Plugin) (engine.Results, error) {
+	// The built-in plugins show the tables, and one pass both fills those and indexes.
+	if slices.ContainsFunc(list, func(p *plugins.Plugin) bool { return p.Trusted }) {
+		s.analysisOf(all).Index = true
+		if _, err := s.tables(ctx, all); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.index(ctx, all); err != nil {
 		return nil, err
 	}
 	var jobs []engine.Job
 	for _, one := range all.Streams() {
 		if len(one.CPUs) > 0 && slices.Contains(streams, one) {
-			jobs = append(jobs, engine.Job{View: all, Stream: one, Plugins: list})
+			jobs = append(jobs, engine.Job{View: all, Stream: one, Plugins: list, Analysis: s.analysisOf(all)})
 		}
 	}
-	progress := s.startProgress("analysing")
+	progress := s.startProgress("running the plugins")
 	defer progress.finish()
 	results, err := engine.RunJobs(ctx, jobs, progress.set)
 	s.analyses = append(s.analyses, results...)

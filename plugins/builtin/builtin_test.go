@@ -1,4 +1,4 @@
-package builtin
+package builtin_test
 
 import (
 	"fmt"
@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/builtin"
 	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/stream"
@@ -21,7 +22,7 @@ func runAll(t *testing.T, streams ...*stream.Stream) engine.Results {
 	t.Helper()
 	view := stream.NewView(streams, stream.Options{})
 	require.NoError(t, view.Index(t.Context()))
-	results, err := engine.RunAll(t.Context(), view, All(), nil)
+	results, err := engine.RunAll(t.Context(), view, builtin.All(), nil)
 	require.NoError(t, err)
 	require.Empty(t, results.Faults())
 	return results
@@ -29,7 +30,7 @@ func runAll(t *testing.T, streams ...*stream.Stream) engine.Results {
 
 func TestNoneAddsToAStreamWithoutItsEvents(t *testing.T) {
 	results := runAll(t, testtext.Stream(t, "1 0 5 timer:hrtimer_expire_entry", "2 0 5 print buf=Begin|now", "3 0 5 timer:hrtimer_expire_exit"))
-	require.Len(t, results, len(All()))
+	require.Len(t, results, len(builtin.All()))
 	for _, r := range results {
 		require.True(t, r.Idle(), r.Plugin.Name)
 		require.True(t, r.Plugin.Trusted, r.Plugin.Name)

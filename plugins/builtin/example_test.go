@@ -20,4 +20,6 @@ func ExampleAll() {
 	// markers
 	// kvm
 	// noise
+	// io
+	// locks
 }

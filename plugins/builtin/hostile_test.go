@@ -1,4 +1,4 @@
-package builtin
+package builtin_test
 
 import (
 	"fmt"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/builtin"
 	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/stream"
@@ -64,7 +65,7 @@ func FuzzOddEvents(f *testing.F) {
 	f.Fuzz(func(t *testing.T, recipe []byte) {
 		view := stream.NewView([]*stream.Stream{testtext.Stream(t, oddLines(recipe)...)}, stream.Options{})
 		require.NoError(t, view.Index(t.Context()))
-		results, err := engine.RunAll(t.Context(), view, All(), nil)
+		results, err := engine.RunAll(t.Context(), view, builtin.All(), nil)
 		require.NoError(t, err)
 		rows, decor := view.Rows(0, 1000), results.Decor()
 		for i := range rows {

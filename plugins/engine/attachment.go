@@ -3,9 +3,11 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -13,16 +15,12 @@ import (
 type attachment struct {
 	*source
 	*watch
-	shelf
-	all *stream.View
+	*laneStore
+	job Job
 
 	handlers map[*model.EventType][]func(*plugins.Event)
 	onLoss   []func(plugins.Loss)
 	onEnd    []func(context.Context, model.Time)
-	// reached is the time of the last event that a handler was given.
-	reached model.Time
-	// cut is set if its handlers were stopped there for want of memory.
-	cut bool
 
 	decorators map[*model.EventType][]func(*plugins.Event) plugins.Decoration
 	derived    map[*model.EventType][]stream.Derived
@@ -31,23 +29,30 @@ type attachment struct {
 	commands   []Command
 }
 
-func newAttachment(job Job, p *plugins.Plugin) *attachment {
+func newAttachment(ctx context.Context, job Job, p *plugins.Plugin) *attachment {
 	a := &attachment{
-		all: job.View, watch: &watch{plugin: p, patience: job.Patience, idle: make(chan func())},
+		job: job, watch: &watch{plugin: p, patience: job.Patience, idle: make(chan func())},
 		handlers:   map[*model.EventType][]func(*plugins.Event){},
 		decorators: map[*model.EventType][]func(*plugins.Event) plugins.Decoration{},
 		derived:    map[*model.EventType][]stream.Derived{},
 	}
-	a.source = newSource(job.View, job.Stream, a.noteProgress)
-	a.reached = a.Span().First
-	a.init(job.View, job.Stream, p.Name)
+	a.laneStore = newLaneStore(job.View.Budget(), a.Fail)
+	// Whoever first asks for the tables waits for them to be filled.
+	a.source = newSource(job.View, job.Stream, a.noteProgress, sync.OnceValue(func() []*tables.Set {
+		sets, err := job.Analysis.Run(ctx, func(float64) { a.noteProgress() })
+		if err != nil {
+			a.Fail(err)
+			return noTables(job.View)
+		}
+		return sets
+	}))
 	return a
 }
 
 func (a *attachment) Siblings() (siblings []plugins.Source) {
-	for _, s := range a.all.Streams() {
+	for _, s := range a.job.View.Streams() {
 		if s != a.stream && s.Tasks == a.stream.Tasks && len(s.CPUs) > 0 {
-			siblings = append(siblings, newSource(a.all, s, a.beat))
+			siblings = append(siblings, newSource(a.job.View, s, a.beat, a.sets))
 		}
 	}
 	return siblings
@@ -55,8 +60,8 @@ func (a *attachment) Siblings() (siblings []plugins.Source) {
 
 func (a *attachment) Guests() (guests []plugins.Guest) {
 	for _, guest := range a.stream.Guests {
-		if slices.Contains(a.all.Streams(), guest.Stream) {
-			guests = append(guests, plugins.Guest{Source: newSource(a.all, guest.Stream, a.beat), CPUs: guest.CPUs})
+		if slices.Contains(a.job.View.Streams(), guest.Stream) {
+			guests = append(guests, plugins.Guest{Source: newSource(a.job.View, guest.Stream, a.beat, a.sets), CPUs: guest.CPUs})
 		}
 	}
 	return guests

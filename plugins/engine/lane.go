@@ -3,116 +3,49 @@ package engine
 import (
 	"fmt"
 	"iter"
-	"math"
-	"unsafe"
 
-	"github.com/tracefin/tracefin/internal/spanstore"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
-// maxRows bounds a lane's height. Spans below it share the last row.
-const maxRows = 128
-
-// Lane is a plugin's lane or counter. It no longer changes once it is in a [Result].
+// Lane is a plugin's lane or counter. It never changes.
 type Lane struct {
 	plugins.LaneSpec
 	IsCounter bool
 	// Rows holds the spans, or in its first a counter's steps.
-	Rows []spanstore.Row
+	Rows []*table.Series
 
-	shelf  *shelf
-	arrows *spanstore.Row
-	open   []plugins.Span
-	// level is a counter's since a time.
-	level float64
-	since model.Time
+	result *Result
+	styles []plugins.Style
+	arrows func(model.Span) iter.Seq2[plugins.Point, model.Time]
 }
 
-// Add implements [plugins.Lane].
-func (l *Lane) Add(span plugins.Span) {
-	if span.Kind >= plugins.Kind(len(l.shelf.styles)) {
-		span.Kind = 0
+func newLane(r *Result, d plugins.Drawing) *Lane {
+	return &Lane{
+		LaneSpec: d.LaneSpec, IsCounter: len(d.Rows) > 0 && d.Rows[0].Schema().Levels, Rows: d.Rows,
+		result: r, styles: d.Styles, arrows: d.Arrows,
 	}
-	first := min(max(span.Row, 0), maxRows-1)
-	row := l.row(first)
-	for at := first + 1; !row.Fits(span.Start); at++ {
-		if at >= maxRows {
-			span.Start = row.End()
-		} else {
-			row = l.row(at)
-		}
-	}
-	l.shelf.grow(row.Add(&spanstore.Record{
-		Start: span.Start, End: max(span.Start, span.End), Value: span.Value,
-		Kind: uint32(span.Kind), Label: l.shelf.labelNumber(span.Label), Faint: l.shelf.styles[span.Kind].Faint,
-	}))
-}
-
-func (l *Lane) row(at int) *spanstore.Row {
-	for len(l.Rows) <= at {
-		l.Rows = append(l.Rows, spanstore.Row{})
-		l.shelf.grow(int(unsafe.Sizeof(l.Rows[0])))
-	}
-	return &l.Rows[at]
-}
-
-// Begin implements [plugins.Lane].
-func (l *Lane) Begin(t model.Time, kind plugins.Kind, label string) {
-	room := cap(l.open)
-	l.open = append(l.open, plugins.Span{Start: t, Row: len(l.open), Kind: kind, Label: label})
-	l.shelf.grow((cap(l.open) - room) * int(unsafe.Sizeof(l.open[0])))
-}
-
-// End implements [plugins.Lane].
-func (l *Lane) End(t model.Time) (plugins.Span, bool) {
-	last := len(l.open) - 1
-	if last < 0 {
-		return plugins.Span{}, false
-	}
-	span := l.open[last]
-	span.End, l.open = max(t, span.Start), l.open[:last]
-	l.Add(span)
-	return span, true
-}
-
-// Depth implements [plugins.Lane].
-func (l *Lane) Depth() int { return len(l.open) }
-
-// Arrow implements [plugins.Lane]. An arrow is a record of no length at its head.
-func (l *Lane) Arrow(from plugins.Point, to model.Time) {
-	if l.arrows == nil {
-		l.arrows = &spanstore.Row{}
-		l.shelf.grow(int(unsafe.Sizeof(*l.arrows)))
-	}
-	if !l.arrows.Fits(to) {
-		to = l.arrows.End()
-	}
-	l.shelf.grow(l.arrows.Add(&spanstore.Record{Start: to, End: to, Value: int64(to - from.Time), Kind: uint32(from.CPU + 1), Label: uint32(from.PID + 1)}))
 }
 
 // Arrows yields the tail, and the time of the head, of each arrow whose head is in a span.
 func (l *Lane) Arrows(heads model.Span) iter.Seq2[plugins.Point, model.Time] {
-	return func(yield func(plugins.Point, model.Time) bool) {
-		if l.arrows == nil {
-			return
-		}
-		for r := range l.arrows.Over(heads) {
-			if !yield(plugins.Point{Time: r.Start - model.Time(r.Value), CPU: int(r.Kind) - 1, PID: model.PID(r.Label) - 1}, r.Start) {
-				return
-			}
-		}
+	if l.arrows == nil {
+		return func(func(plugins.Point, model.Time) bool) {}
 	}
+	return l.arrows(heads)
 }
 
-// Over implements [plugins.Lane].
-func (l *Lane) Over(times model.Span) iter.Seq[plugins.Span] {
+// Over yields the spans that touch some times, row by row.
+func (l *Lane) Over(times model.Span) iter.Seq[plugins.Span] { return spansOver(l.Rows, times) }
+
+func spansOver(rows []*table.Series, times model.Span) iter.Seq[plugins.Span] {
 	return func(yield func(plugins.Span) bool) {
-		for row := range l.Rows {
-			for r := range l.Rows[row].Over(times) {
-				if !yield(plugins.Span{Start: r.Start, End: r.End, Row: row, Kind: plugins.Kind(r.Kind), Label: l.Label(r.Label), Value: r.Value}) {
+		for row, series := range rows {
+			for s := range series.Spans(times) {
+				if !yield(plugins.Span{Start: s.Start, End: s.End, Row: row, Kind: plugins.Kind(s.Kind), Label: series.Texts().Text(s.Label), Value: s.Value}) {
 					return
 				}
 			}
@@ -120,51 +53,32 @@ func (l *Lane) Over(times model.Span) iter.Seq[plugins.Span] {
 	}
 }
 
-// Set implements [plugins.Counter].
-func (l *Lane) Set(t model.Time, level float64) {
-	if math.IsInf(level, 0) {
-		level = math.NaN()
-	}
-	if len(l.Rows) > 0 {
-		t = max(t, l.since)
-	}
-	if row := l.row(0); !math.IsNaN(l.level) {
-		l.shelf.grow(row.AddStep(l.since, t, l.level))
-	}
-	l.since, l.level = t, level
-}
-
-func (l *Lane) close(end model.Time) {
-	if l.IsCounter {
-		l.Set(end, math.NaN())
-	}
-	for l.Depth() > 0 {
-		l.End(end)
-	}
-	for i := range l.Rows {
-		l.Rows[i].Close()
-	}
-}
-
 // Len returns the number of its spans or steps.
 func (l *Lane) Len() (n int) {
-	for i := range l.Rows {
-		n += l.Rows[i].Len()
+	for _, series := range l.Rows {
+		n += int(series.Len())
 	}
 	return n
 }
 
-// Style returns the look of one of its records' kinds.
-func (l *Lane) Style(kind uint32) *plugins.Style { return &l.shelf.styles[kind] }
+var plainStyle plugins.Style
 
-// Label returns the text of one of its records' labels, which is not yet printable.
-func (l *Lane) Label(number uint32) string { return l.shelf.labels[number] }
+// Style returns the look of one of its spans' kinds.
+func (l *Lane) Style(kind uint32) *plugins.Style {
+	if uint64(kind) >= uint64(len(l.styles)) {
+		return &plainStyle
+	}
+	return &l.styles[kind]
+}
+
+// Label returns the text of one of its spans' labels, which is not yet printable.
+func (l *Lane) Label(id table.TextID) string { return l.Rows[0].Texts().Text(id) }
 
 // Stream returns the stream that it was made from.
-func (l *Lane) Stream() *stream.Stream { return l.shelf.owner }
+func (l *Lane) Stream() *stream.Stream { return l.result.Stream }
 
 // Plugin returns the name of the plugin that made it.
-func (l *Lane) Plugin() string { return l.shelf.pluginName }
+func (l *Lane) Plugin() string { return l.result.Plugin.Name }
 
 // Key names it within its stream, across runs.
 func (l *Lane) Key() string {

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -25,7 +26,12 @@ func lanesOf(t *testing.T, fill func(s plugins.Stream, lane plugins.Lane)) []*en
 	return result.Lanes
 }
 
-func spansOf(lane plugins.Lane) []plugins.Span { return slices.Collect(lane.Over(model.AllTime())) }
+// spans is a lane, while it fills or after.
+type spans interface {
+	Over(times model.Span) iter.Seq[plugins.Span]
+}
+
+func spansOf(lane spans) []plugins.Span { return slices.Collect(lane.Over(model.AllTime())) }
 
 func TestRowsEqualBruteForce(t *testing.T) {
 	for seed := range uint64(30) {
@@ -33,7 +39,7 @@ func TestRowsEqualBruteForce(t *testing.T) {
 			random = rand.New(rand.NewPCG(seed, 0))
 			want   []plugins.Span
 		)
-		check := func(lane plugins.Lane) {
+		check := func(lane spans) {
 			slices.SortStableFunc(want, func(a, b plugins.Span) int { return cmp.Compare(a.Row, b.Row) })
 			require.Equal(t, want, spansOf(lane), "seed %d", seed)
 			times := model.Span{First: model.Time(random.IntN(3000) - 500)}
@@ -104,7 +110,7 @@ func TestCountersAndArrows(t *testing.T) {
 	require.Len(t, lanes, 2)
 	assert.Equal(t, map[plugins.Point]model.Time{{Time: 5, CPU: 2, PID: 7}: 9, {Time: 30, CPU: -1, PID: model.NoPID}: 20}, maps.Collect(lanes[0].Arrows(model.AllTime())))
 	var steps []string
-	for step := range lanes[1].Rows[0].Over(model.AllTime()) {
+	for step := range lanes[1].Rows[0].Spans(model.AllTime()) {
 		steps = append(steps, fmt.Sprint(step.Start, step.End, step.Level()))
 	}
 	assert.Equal(t, []string{"0 10 1", "10 20 -2.5", "40 100 4"}, steps)

@@ -11,8 +11,8 @@ import (
 // pass is one trip through a stream, for the trusted plugins or for one other.
 type pass struct {
 	members []*attachment
-	// losses holds those that the members have yet to be told of.
-	losses []stream.Loss
+	// losses holds the gaps that the members have yet to be told of.
+	losses []plugins.Loss
 	// active counts the members that have handlers for events and still want them.
 	active int
 	stop   context.CancelFunc
@@ -41,7 +41,7 @@ func (p *pass) run(ctx context.Context, view *stream.View, progress stream.Progr
 func (p *pass) feed(ctx context.Context, view *stream.View, progress stream.Progress) {
 	for _, a := range p.members {
 		if len(a.onLoss) > 0 && p.losses == nil {
-			p.losses, _ = view.Losses(ctx)
+			p.losses = lossesOf(view)
 		}
 		if len(a.handlers) > 0 {
 			p.active++
@@ -55,10 +55,9 @@ func (p *pass) feed(ctx context.Context, view *stream.View, progress stream.Prog
 	}
 	p.tellLosses(model.MaxTime)
 	for _, a := range p.members {
-		a.cut = a.full && len(a.handlers) > 0
 		for _, handle := range a.onEnd {
 			if ctx.Err() == nil && a.err() == nil {
-				a.call(addressOf(handle), func() { handle(ctx, a.end()) })
+				a.call(addressOf(handle), func() { handle(ctx, a.Span().Last) })
 			}
 		}
 	}
@@ -79,7 +78,6 @@ func (l *listener) tell(e *plugins.Event) {
 			l.blame(recover())
 		}
 	}()
-	l.reached = e.Time
 	l.noteCall(l.address)
 	l.handle(e)
 	returned = true
@@ -119,7 +117,7 @@ func (p *pass) retire() {
 // tellLosses passes on those that began before t.
 func (p *pass) tellLosses(t model.Time) {
 	for ; len(p.losses) > 0 && p.losses[0].Span.First < t; p.losses = p.losses[1:] {
-		loss := plugins.Loss{CPU: p.losses[0].CPU, Span: p.losses[0].Span}
+		loss := p.losses[0]
 		for _, a := range p.members {
 			for _, handle := range a.onLoss {
 				if a.listens() {
@@ -130,7 +128,7 @@ func (p *pass) tellLosses(t model.Time) {
 	}
 }
 
-func (a *attachment) listens() bool { return !a.full && a.fault.Load() == nil }
+func (a *attachment) listens() bool { return a.fault.Load() == nil }
 
 func (a *attachment) call(address uintptr, handle func()) {
 	defer a.catch()
@@ -145,10 +143,21 @@ func (a *attachment) noteCall(address uintptr) {
 	}
 }
 
-// end returns how far the plugin has seen the stream.
-func (a *attachment) end() model.Time {
-	if a.cut {
-		return a.reached
+// lossesOf returns a stream's gaps within its own times, each for one CPU.
+func lossesOf(view *stream.View) (losses []plugins.Loss) {
+	extent := view.Extent()
+	for _, gap := range view.Gaps() {
+		loss := plugins.Loss{CPU: gap.CPU, Reason: gap.Reason, Span: model.Span{First: max(gap.Span.First, extent.First), Last: min(gap.Span.Last, extent.Last)}}
+		switch {
+		case loss.Span.Empty():
+		case gap.CPU != model.AllCPUs:
+			losses = append(losses, loss)
+		default:
+			for _, lane := range view.Lanes() {
+				loss.CPU = lane.CPU
+				losses = append(losses, loss)
+			}
+		}
 	}
-	return a.Span().Last
+	return losses
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
@@ -21,13 +20,10 @@ type Result struct {
 	Commands []Command
 	// Folded holds the types to leave out of the list.
 	Folded []*model.EventType
-	// Cut is set if the plugin saw only the start of the stream, and says why.
-	Cut error
 
 	decorators map[*model.EventType][]func(*plugins.Event) plugins.Decoration
 	derived    map[*model.EventType][]stream.Derived
 	watch      *watch
-	claim      *claim
 }
 
 // Offer is a table that can be made.
@@ -43,22 +39,20 @@ type Command struct {
 }
 
 func (a *attachment) result() *Result {
-	r := &Result{Plugin: a.plugin, Stream: a.stream, watch: a.watch, claim: a.claim}
-	// An owner that is closed with a job under way never sees that job's results.
-	runtime.AddCleanup(r, (*claim).release, a.claim)
+	r := &Result{Plugin: a.plugin, Stream: a.stream, watch: a.watch}
 	if a.err() != nil {
-		a.claim.release()
 		return r
 	}
-	end := a.end()
-	if a.cut {
-		r.Cut = fmt.Errorf("it stopped at %s, where its lanes outgrew the memory budget", a.Unit().Format(end))
-	}
-	for _, lane := range a.lanes {
-		if lane.close(end); lane.Display != plugins.Hidden && (lane.Len() > 0 || lane.arrows != nil) {
-			r.Lanes = append(r.Lanes, lane)
+	var lanes []*Lane
+	for _, finish := range a.drawings {
+		if lane := newLane(r, finish(a.Span().Last)); lane.Display != plugins.Hidden && (lane.Len() > 0 || lane.arrows != nil) {
+			lanes = append(lanes, lane)
 		}
 	}
+	if a.Fail(a.store.Err()); a.err() != nil {
+		return r
+	}
+	r.Lanes = lanes
 	r.Tables, r.Commands, r.Folded, r.decorators, r.derived = a.tables, a.commands, a.folded, a.decorators, a.derived
 	return r
 }
@@ -78,30 +72,19 @@ func (r *Result) Idle() bool {
 // Results is those of any plugins on any streams.
 type Results []*Result
 
-// Release gives their memory back to the budget.
-func (rs Results) Release() {
-	for _, r := range rs {
-		r.claim.release()
-	}
-}
-
 // Working returns those of one stream that have not failed.
 func (rs Results) Working(s *stream.Stream) Results {
 	return slices.DeleteFunc(slices.Clone(rs), func(r *Result) bool { return r.Stream != s || r.Err() != nil })
 }
 
-// Faults returns an error for each plugin that failed or was cut short, once for each cause.
+// Faults returns an error for each plugin that failed, once for each cause.
 func (rs Results) Faults() (faults []error) {
 	seen := map[string]bool{}
 	for _, r := range rs {
-		var fault error
 		if err := r.Err(); err != nil {
-			fault = fmt.Errorf("plugin %s is switched off: %w", r.Plugin.Name, err)
-		} else if r.Cut != nil {
-			fault = fmt.Errorf("plugin %s, stream %s: %w", r.Plugin.Name, r.Stream.Name, r.Cut)
-		}
-		if fault != nil && !seen[fault.Error()] {
-			faults, seen[fault.Error()] = append(faults, fault), true
+			if fault := fmt.Errorf("plugin %s is switched off: %w", r.Plugin.Name, err); !seen[fault.Error()] {
+				faults, seen[fault.Error()] = append(faults, fault), true
+			}
 		}
 	}
 	return faults

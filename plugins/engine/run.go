@@ -18,6 +18,8 @@ type Job struct {
 	View    *stream.View
 	Stream  *stream.Stream
 	Plugins []*plugins.Plugin
+	// Analysis is that of View. If it is nil, the job has its own.
+	Analysis *Analysis
 	// Progress may be nil, and Patience zero for the usual limit on one call.
 	Progress stream.Progress
 	Patience time.Duration
@@ -29,9 +31,12 @@ func (j Job) Run(ctx context.Context) (Results, error) {
 		attached = make([]*attachment, len(j.Plugins))
 		passes   = make([]*pass, 1, len(j.Plugins)+1)
 	)
+	if j.Analysis == nil {
+		j.Analysis = NewAnalysis(j.View)
+	}
 	passes[0] = &pass{}
 	for i, p := range j.Plugins {
-		a := newAttachment(j, p)
+		a := newAttachment(ctx, j, p)
 		a.attach()
 		if attached[i] = a; a.err() != nil {
 			continue
@@ -54,7 +59,6 @@ func (j Job) Run(ctx context.Context) (Results, error) {
 		results[i] = a.result()
 	}
 	if err := ctx.Err(); err != nil {
-		results.Release()
 		return nil, err
 	}
 	return results, nil
@@ -63,9 +67,10 @@ func (j Job) Run(ctx context.Context) (Results, error) {
 // RunAll runs some plugins over each of a view's streams that has events.
 func RunAll(ctx context.Context, view *stream.View, list []*plugins.Plugin, progress stream.Progress) (Results, error) {
 	var jobs []Job
+	analysis := NewAnalysis(view)
 	for _, s := range view.Streams() {
 		if len(s.CPUs) > 0 {
-			jobs = append(jobs, Job{View: view, Stream: s, Plugins: list})
+			jobs = append(jobs, Job{View: view, Stream: s, Plugins: list, Analysis: analysis})
 		}
 	}
 	return RunJobs(ctx, jobs, progress)
@@ -79,7 +84,6 @@ func RunJobs(ctx context.Context, jobs []Job, progress stream.Progress) (all Res
 		}
 		results, err := job.Run(ctx)
 		if err != nil {
-			all.Release()
 			return nil, err
 		}
 		all = append(all, results...)

@@ -34,8 +34,8 @@ func TestLossesAreToldWhereTheyBegin(t *testing.T) {
 			})
 		}
 		finish(t, jobOn(t, 0, []*stream.Stream{s}, listen("*", &all), listen("absent", &alone)))
-		assert.Equal(t, []string{"10", "{1 {10 15}}", "15", "20", "{0 {20 50}}", "30", "40", "50", "{0 {50 70}}", "end 70"}, all)
-		assert.Equal(t, []string{"{1 {10 15}}", "{0 {20 50}}", "{0 {50 70}}", "end 70"}, alone)
+		assert.Equal(t, []string{"10", "{1 lost {10 15}}", "15", "20", "{0 lost {20 50}}", "30", "40", "50", "{0 lost {50 70}}", "end 70"}, all)
+		assert.Equal(t, []string{"{1 lost {10 15}}", "{0 lost {20 50}}", "{0 lost {50 70}}", "end 70"}, alone)
 	})
 }
 

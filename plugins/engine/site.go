@@ -28,7 +28,7 @@ func packageOf(function string) string {
 
 func isHost(path string) bool {
 	own, found := strings.CutPrefix(path, "github.com/tracefin/tracefin/")
-	return found && slices.Contains([]string{"plugins/engine", "internal/spanstore", "model", "stream", "plugins"}, own)
+	return found && slices.Contains([]string{"plugins/engine", "stream/table", "model", "stream", "plugins"}, own)
 }
 
 // isStandard goes by the dot that other paths start with, which a user's own module may lack.

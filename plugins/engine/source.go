@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -18,10 +19,11 @@ type source struct {
 	types []stream.TypeCount
 	// beat tells the watchdog that the plugin is getting somewhere.
 	beat func()
+	sets func() []*tables.Set
 }
 
-func newSource(all *stream.View, s *stream.Stream, beat func()) *source {
-	return &source{stream: s, view: all.Only(s), types: all.TypeCounts(s), beat: beat}
+func newSource(all *stream.View, s *stream.Stream, beat func(), sets func() []*tables.Set) *source {
+	return &source{stream: s, view: all.Only(s), types: all.TypeCounts(s), beat: beat, sets: sets}
 }
 
 func (s *source) Name() string     { return s.stream.Name }
@@ -37,6 +39,11 @@ func (s *source) Detail(name string) string {
 		}
 	}
 	return ""
+}
+
+func (s *source) Tables() *tables.Set {
+	sets := s.sets()
+	return sets[slices.IndexFunc(sets, func(set *tables.Set) bool { return set.Stream == s.stream })]
 }
 
 func (s *source) Has(events string) bool { return len(s.matching(events)) > 0 }

@@ -102,7 +102,7 @@ func contentsOf(made *engine.Lane) Lane {
 		lane.Arrows = append(lane.Arrows, Arrow{from, to})
 	}
 	if made.IsCounter {
-		for step := range made.Rows[0].Over(model.AllTime()) {
+		for step := range made.Rows[0].Spans(model.AllTime()) {
 			lane.Steps = append(lane.Steps, Step{step.Start, step.End, step.Level()})
 		}
 		return lane

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
-	"github.com/tracefin/tracefin/plugins/internal/interrupt"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream/describe"
 )
 
@@ -66,28 +66,9 @@ type Waker struct {
 	Latency  model.Time
 }
 
-// Explain reads the events around one of a stream's waits. Interrupts may be in a
-// sibling of the stream.
+// Explain is [Explainer.Explain] for one of a stream's waits.
 func Explain(ctx context.Context, s plugins.Stream, w Wait) (Explanation, error) {
-	x := explainer{stream: s}
-	for _, source := range append([]plugins.Source{s}, s.Siblings()...) {
-		if x.interrupts == nil && source.Has(interrupt.Events) {
-			x.interrupts = source
-		}
-	}
-	why := Explanation{Wait: w, Comm: s.TaskName(w.PID, w.Ran), unit: s.Unit(), seesInterrupts: x.interrupts != nil}
-	var err error
-	if why.Holders, err = x.holders(ctx, w); err != nil {
-		return why, err
-	}
-	why.Wakers, err = x.chain(ctx, w)
-	return why, err
-}
-
-type explainer struct {
-	stream plugins.Source
-	// interrupts is nil if no stream of the machine records them.
-	interrupts plugins.Source
+	return NewExplainer(s.Tables()).Explain(w), cmp.Or(ctx.Err(), s.Tables().Err())
 }
 
 func (h Holder) label() string {
@@ -98,7 +79,7 @@ func (h Holder) label() string {
 }
 
 func (h Holder) kindText() string {
-	if h.Kind == TaskHolder {
+	if h.Kind == TaskHolder && h.Priority != tables.NoPriority {
 		return fmt.Sprintf("task, prio %d", h.Priority)
 	}
 	return string(h.Kind)

@@ -2,139 +2,118 @@ package sched
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/internal/lookup"
+	"github.com/tracefin/tracefin/plugins/tables"
 )
 
-// Beyond these, the rest of a wait is put down to an unknown holder. Each stay reads events again.
-const mostStays, mostHolders = 256, 1 << 16
-
-func unknownOn(cpu int) Holder {
-	return Holder{Kind: UnknownHolder, Name: "unknown", PID: model.NoPID, CPU: cpu}
+// Explainer explains the waits of one stream, on one goroutine.
+type Explainer struct {
+	*lookup.Reader
 }
 
-// stay is a part of a wait that was spent in one CPU's queue.
-type stay struct {
-	cpu        int
-	start, end model.Time
-}
+// NewExplainer returns one for a stream's tables. Interrupts may be in another instance's.
+func NewExplainer(set *tables.Set) Explainer { return Explainer{lookup.NewReader(set)} }
 
-// stays follows the task from queue to queue. With no record of a move, it waited
-// for the CPU that it got.
-func (x explainer) stays(ctx context.Context, w Wait) ([]stay, error) {
-	f, stays := newFields(), []stay{{w.Target, w.Woken, w.Ran}}
-	err := x.stream.Replay(ctx, model.Span{First: w.Woken, Last: w.Ran}, nil, migrateEvent, func(e *plugins.Event) {
-		if pidIn(f.woken, e) == w.PID && len(stays) <= mostStays {
-			stays[len(stays)-1].end = e.Time
-			stays = append(stays, stay{int(f.destination.Int(e)), e.Time, w.Ran})
-		}
-	})
-	if stays[len(stays)-1].cpu = w.CPU; stays[0].cpu < 0 && len(stays) > 1 {
-		stays[0].cpu = stays[1].cpu
+// Explain looks up who held the CPU during a wait, and who woke whom.
+func (x Explainer) Explain(w Wait) Explanation {
+	return Explanation{
+		Wait: w, Comm: x.Set.Comm(w.PID, w.Ran), Holders: x.holders(w), Wakers: x.chain(w),
+		unit: x.Set.Stream.Unit, seesInterrupts: x.Interrupts != nil,
 	}
-	return stays, err
 }
 
-func (x explainer) holders(ctx context.Context, w Wait) (holders []Holder, err error) {
-	stays, err := x.stays(ctx, w)
-	if err != nil {
-		return nil, err
+// maxHolders is the number beyond which the rest of a wait is put down to an unknown holder.
+const maxHolders = 1 << 16
+
+func (x Explainer) holders(w Wait) (holders []Holder) {
+	// The state's row knows the first queue also where the wakeup's event does not.
+	first := w.CPU
+	if row := x.Set.Series(tables.States, int64(w.PID)).Cursor().At(w.Woken); row != nil && tables.StateOf(row).CPU != tables.NoCPU {
+		first = tables.StateOf(row).CPU
 	}
 	positions := map[Holder]int{}
-	turn := func(h Holder, start, end model.Time) {
-		at, known := positions[h]
-		if !known && len(holders) >= mostHolders {
-			h = unknownOn(w.CPU)
-			at, known = positions[h]
-		}
-		if !known {
-			at, positions[h], holders = len(holders), len(holders), append(holders, h)
-		}
-		if total := &holders[at]; end-start > total.Longest.Last-total.Longest.First {
-			total.Longest = model.Span{First: start, Last: end}
-		}
-		holders[at].Time += end - start
-	}
-	for i, one := range stays {
-		if i == mostStays {
-			turn(unknownOn(one.cpu), one.start, one.end)
-		} else if err := x.turns(ctx, one, turn); err != nil {
-			return nil, err
-		}
-	}
-	slices.SortStableFunc(holders, func(a, b Holder) int { return cmp.Compare(b.Time, a.Time) })
-	return holders, nil
-}
-
-// turns cuts a stay at every change of holder.
-func (x explainer) turns(ctx context.Context, in stay, turn func(h Holder, start, end model.Time)) error {
-	first, err := x.firstRunning(ctx, in)
-	if err != nil {
-		return err
-	}
-	o, since, begun := occupancy{soft: map[model.PID]string{}}, in.start, false
-	take := func(c change) {
-		if c.time > since {
-			if !begun {
-				o.task, begun = first, true
+	x.Stays(w.PID, first, w.Woken, w.Woken, w.Ran, func(cpu int, from, to model.Time) {
+		x.Turns(cpu, from, to, func(turn *lookup.Turn) {
+			h := x.holderOf(turn)
+			if _, known := positions[h]; !known && len(holders) >= maxHolders {
+				h = x.holderOf(&lookup.Turn{CPU: w.CPU})
 			}
-			turn(x.holderOf(&o, in.cpu, since), since, c.time)
-			since = c.time
-		}
-		o.apply(c)
-	}
-	err = x.changes(ctx, model.Span{First: in.start.Add(-handlerReach), Last: in.end}, in.cpu, take)
-	take(change{time: in.end})
-	return err
-}
-
-// firstRunning returns who had the CPU as a stay began. The next switch knows best,
-// since events before may be lost.
-func (x explainer) firstRunning(ctx context.Context, in stay) (rankedTask, error) {
-	var first *rankedTask
-	f := newFields()
-	untilFound, stop := context.WithCancel(ctx)
-	defer stop()
-	// The only error is a context's, which runningAt and the caller meet again.
-	_ = x.stream.Replay(untilFound, model.Span{First: in.start.Add(1), Last: in.end}, []int{in.cpu}, switchEvent, func(e *plugins.Event) {
-		if first == nil {
-			first = new(f.previousTask(e))
-			stop()
-		}
+			at, known := positions[h]
+			if !known {
+				at, positions[h], holders = len(holders), len(holders), append(holders, h)
+			}
+			if total := &holders[at]; turn.To-turn.From > total.Longest.Last-total.Longest.First {
+				total.Longest = model.Span{First: turn.From, Last: turn.To}
+			}
+			holders[at].Time += turn.To - turn.From
+		})
 	})
-	if first != nil {
-		return *first, nil
-	}
-	return x.runningAt(ctx, in.start, in.cpu)
+	slices.SortStableFunc(holders, func(a, b Holder) int { return cmp.Compare(b.Time, a.Time) })
+	return holders
 }
 
-func (x explainer) holderOf(o *occupancy, cpu int, t model.Time) Holder {
-	h := o.handler()
-	switch {
-	case h.Kind != "":
-	case o.task.pid == model.Idle:
-		h = Holder{Kind: IdleHolder, Name: "idle"}
-	case o.task.pid == model.NoPID:
-		h = unknownOn(cpu)
+func (x Explainer) holderOf(turn *lookup.Turn) Holder {
+	switch turn.Holder {
+	case lookup.Task:
+		return Holder{Kind: TaskHolder, Name: x.Set.Comm(turn.PID, turn.From), PID: turn.PID, Priority: turn.Priority, CPU: turn.CPU}
+	case lookup.Idle:
+		return Holder{Kind: IdleHolder, Name: "idle", CPU: turn.CPU}
+	case lookup.IRQ:
+		return Holder{Kind: InterruptHolder, Name: x.Interrupts.Text(turn.Name), PID: model.NoPID, CPU: turn.CPU}
+	case lookup.SoftIRQ:
+		return Holder{Kind: SoftirqHolder, Name: x.Interrupts.Text(turn.Name), PID: model.NoPID, CPU: turn.CPU}
 	default:
-		h = Holder{Kind: TaskHolder, Name: x.stream.TaskName(o.task.pid, t), PID: o.task.pid, Priority: o.task.priority}
+		return Holder{Kind: UnknownHolder, Name: "unknown", PID: model.NoPID, CPU: turn.CPU}
 	}
-	h.CPU = cpu
-	return h
 }
 
-// runningAt returns the task of a CPU's last switch before t, or [model.NoPID].
-func (x explainer) runningAt(ctx context.Context, t model.Time, cpu int) (last rankedTask, err error) {
-	f := newFields()
-	last.pid = model.NoPID
-	for span := range lookBack(t, x.stream.Span().First) {
-		err = x.stream.Replay(ctx, span, []int{cpu}, switchEvent, func(e *plugins.Event) { last = f.nextTask(e) })
-		if err != nil || last.pid != model.NoPID {
+// maxWakers ends a chain, which two tasks that take turns would lead to the trace's start.
+const maxWakers = 8
+
+// chain follows the wakers back to an interrupt, whose cause the scheduler does not tell.
+func (x Explainer) chain(w Wait) (wakers []Waker) {
+	for found := true; found && len(wakers) < maxWakers; {
+		waker := Waker{
+			Point: w.Waker, Comm: x.Set.Comm(w.Waker.PID, w.Waker.Time), Interrupt: x.interruptOf(w),
+			Woke: w.PID, WokeComm: x.Set.Comm(w.PID, w.Ran), Latency: w.Latency(),
+		}
+		if wakers = append(wakers, waker); waker.Interrupt != "" || waker.PID <= model.Idle {
+			break
+		}
+		w, found = x.lastWait(waker.PID, waker.Time)
+	}
+	return wakers
+}
+
+// interruptOf names the handler that a wait's wakeup was recorded in, or returns "".
+func (x Explainer) interruptOf(w Wait) string {
+	context := w.contextIn(x.Set)
+	if w.Waker.CPU < 0 || context == tables.InTask {
+		return ""
+	}
+	if run, found := x.HandlerAt(w.Waker.CPU, w.Waker.Time, context); found {
+		return x.Interrupts.Text(run.Name)
+	}
+	return [...]string{tables.InSoftIRQ: "a softirq", tables.InIRQ: "an interrupt"}[context]
+}
+
+// lastWait returns the one that a task is awake by at a time, if the trace has all its states since.
+func (x Explainer) lastWait(pid model.PID, t model.Time) (Wait, bool) {
+	// A task that is preempted again and again need not be followed far.
+	const maxStates = 1 << 16
+	states := x.Set.Series(tables.States, int64(pid)).Cursor()
+	for row, n := states.At(t-1), 0; row != nil && n < maxStates; row, n = states.Previous(), n+1 {
+		if state := tables.StateOf(row); state.State == tables.Runnable {
+			if row = x.Set.Series(tables.Waits, int64(pid)).Cursor().After(state.End - 1); row != nil && row.End() == state.End {
+				return WaitOf(tables.WaitOf(row)), true
+			}
+			break
+		} else if state.State != tables.Running && state.State != tables.Preempted {
 			break
 		}
 	}
-	return last, err
+	return Wait{}, false
 }

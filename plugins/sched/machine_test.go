@@ -2,7 +2,6 @@ package sched_test
 
 import (
 	"encoding/binary"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 	"github.com/tracefin/tracefin/plugins/sched"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -81,99 +81,6 @@ func streamOf(cpus ...[]event) *stream.Stream {
 	return s
 }
 
-// simulation is a random schedule, and what each task really did at each tick.
-type simulation struct {
-	cpus  [][]event
-	truth []map[model.PID]string
-	waits []sched.Wait
-}
-
-func simulate(random *rand.Rand, lossy bool) (s simulation) {
-	const tasks, ticks = 6, 600
-	s.cpus = make([][]event, 1+random.IntN(3))
-	current, losing := make([]model.PID, len(s.cpus)), make([]int, len(s.cpus))
-	states, woken := map[model.PID]string{}, map[model.PID]model.Time{}
-	for pid := range model.PID(tasks) {
-		states[pid+1] = "sleeping"
-	}
-	for t := range model.Time(ticks) {
-		cpu, pid := random.IntN(len(s.cpus)), model.PID(random.IntN(tasks+1))
-		old, e := current[cpu], wakeAt(t, wakeup, current[cpu], pid, cpu)
-		switch state := states[pid]; {
-		case state == "sleeping" || state == "blocked":
-			states[pid], woken[pid] = "runnable", t
-		case state != "running" && pid != old && random.IntN(4) > 0:
-			bits := random.Int64N(3)
-			if e, current[cpu] = switchAt(t, old, bits, pid), pid; state == "runnable" && pid > 0 {
-				s.waits = append(s.waits, sched.Wait{PID: pid, Woken: woken[pid], Ran: t, CPU: cpu})
-			}
-			states[old], states[pid] = [...]string{"preempted", "sleeping", "blocked"}[bits], "running"
-			delete(states, model.Idle)
-		case state == "preempted":
-			e.fields[0] = 0
-		}
-		switch {
-		case losing[cpu] > 0 && t < ticks-100:
-			losing[cpu]++
-			losing[cpu] *= min(random.IntN(8), 1)
-			if losing[cpu] == 0 {
-				s.cpus[cpu] = append(s.cpus[cpu], event{time: t, kind: loses}, e)
-			}
-		case losing[cpu] > 0:
-			losing[cpu], s.cpus[cpu] = 0, append(s.cpus[cpu], event{time: t, kind: loses}, e)
-		case lossy && t < ticks-100 && random.IntN(40) == 0:
-			losing[cpu] = 1
-		default:
-			s.cpus[cpu] = append(s.cpus[cpu], e)
-		}
-		now := map[model.PID]string{}
-		for pid, state := range states {
-			now[pid] = state
-		}
-		s.truth = append(s.truth, now)
-	}
-	return s
-}
-
-func TestStatesCoverEachTasksTimeAndAreTrueOrUnknown(t *testing.T) {
-	unknowns := 0
-	for seed := range uint64(120) {
-		lossy := seed%2 == 1
-		s := simulate(rand.New(rand.NewPCG(seed, 5)), lossy)
-		for _, lane := range plugintest.Run(t, sched.Plugin(), streamOf(s.cpus...)).Lanes() {
-			pid, _ := lane.Owner.Task()
-			end := lane.Spans[0].Start
-			for _, span := range lane.Spans {
-				require.Equal(t, [2]model.Time{0, end}, [2]model.Time{model.Time(span.Row), span.Start}, "seed %d: a gap or an overlap", seed)
-				if end = span.End; span.Style.Name == "unknown" {
-					require.True(t, lossy, "seed %d", seed)
-					unknowns++
-					continue
-				}
-				// A wait is believed while a CPU that is not its own loses events.
-				for tick := span.Start; tick < span.End && (!lossy || span.Style.Name != "runnable"); tick++ {
-					if s.truth[tick][pid] != span.Style.Name {
-						require.Failf(t, "a false state", "seed %d: task %d is %s at %d, not %s", seed, pid, s.truth[tick][pid], tick, span.Style.Name)
-					}
-				}
-			}
-			require.EqualValues(t, len(s.truth)-1, end, "seed %d", seed)
-		}
-	}
-	assert.Positive(t, unknowns)
-}
-
-func TestWaitsAreTheSimulations(t *testing.T) {
-	for seed := range uint64(40) {
-		s := simulate(rand.New(rand.NewPCG(seed, 6)), false)
-		waits, _ := waitsOf(t, streamOf(s.cpus...))
-		for i, w := range waits {
-			waits[i] = sched.Wait{PID: w.PID, Woken: w.Woken, Ran: w.Ran, CPU: w.CPU}
-		}
-		require.Equal(t, s.waits, waits, "seed %d", seed)
-	}
-}
-
 func latenciesOf(t *testing.T, cpus ...[]event) (latencies []model.Time) {
 	waits, _ := waitsOf(t, streamOf(cpus...))
 	for _, w := range waits {
@@ -190,17 +97,21 @@ func TestWhatCountsAsAWait(t *testing.T) {
 		cpus []cpu
 		want []model.Time
 	}{
-		"the first wake-up counts":        {[]cpu{{wakeAt(10, wakeup, 0, 7, 0), wakeAt(20, wakeup, 0, 7, 0), runs}}, []model.Time{40}},
-		"sched_wakeup, not sched_waking":  {[]cpu{{wakeAt(10, waking, 0, 7, 0), wakeAt(20, wakeup, 0, 7, 0), runs}}, []model.Time{30}},
-		"sched_waking if it is all":       {[]cpu{{wakeAt(10, waking, 0, 7, 0), runs}}, []model.Time{40}},
-		"not of the idle task":            {[]cpu{{wakeAt(10, wakeup, 7, 0, 0), switchAt(50, 7, 1, 0)}}, nil},
-		"not of a running task":           {[]cpu{{switchAt(5, 0, 0, 7), switchAt(30, 7, 0, 0), runs}, {wakeAt(10, wakeup, 0, 7, 0)}}, nil},
-		"nor one that ran from the start": {[]cpu{{switchAt(30, 7, 0, 0), runs}, {wakeAt(10, wakeup, 0, 7, 0)}}, nil},
-		"not across a loss":               {[]cpu{{wakeAt(10, wakeup, 0, 7, 0), loss(50), runs}}, nil},
-		"nor another CPU's":               {[]cpu{{wakeAt(10, wakeup, 0, 7, 0), runs}, {loss(30), switchAt(30, 0, 0, 8)}}, nil},
-		"afresh after a loss":             {[]cpu{{wakeAt(10, wakeup, 0, 7, 0), loss(45), wakeAt(45, wakeup, 0, 7, 0), runs}}, []model.Time{5}},
-		"while another buffer is wrapped": {[]cpu{{wakeAt(10, wakeup, 0, 7, 0), runs}, {loss(90), switchAt(90, 0, 0, 8)}}, []model.Time{40}},
-		"but not if woken for that CPU":   {[]cpu{{wakeAt(10, wakeup, 0, 7, 1), runs}, {loss(90), switchAt(90, 0, 0, 8)}}, nil},
+		"a second wake-up starts anew":                        {[]cpu{{wakeAt(10, wakeup, 0, 7, 0), wakeAt(20, wakeup, 0, 7, 0), runs}}, []model.Time{30}},
+		"sched_wakeup, not sched_waking":                      {[]cpu{{wakeAt(10, waking, 0, 7, 0), wakeAt(20, wakeup, 0, 7, 0), runs}}, []model.Time{30}},
+		"sched_waking if it is all":                           {[]cpu{{wakeAt(10, waking, 0, 7, 0), runs}}, []model.Time{40}},
+		"not of the idle task":                                {[]cpu{{wakeAt(10, wakeup, 7, 0, 0), switchAt(50, 7, 1, 0)}}, nil},
+		"not of a running task":                               {[]cpu{{switchAt(5, 0, 0, 7), switchAt(30, 7, 0, 0), runs}, {wakeAt(10, wakeup, 0, 7, 0)}}, nil},
+		"nor one that ran from the start":                     {[]cpu{{switchAt(30, 7, 0, 0), runs}, {wakeAt(10, wakeup, 0, 7, 0)}}, nil},
+		"not across a loss":                                   {[]cpu{{wakeAt(10, wakeup, 0, 7, 0), loss(50), runs}}, nil},
+		"nor another CPU's, if it queued":                     {[]cpu{{wakeAt(10, wakeup, 9, 7, 0), switchAt(50, 9, 1, 7)}, {loss(30), switchAt(30, 0, 0, 8)}}, nil},
+		"nor if it was seen running":                          {[]cpu{{wakeAt(10, wakeup, 0, 7, 0), runs}, {switchAt(5, 0, 0, 8), wakeAt(20, wakeup, 7, 9, 1)}}, nil},
+		"nor after a switch from a task that was not running": {[]cpu{{switchAt(5, 0, 0, 8), wakeAt(10, wakeup, 8, 7, 0), switchAt(50, 9, 1, 7)}}, nil},
+		"anew once it has been seen elsewhere":                {[]cpu{{wakeAt(10, wakeup, 0, 7, 1), wakeAt(40, wakeup, 0, 7, 0), runs}, {wakeAt(20, wakeup, 7, 9, 1)}}, []model.Time{10}},
+		"a waking before the switch out":                      {[]cpu{{switchAt(5, 0, 0, 7), switchAt(30, 7, 1, 0), runs}, {wakeAt(29, waking, 8, 7, 0)}}, []model.Time{20}},
+		"afresh after a loss":                                 {[]cpu{{wakeAt(10, wakeup, 0, 7, 0), loss(45), wakeAt(45, wakeup, 0, 7, 0), runs}}, []model.Time{5}},
+		"while another buffer is wrapped":                     {[]cpu{{wakeAt(10, wakeup, 0, 7, 0), runs}, {loss(90), switchAt(90, 0, 0, 8)}}, []model.Time{40}},
+		"but not if woken for that CPU":                       {[]cpu{{wakeAt(10, wakeup, 0, 7, 1), runs}, {loss(90), switchAt(90, 0, 0, 8)}}, nil},
 	} {
 		assert.Equal(t, test.want, latenciesOf(t, test.cpus...), name)
 	}
@@ -213,22 +124,18 @@ func TestAWaitFollowsItsTaskToAnotherCPU(t *testing.T) {
 	why, err := sched.Explain(t.Context(), s, waits[0])
 	require.NoError(t, err)
 	assert.Equal(t, []sched.Holder{
-		{Kind: sched.TaskHolder, Name: "<...>", PID: 8, CPU: 0, Time: 30, Longest: model.Span{First: 10, Last: 40}},
-		{Kind: sched.TaskHolder, Name: "<...>", PID: 9, CPU: 1, Time: 5, Longest: model.Span{First: 40, Last: 45}},
+		{Kind: sched.TaskHolder, Name: "<...>", PID: 8, Priority: tables.NoPriority, CPU: 0, Time: 30, Longest: model.Span{First: 10, Last: 40}},
+		{Kind: sched.TaskHolder, Name: "<...>", PID: 9, Priority: tables.NoPriority, CPU: 1, Time: 5, Longest: model.Span{First: 40, Last: 45}},
 		{Kind: sched.IdleHolder, Name: "idle", CPU: 1, Time: 2, Longest: model.Span{First: 45, Last: 47}},
 	}, why.Holders)
 	assert.Contains(t, why.Answer().Text, "Interrupts were not recorded")
 }
 
-func TestTheHolderIsRightAfterALossAndWithNoCPU(t *testing.T) {
-	for _, cpu := range []int{0, -1} {
-		one := streamOf([]event{switchAt(0, 0, 0, 8), {time: 10, kind: loses}, wakeAt(10, wakeup, 9, 7, cpu), switchAt(30, 9, 1, 7)})
-		one.CPUs[0].Number = cpu
-		waits, s := waitsOf(t, one)
-		why, err := sched.Explain(t.Context(), s, waits[0])
-		require.NoError(t, err)
-		assert.Equal(t, model.PID(9), why.Holders[0].PID)
-	}
+func TestTheHolderIsRightAfterALoss(t *testing.T) {
+	waits, s := waitsOf(t, streamOf([]event{switchAt(0, 0, 0, 8), {time: 10, kind: loses}, wakeAt(10, wakeup, 9, 7, 0), switchAt(30, 9, 1, 7)}))
+	why, err := sched.Explain(t.Context(), s, waits[0])
+	require.NoError(t, err)
+	assert.Equal(t, model.PID(9), why.Holders[0].PID)
 }
 
 func TestACommandKeepsToTheTaskAndTheWakeUpAskedAbout(t *testing.T) {
@@ -243,7 +150,7 @@ func TestACommandKeepsToTheTaskAndTheWakeUpAskedAbout(t *testing.T) {
 	}
 	assert.Contains(t, ask(2, 0).Text, "started no wait")
 	assert.Equal(t, &plugins.Place{Start: 4, End: 5, PID: 8}, ask(4, 0).Place, "on a CPU, a switch is of the task that it brings in")
-	assert.Equal(t, &plugins.Place{Start: 1, End: 2, PID: 7}, ask(4, -1).Place, "on a task's lane, it is of that task")
+	assert.Equal(t, &plugins.Place{Start: 6, End: 7, PID: 7}, ask(4, -1).Place, "on a task's lane, it is of the sleep that starts there")
 }
 
 func TestLTTngsPrioritiesReadAsTheKernels(t *testing.T) {

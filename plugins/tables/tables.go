@@ -48,8 +48,9 @@ type Set struct {
 	Stream *stream.Stream
 	// Span runs from the stream's first event to the last that the tables cover.
 	Span model.Span
-	// Filling is set if more of the stream is still to be analysed.
-	Filling bool
+	// Filling is set if more of the stream is still to be analysed, and Growing if
+	// that is only because it is still being captured.
+	Filling, Growing bool
 	// Kinds is what the stream's events tell of.
 	Kinds  record.Kinds
 	Tables [Count]*table.Table

@@ -117,7 +117,6 @@ func (result *reply) fill(ctx context.Context, r request, view *stream.View, opt
 		if result.Analysis, err = measureAnalysing(ctx, view); err != nil {
 			return err
 		}
-		defer result.Analysis.results.Release()
 		result.Paint, result.Jump = measurePainting(ctx, view), measureJumping(view)
 		result.Search, err = measureFind(ctx, view, r.Text)
 	default:

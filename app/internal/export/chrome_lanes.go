@@ -8,10 +8,10 @@ import (
 	"strconv"
 
 	"github.com/tracefin/tracefin/internal/escape"
-	"github.com/tracefin/tracefin/internal/spanstore"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
+	rows "github.com/tracefin/tracefin/stream/table"
 )
 
 // pluginLane writes one lane of a plugin. It makes a track only when there is
@@ -72,7 +72,7 @@ func (l *pluginLane) track(row int) track {
 func (l *pluginLane) writeLevels(ctx context.Context) {
 	c, name := l.file, l.Title()
 	process := c.processes[l.Stream()]
-	for step := range l.Rows[0].Over(l.times) {
+	for step := range l.Rows[0].Spans(l.times) {
 		if ctx.Err() != nil {
 			return
 		}
@@ -103,8 +103,8 @@ func (l *pluginLane) writeSpans(ctx context.Context) {
 
 func (l *pluginLane) nests(ctx context.Context) bool {
 	for row := 1; row < len(l.Rows); row++ {
-		for span := range l.Rows[row].Over(l.times) {
-			if ctx.Err() != nil || !covers(&l.Rows[row-1], span.Start, span.End) {
+		for span := range l.Rows[row].Spans(l.times) {
+			if ctx.Err() != nil || !covers(l.Rows[row-1], span.Start, span.End) {
 				return false
 			}
 		}
@@ -113,8 +113,8 @@ func (l *pluginLane) nests(ctx context.Context) bool {
 }
 
 // covers reports whether one of a row's spans lasts from start to end.
-func covers(row *spanstore.Row, start, end model.Time) bool {
-	for span := range row.Over(model.Span{First: start, Last: start}) {
+func covers(row *rows.Series, start, end model.Time) bool {
+	for span := range row.Spans(model.Span{First: start, Last: start}) {
 		if span.End >= end {
 			return true
 		}
@@ -139,7 +139,7 @@ func (l *pluginLane) writeArrows(ctx context.Context) {
 		c.lastID++
 		c.writeSpan(tail, l.Plugin(), name, start, start, "pid", int64(from.PID))
 		c.write(fmt.Appendf(c.appendEvent(c.line[:0], 's', tail, l.Plugin(), name, start), `,"id":%d}`, c.lastID))
-		if len(l.Rows) == 0 || to == l.times.Last || !covers(&l.Rows[0], to, to+1) {
+		if len(l.Rows) == 0 || to == l.times.Last || !covers(l.Rows[0], to, to+1) {
 			c.writeSpan(head, l.Plugin(), "arrow", end, end, "", 0)
 		}
 		c.write(fmt.Appendf(c.appendEvent(c.line[:0], 'f', head, l.Plugin(), name, end), `,"id":%d,"bp":"e"}`, c.lastID))

@@ -143,7 +143,7 @@ func TestChromeShowsWhoRan(t *testing.T) {
 		{Time: 2700, PID: beta, Type: testtrace.Mark}, // Its switch went unrecorded.
 	}, []testtrace.Event{{Time: 1, Type: testtrace.Mark}, {Time: 3000, Type: testtrace.Mark}})
 	assert.Equal(t, []string{
-		"top/CPU 0 alpha 1-11", "top/CPU 0 beta 11-1011", "top/CPU 0 alpha 2000-2010", "top/CPU 0 alpha 2500-2600", "top/CPU 0 beta 2700-3000",
+		"top/CPU 0 alpha 1-10", "top/CPU 0 beta 10-1011", "top/CPU 0 alpha 2000-2010", "top/CPU 0 alpha 2500-2600", "top/CPU 0 beta 2700-3000",
 	}, brief(traceEvents(t, jobOf(t, export.Chrome, model.Selection{}, s))["X"]))
 
 	between := traceEvents(t, jobOf(t, export.Chrome, model.Selection{Span: &model.Span{First: 100, Last: 200}}, s))

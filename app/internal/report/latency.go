@@ -11,11 +11,9 @@ import (
 	"strconv"
 
 	"github.com/tracefin/tracefin/internal/escape"
-	"github.com/tracefin/tracefin/internal/ranking"
-	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/sched"
-	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/plugins/tables"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // LatencyOptions says how to print waits.
@@ -35,53 +33,44 @@ func (o LatencyOptions) Check() error {
 	return Options{Format: o.Format}.Check()
 }
 
-// Latencies gathers the waits of one stream.
+// Latencies is some waits of one stream.
 type Latencies struct {
-	stream *stream.Stream
-	source plugins.Stream
-	worst  *ranking.Top[sched.Wait]
-	// byTask is nil unless the tasks are to be listed.
-	byTask map[model.PID][]model.Time
-}
-
-// NewLatencies takes a stream, and the same as a plugin has it.
-func (o LatencyOptions) NewLatencies(s *stream.Stream, source plugins.Stream) *Latencies {
-	l := &Latencies{stream: s, source: source, worst: ranking.NewTop(o.Top, sched.LongestFirst)}
-	if o.Format == "text" && !o.Explain {
-		l.byTask = map[model.PID][]model.Time{}
-	}
-	return l
-}
-
-// Add takes a wait.
-func (l *Latencies) Add(w sched.Wait) {
-	if l.worst.Add(w); l.byTask != nil {
-		l.byTask[w.PID] = append(l.byTask[w.PID], w.Latency())
-	}
+	Set *tables.Set
+	// Waits has the columns of the table wait.
+	Waits table.Source
 }
 
 // streamWait is a wait and where it was found.
 type streamWait struct {
 	sched.Wait
-	in *Latencies
+	in *tables.Set
 }
 
-func (w streamWait) comm() string { return w.in.stream.Tasks.Name(w.PID, w.Ran) }
+func (w streamWait) comm() string { return w.in.Comm(w.PID, w.Ran) }
 
 // Write prints the worst waits of some streams.
-func (o LatencyOptions) Write(ctx context.Context, to io.Writer, streams []*Latencies) error {
+func (o LatencyOptions) Write(ctx context.Context, to io.Writer, streams []Latencies) error {
 	var waits []streamWait
+	explainers := map[*tables.Set]sched.Explainer{}
 	for _, in := range streams {
-		for _, w := range in.worst.Sorted() {
-			waits = append(waits, streamWait{w, in})
+		worst, _, err := sched.Worst(ctx, in.Waits, o.Top)
+		if err != nil {
+			return err
 		}
+		for _, w := range worst {
+			waits = append(waits, streamWait{w, in.Set})
+		}
+		explainers[in.Set] = sched.NewExplainer(in.Set)
 	}
 	slices.SortStableFunc(waits, func(a, b streamWait) int { return cmp.Compare(b.Latency(), a.Latency()) })
 	if o.Top > 0 {
 		waits = waits[:min(len(waits), o.Top)]
 	}
 	if o.Format == "text" && (!o.Explain || len(waits) == 0) {
-		_, err := io.WriteString(to, latencyText(streams, waits, o.Top))
+		text, err := latencyText(ctx, streams, waits, o.Top)
+		if err == nil {
+			_, err = io.WriteString(to, text)
+		}
 		return err
 	}
 	// The writer keeps its first error for Flush.
@@ -92,8 +81,8 @@ func (o LatencyOptions) Write(ctx context.Context, to io.Writer, streams []*Late
 	for i, w := range waits {
 		var why *sched.Explanation
 		if o.Explain {
-			found, err := sched.Explain(ctx, w.in.source, w.Wait)
-			if why = &found; err != nil {
+			why = new(explainers[w.in].Explain(w.Wait))
+			if err := cmp.Or(ctx.Err(), w.in.Err()); err != nil {
 				return err
 			}
 		}
@@ -114,17 +103,17 @@ func (o LatencyOptions) Write(ctx context.Context, to io.Writer, streams []*Late
 func (w streamWait) appendCSV(dst []byte) []byte {
 	dst = escape.CSV(fmt.Appendf(dst, "%d,", w.PID), []byte(w.comm()))
 	dst = fmt.Appendf(dst, ",%d,%d,%d,%d,%d,%d,", w.CPU, w.Woken, w.Ran, w.Latency(), w.Waker.PID, w.Priority)
-	return append(escape.CSV(dst, []byte(w.in.stream.Name)), '\n')
+	return append(escape.CSV(dst, []byte(w.in.Stream.Name)), '\n')
 }
 
 func (w streamWait) appendJSON(dst []byte, why *sched.Explanation) []byte {
 	dst = escape.JSON(append(strconv.AppendInt(append(dst, `{"pid":`...), int64(w.PID), 10), `,"comm":`...), w.comm())
 	dst = fmt.Appendf(dst, `,"cpu":%d,"woken":%d,"ran":%d,"latency":%d,"waker_pid":%d,"prio":%d,"stream":`,
 		w.CPU, w.Woken, w.Ran, w.Latency(), w.Waker.PID, w.Priority)
-	if dst = escape.JSON(dst, w.in.stream.Name); why != nil {
+	if dst = escape.JSON(dst, w.in.Stream.Name); why != nil {
 		dst = appendJSONList(append(dst, `,"holders":`...), '[', why.Holders, func(dst []byte, h sched.Holder) []byte {
 			dst = escape.JSON(fmt.Appendf(dst, `{"kind":%q,"name":`, h.Kind), h.Name)
-			if h.Kind == sched.TaskHolder {
+			if h.Kind == sched.TaskHolder && h.Priority != tables.NoPriority {
 				dst = fmt.Appendf(dst, `,"prio":%d`, h.Priority)
 			}
 			return fmt.Appendf(dst, `,"pid":%d,"cpu":%d,"time":%d}`, h.PID, h.CPU, h.Time)

@@ -2,11 +2,10 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"maps"
 	"slices"
 
-	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/engine"
@@ -15,20 +14,23 @@ import (
 	"github.com/tracefin/tracefin/stream/describe"
 )
 
-func (l *Latencies) taskCell(pid model.PID, t model.Time) plugins.Cell {
-	return plugins.Text(describe.Task(l.stream.Tasks.Name(pid, t), pid))
+func (w streamWait) taskCell(pid model.PID, t model.Time) plugins.Cell {
+	if pid == model.NoPID {
+		return plugins.Text("unknown")
+	}
+	return plugins.Text(describe.Task(w.in.Comm(pid, t), pid))
 }
 
 // latencyText lists the worst waits, and the tasks that had the worst.
-func latencyText(streams []*Latencies, waits []streamWait, top int) string {
+func latencyText(ctx context.Context, streams []Latencies, waits []streamWait, top int) (string, error) {
 	if len(waits) == 0 {
-		return "No task was woken and then ran.\n"
+		return "No task was woken and then ran.\n", nil
 	}
 	worst := plugins.Table{Columns: []string{"Latency", "Task", "Prio", "CPU", "Woken at", "Woken in the time of", "Stream"}}
 	for _, w := range waits {
 		worst.Rows = append(worst.Rows, plugins.Row{Cells: []plugins.Cell{
-			plugins.Duration(w.Latency()), w.in.taskCell(w.PID, w.Ran), plugins.Count(int64(w.Priority)), plugins.Count(int64(w.CPU)), plugins.Time(w.Woken),
-			w.in.taskCell(w.Waker.PID, w.Waker.Time), plugins.Text(w.in.stream.Name),
+			plugins.Duration(w.Latency()), w.taskCell(w.PID, w.Ran), plugins.Count(int64(w.Priority)), plugins.Count(int64(w.CPU)), plugins.Time(w.Woken),
+			w.taskCell(w.Waker.PID, w.Waker.Time), plugins.Text(w.in.Stream.Name),
 		}})
 	}
 	tasks := plugins.Table{Columns: []string{"Worst", "Task", "Waits", "Median", "90 %", "99 %", "Stream"}}
@@ -37,13 +39,16 @@ func latencyText(streams []*Latencies, waits []streamWait, top int) string {
 		sources []*stream.Stream
 	)
 	for _, in := range streams {
-		sources = append(sources, in.stream)
-		for _, pid := range slices.Sorted(maps.Keys(in.byTask)) {
-			spread := ranking.SpreadOf(in.byTask[pid])
-			total += int64(spread.Count)
+		sources = append(sources, in.Set.Stream)
+		spreads, err := sched.ByTask(ctx, in.Set, in.Waits)
+		if err != nil {
+			return "", err
+		}
+		for _, spread := range spreads {
+			total += spread.Count
 			tasks.Rows = append(tasks.Rows, plugins.Row{Cells: []plugins.Cell{
-				plugins.Duration(spread.Max), in.taskCell(pid, model.MaxTime), plugins.Count(int64(spread.Count)),
-				plugins.Duration(spread.Median), plugins.Duration(spread.P90), plugins.Duration(spread.P99), plugins.Text(in.stream.Name),
+				plugins.Duration(spread.Worst.Latency()), plugins.Text(describe.Task(spread.Comm, spread.Worst.PID)), plugins.Count(spread.Count),
+				plugins.Duration(spread.Median), plugins.Duration(spread.P90), plugins.Duration(spread.P99), plugins.Text(in.Set.Stream.Name),
 			}})
 		}
 	}
@@ -57,16 +62,16 @@ func latencyText(streams []*Latencies, waits []streamWait, top int) string {
 	if len(streams) == 1 {
 		worst.Columns, tasks.Columns = worst.Columns[:len(worst.Columns)-1], tasks.Columns[:len(tasks.Columns)-1]
 	}
-	return engine.Clock{Unit: stream.UnitOf(sources)}.AnswerText(plugins.Answer{Tables: []plugins.Table{worst, tasks}})
+	return engine.Clock{Unit: stream.UnitOf(sources)}.AnswerText(plugins.Answer{Tables: []plugins.Table{worst, tasks}}), nil
 }
 
 func appendExplanation(dst []byte, position int, w streamWait, why *sched.Explanation, nameStream bool) []byte {
 	if position > 0 {
 		dst = append(dst, '\n')
 	}
-	unit := w.in.stream.Unit
+	unit := w.in.Stream.Unit
 	if dst = fmt.Appendf(dst, "%d. From %s to %s", position+1, unit.Format(w.Woken), unit.Format(w.Ran)); nameStream {
-		dst = append(dst, " in "+model.Printable(w.in.stream.Name)...)
+		dst = append(dst, " in "+model.Printable(w.in.Stream.Name)...)
 	}
 	answer := why.Answer()
 	answer.Text = model.Printable(answer.Text)

@@ -91,7 +91,6 @@ func runExport(ctx context.Context, job *export.Job, pending []engine.Job, path 
 		if err != nil {
 			return nil, err
 		}
-		defer more.Release()
 		job.Plugins = slices.Concat(job.Plugins, more)
 		for _, fault := range job.Plugins.Faults() {
 			notes = append(notes, fault.Error())

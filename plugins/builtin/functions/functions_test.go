@@ -1,4 +1,4 @@
-package functions
+package functions_test
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/builtin/functions"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 )
 
@@ -50,7 +51,7 @@ func TestCallsFollowTheReport(t *testing.T) {
 				want[at.Owner] = append(want[at.Owner], span(call.Start, l.Time, at.depth, m[2]))
 			}
 		}
-		result := testtext.Run(t, Plugin(), name)
+		result := testtext.Run(t, functions.Plugin(), name)
 		testtext.RequireSame(t, testtext.Sorted(want), testtext.Spans(result, "call"))
 
 		table := result.Table("Functions")
@@ -90,7 +91,7 @@ func sumUp(all map[plugins.Owner][]testtext.Span) testtext.Sums {
 func TestRecursionCountsOnce(t *testing.T) {
 	for provider, addr := range map[string]string{"lttng_ust_cyg_profile": "addr=", "lttng_ust_cyg_profile_fast": ""} {
 		in, out := " 0 5 "+provider+":func_entry addr=", " 0 5 "+provider+":func_exit "+addr
-		result := testtext.RunLines(t, Plugin(), "1"+out+"17", "10"+in+"16", "12"+in+"17", "13"+in+"16", "17"+out+"16", "19"+out+"17", "30"+out+"16",
+		result := testtext.RunLines(t, functions.Plugin(), "1"+out+"17", "10"+in+"16", "12"+in+"17", "13"+in+"16", "17"+out+"16", "19"+out+"17", "30"+out+"16",
 			"40"+in+"16", "41"+in+"16", "43"+out+"16")
 		require.Equal(t, testtext.Sums{"0x10": {3, 19, 22, 20}, "0x11": {1, 3, 7, 7}}, testtext.Numbers(result.Table("Functions")), provider)
 	}
@@ -98,7 +99,7 @@ func TestRecursionCountsOnce(t *testing.T) {
 
 func TestMissingEventsSpoilOnlyTheirOwnSpans(t *testing.T) {
 	const in, out = " 0 5 funcgraph_entry func=", " 0 5 funcgraph_exit func="
-	result := testtext.RunLines(t, Plugin(),
+	result := testtext.RunLines(t, functions.Plugin(),
 		"1"+in+"a depth=0", "2"+in+"b depth=1", "3"+in+"c depth=2", "4"+out+"c depth=2 calltime=3 rettime=4", "6"+out+"a depth=0", "7"+in+"a depth=0",
 		"20 0 0 lost", "20"+in+"c depth=1", "22"+out+"c depth=1", "25"+out+"a depth=0 calltime=7 rettime=25", "30"+out+"b depth=0 calltime=27 rettime=30")
 	require.Equal(t, []testtext.Span{
@@ -108,11 +109,11 @@ func TestMissingEventsSpoilOnlyTheirOwnSpans(t *testing.T) {
 }
 
 func TestCallsTooDeepAreLeftOut(t *testing.T) {
-	const depth = deepest + 10
+	const depth = functions.MaxDepth + 10
 	var lines []string
 	for i := range 2 * depth {
 		lines = append(lines, fmt.Sprintf("%d 0 5 lttng_ust_cyg_profile:func_%s addr=16", i, []string{"entry", "exit"}[i/depth]))
 	}
 	const whole = 2*depth - 1
-	require.Equal(t, testtext.Sums{"0x10": {deepest, whole, whole, whole}}, testtext.Numbers(testtext.RunLines(t, Plugin(), lines...).Table("Functions")))
+	require.Equal(t, testtext.Sums{"0x10": {functions.MaxDepth, whole, whole, whole}}, testtext.Numbers(testtext.RunLines(t, functions.Plugin(), lines...).Table("Functions")))
 }

@@ -1,4 +1,4 @@
-package irq
+package irq_test
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/builtin/irq"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 )
 
@@ -57,7 +58,7 @@ func TestHandlersFollowTheReport(t *testing.T) {
 				want[plugins.OfCPU(cpu)] = append(want[plugins.OfCPU(cpu)], stack...)
 			}
 			require.Greater(t, len(durations), 50)
-			result := testtext.Run(t, Plugin(), name)
+			result := testtext.Run(t, irq.Plugin(), name)
 			testtext.RequireSame(t, testtext.Sorted(want), testtext.Spans(result))
 			require.True(t, name != "rt-hog" || preemptions > 0)
 			require.Equal(t, sums, testtext.Numbers(result.Table("Interrupts by handler")))
@@ -71,17 +72,17 @@ func TestAPreemptedSoftirqLeavesItsCPU(t *testing.T) {
 		"10 0 5 irq_softirq_entry vec=3", "20 0 5 sched_switch next_tid=6", "22 0 6 irq_softirq_entry vec=1", "25 0 6 irq_softirq_exit vec=1",
 		"30 0 6 sched_switch next_tid=5", "34 0 5 irq_softirq_exit vec=3",
 	}
-	result := testtext.RunLines(t, Plugin(), lines...)
+	result := testtext.RunLines(t, irq.Plugin(), lines...)
 	require.Equal(t, []testtext.Span{span(10, 20, 0, "softirq NET_RX"), span(22, 25, 0, "softirq TIMER"), span(30, 34, 0, "softirq NET_RX")},
 		testtext.Spans(result)[plugins.OfCPU(0)])
 	require.Equal(t, map[model.Time]string{25: "3", 34: "14"}, testtext.Derived(result, "duration"))
 
-	result = testtext.RunLines(t, Plugin(), slices.DeleteFunc(lines, func(l string) bool { return strings.Contains(l, "sched_") })...)
+	result = testtext.RunLines(t, irq.Plugin(), slices.DeleteFunc(lines, func(l string) bool { return strings.Contains(l, "sched_") })...)
 	require.Equal(t, map[model.Time]string{25: "3", 34: "21"}, testtext.Derived(result, "duration"))
 }
 
 func TestMissingEventsSpoilOnlyTheirOwnSpans(t *testing.T) {
-	result := testtext.RunLines(t, Plugin(),
+	result := testtext.RunLines(t, irq.Plugin(),
 		"1 0 0 irq_handler_exit irq=9", "2 0 0 irq_handler_entry irq=9 name=a", "4 0 0 irq_handler_entry irq=9 name=a", "5 0 0 irq_handler_exit irq=9",
 		"6 0 0 irq_handler_entry irq=9 name=a", "7 0 0 other", "20 0 0 lost", "20 0 0 irq_handler_exit irq=9",
 		"21 0 0 ipi_entry (Rescheduling interrupts)", "23 0 0 ipi_exit (Rescheduling interrupts)")

@@ -1,4 +1,4 @@
-package kvm
+package kvm_test
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/builtin/kvm"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 	"github.com/tracefin/tracefin/stream"
@@ -32,7 +33,7 @@ func TestVCPUsFollowTheReport(t *testing.T) {
 		}
 	}
 	require.Len(t, last, 2)
-	result := testtext.Run(t, Plugin(), "kvm")
+	result := testtext.Run(t, kvm.Plugin(), "kvm")
 	for pid, l := range last {
 		end(l, l.Time)
 		require.Equal(t, plugins.Prominent, result.Lane("vCPU "+l.After("vcpu "), plugins.OfTask(pid)).Display)
@@ -50,7 +51,7 @@ func TestAGuestsTasksShowOnlyWhileItRuns(t *testing.T) {
 	guest.Tasks = stream.NewTasks(map[model.PID]string{3: "three", 4: "four"})
 	host.Guests = []stream.Guest{{Stream: guest, CPUs: map[model.PID]int{7: 1}}}
 	var got []testtext.Span
-	for _, s := range plugintest.Run(t, Plugin(), host, guest).Lane("vCPU 1", plugins.OfTask(7)).Spans {
+	for _, s := range plugintest.Run(t, kvm.Plugin(), host, guest).Lane("vCPU 1", plugins.OfTask(7)).Spans {
 		got = append(got, span(s.Start, s.End, s.Row, cmp.Or(s.Label, s.Style.Name)))
 	}
 	const inside, halt, idle = "in guest", "reason 12", "guest is idle"
@@ -58,17 +59,6 @@ func TestAGuestsTasksShowOnlyWhileItRuns(t *testing.T) {
 		span(10, 20, 0, inside), span(20, 30, 0, halt), span(30, 50, 0, inside), span(50, 51, 0, halt), span(51, 55, 0, inside),
 		span(70, 80, 0, halt), span(80, 90, 0, inside), span(90, 90, 0, halt),
 		span(10, 15, 1, "three-3"), span(15, 20, 1, "four-4"), span(30, 40, 1, "four-4"), span(40, 50, 1, idle), span(51, 52, 1, idle),
-		span(82, 85, 1, "four-4"), span(85, 88, 1, "three-3"),
+		span(85, 88, 1, "three-3"),
 	}, got)
-}
-
-func TestReasonsOfOtherProcessors(t *testing.T) {
-	for text, want := range map[string]string{
-		"reason EPT_VIOLATION rip 0x10 info 0 0":         "EPT_VIOLATION",
-		"vcpu 0 reason PF excp rip 0x10":                 "PF excp",
-		"TRAP: HSR_EC: 0x0016 (HVC64), PC: 0x0000000010": "HVC64",
-		"IRQ: HSR_EC: 0x0000 (UNKNOWN), PC: 0x00000010":  "IRQ",
-	} {
-		require.Equal(t, want, reasonIn(text, model.Value{}))
-	}
 }

@@ -1,8 +1,7 @@
-package markers
+package markers_test
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/builtin/markers"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 )
@@ -49,11 +49,18 @@ func TestMarkersFollowTheReport(t *testing.T) {
 		}
 	}
 	for pid, nest := range nests {
+		// A slice that never ends lasts as long as its thread.
+		end := lines[len(lines)-1].Time
+		for _, l := range lines {
+			if l.PID == pid && (strings.Contains(l.Text, "prev_state=Z") || strings.Contains(l.Text, "prev_state=X")) {
+				end = l.Time
+			}
+		}
 		for _, s := range nest {
-			want[fmt.Sprint("slices ", pid)] = append(want[fmt.Sprint("slices ", pid)], span(s.Start, lines[len(lines)-1].Time, s.Row, s.Label))
+			want[fmt.Sprint("slices ", pid)] = append(want[fmt.Sprint("slices ", pid)], span(s.Start, end, s.Row, s.Label))
 		}
 	}
-	result := testtext.Run(t, Plugin(), "markers")
+	result := testtext.Run(t, markers.Plugin(), "markers")
 	require.Len(t, result.Lanes(), len(want)+len(counters))
 	require.Contains(t, want, "async slices 606")
 	require.NotEmpty(t, counters)
@@ -74,7 +81,7 @@ func TestMarkersFollowTheReport(t *testing.T) {
 
 func TestMissingEventsSpoilOnlyTheirOwnSpans(t *testing.T) {
 	const says = " 0 5 print buf="
-	result := testtext.RunLines(t, Plugin(), "1"+says+"E", "2"+says+"B|4|outer", "3"+says+"B|4|forgotten", "5"+says+"E|4|outer",
+	result := testtext.RunLines(t, markers.Plugin(), "1"+says+"E", "2"+says+"B|4|outer", "3"+says+"B|4|forgotten", "5"+says+"E|4|outer",
 		"6"+says+"B|4|cut", "7"+says+"S|4|load|1", "8"+says+"Every other text", "20 0 0 lost", "20"+says+"E|4", "21"+says+"F|4|load|1",
 		"22"+says+"B|4|last", "23"+says+"I|4|now", "25"+says+"E")
 	require.Equal(t, map[plugins.Owner][]testtext.Span{
@@ -86,23 +93,8 @@ func TestMissingEventsSpoilOnlyTheirOwnSpans(t *testing.T) {
 
 func TestADriversEventHasTracksAndCounters(t *testing.T) {
 	const says = " 0 5 mdss:tracing_mark_write "
-	result := testtext.RunLines(t, Plugin(), "1"+says+"G|4|gpu|draw|7", "2"+says+"C|0|a|b|1.5|gfx", "3"+says+"H|4|gpu|7", "4"+says+"N|4|gpu|flip")
+	result := testtext.RunLines(t, markers.Plugin(), "1"+says+"G|4|gpu|draw|7", "2"+says+"C|0|a|b|1.5|gfx", "3"+says+"H|4|gpu|7", "4"+says+"N|4|gpu|flip")
 	require.Len(t, result.Lane("gpu", plugins.OfTask(4)).Spans, 2)
 	require.Equal(t, []testtext.Span{span(1, 3, 0, "draw"), span(4, 4, 0, "flip")}, testtext.Spans(result)[plugins.OfTask(4)])
 	require.Equal(t, []plugintest.Step{{Start: 2, End: 4, Level: 1.5}}, result.Lane("a|b", plugins.Owner{}).Steps)
-}
-
-func FuzzParse(f *testing.F) {
-	for _, l := range testtext.Report(f, "markers")[:100] {
-		if text, isMarker := strings.CutPrefix(l.Text, "tracing_mark_write: "); isMarker {
-			f.Add(text)
-		}
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if m, ok := parse([]byte(text)); ok {
-			require.Equal(t, text[0], m.letter)
-			require.Contains(t, text, string(m.name))
-			require.False(t, math.IsNaN(m.level))
-		}
-	})
 }

@@ -2,136 +2,225 @@ package markers
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/plugins"
-	"github.com/tracefin/tracefin/plugins/internal/lost"
+	"github.com/tracefin/tracefin/plugins/internal/fold"
+	"github.com/tracefin/tracefin/plugins/internal/record"
+	"github.com/tracefin/tracefin/plugins/tables"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
-// These bound the slices that wait for an end: of one thread, of all, and the async ones.
+// These bound the slices that wait for an end: of one nest, of all, and the async ones.
 const (
-	deepest    = 128
-	mostNested = 1 << 16
-	mostAsync  = 1 << 16
+	maxDepth  = 128
+	maxNested = 1 << 16
+	maxAsync  = 1 << 16
 )
 
-// nest is the open slices of one thread.
+// nest is the lane of a thread or a track, and the slices that are open on it.
 type nest struct {
-	lane plugins.Lane
-	last lost.Mark
-	open []slice
+	lane   *table.Tiers
+	pid    model.PID
+	origin tables.Origin
+	last   fold.Mark
+	// open holds the partial slices that wait for their end, and the whole ones that can still have others within them.
+	open []tables.Slice
 }
 
-// reach returns an event's nest, without the slices that a loss has put in doubt.
-func (a *analysis) reach(e *plugins.Event) *nest {
-	n := a.threads.Of(e)
-	if cut, crossed := a.losses.Between(n.last, lost.At(e)); crossed {
-		a.unwind(n, 0, cut)
+func (m *markers) trackOf(r *record.Record) *nest {
+	key := trackKey{r.Task, r.Track}
+	if m.tracks[key] == nil && len(m.tracks) >= maxTracks {
+		key.name = 0
 	}
-	n.last = lost.At(e)
+	n := m.tracks[key]
+	if n == nil {
+		n = &nest{pid: r.Task, origin: tables.Async, last: fold.At(r), lane: m.Lane(fold.LaneSpec{
+			In: tables.Slices, ID: int64(r.Task), Plugin: name, Name: cmp.Or(m.Texts.Text(key.name), "async slices"), Owner: fold.OfTask(r.Task), Prominent: true,
+		})}
+		m.tracks[key], m.order = n, append(m.order, n)
+	}
 	return n
 }
 
-// unwind abandons the slices from a row on.
-func (a *analysis) unwind(n *nest, from int, end model.Time) {
-	for row := from; row < len(n.open); row++ {
-		a.abandon(n.lane, row, n.open[row], end)
+// knownUntil returns how long, up to a time, a nest's slices are known to have stayed open.
+func (m *markers) knownUntil(n *nest, t model.Time) model.Time {
+	return m.firstDoubt(n, fold.Mark{Time: t, CPU: n.last.CPU})
+}
+
+func (m *markers) firstDoubt(n *nest, to fold.Mark) model.Time {
+	if n.origin == tables.Async {
+		return m.Gaps.Anywhere(n.last.Time, to.Time)
 	}
-	a.close(n, from)
+	cut, _ := m.Doubt(n.pid, n.last, to)
+	return cut
 }
 
-// close forgets the slices from a row on, and their names.
-func (a *analysis) close(n *nest, from int) {
-	a.nested -= len(n.open) - from
-	n.open = slices.Delete(n.open, from, len(n.open))
-}
-
-func (a *analysis) begin(e *plugins.Event, name string) {
-	n := a.reach(e)
-	if len(n.open) == deepest || a.nested >= mostNested {
-		// So many can only be ones that the program forgot to end.
-		a.unwind(n, 0, e.Time)
+// reach returns a record's nest, without the slices that have ended, or that a gap has put in doubt.
+func (m *markers) reach(r *record.Record) *nest {
+	var n *nest
+	if r.Mode == record.OwnStack {
+		n = m.threads.Of(r)
+	} else {
+		n = m.trackOf(r)
 	}
-	n.open, a.nested = append(n.open, slice{name, lost.At(e)}), a.nested+1
-}
-
-// finish ends the innermost slice, or the innermost with a name if one has that.
-func (a *analysis) finish(e *plugins.Event, name []byte) {
-	n := a.reach(e)
-	for row := len(n.open) - 1; row >= 0 && len(name) > 0; row-- {
-		if n.open[row].name == string(name) {
-			a.unwind(n, row+1, e.Time)
-			break
+	if len(n.open) > 0 {
+		if cut := m.firstDoubt(n, fold.At(r)); cut < r.Time {
+			m.unwind(n, 0, cut)
+		}
+		// One that has ended, or that a new one outlasts, has no more within it.
+		until := r.Time
+		if r.Kind == record.Slice {
+			until += model.Time(r.A)
+		}
+		for top := n.top(); top != nil && top.Outcome == tables.Whole && (top.End <= r.Time || top.End < until); top = n.top() {
+			m.close(n, top.End, top.CPU)
 		}
 	}
-	if row := len(n.open) - 1; row >= 0 {
-		a.complete(n.lane, row, n.open[row], e)
-		a.close(n, row)
+	n.last = fold.At(r)
+	return n
+}
+
+func (n *nest) top() *tables.Slice {
+	if len(n.open) == 0 {
+		return nil
+	}
+	return &n.open[len(n.open)-1]
+}
+
+// start returns a slice that has no end yet.
+func (m *markers) start(n *nest, r *record.Record) tables.Slice {
+	return tables.Slice{
+		Start: r.Time, PID: n.pid, Category: cmp.Or(table.TextID(r.B), m.category), Name: r.Name,
+		Depth: len(n.open), CPU: int(r.CPU), Origin: n.origin, Outcome: tables.Partial,
+	}
+}
+
+func (n *nest) write(s tables.Slice) { s.AppendTo(n.lane.Free(s.Depth, s.Start)) }
+
+// writePartial writes an open slice up to a time, unless it came with its own end.
+func (n *nest) writePartial(s tables.Slice, end model.Time) {
+	if s.Outcome == tables.Partial {
+		s.End = max(end, s.Start)
+	}
+	n.write(s)
+}
+
+// unwind gives up on the ends of the slices from a depth on.
+func (m *markers) unwind(n *nest, from int, end model.Time) {
+	for _, s := range n.open[from:] {
+		n.writePartial(s, end)
+	}
+	m.nested, n.open = m.nested-(len(n.open)-from), n.open[:from]
+}
+
+// close ends the innermost slice.
+func (m *markers) close(n *nest, end model.Time, cpu int) {
+	s := *n.top()
+	s.End, s.CPU, s.Outcome = max(end, s.Start), cpu, tables.Whole
+	n.write(s)
+	if m.nested, n.open = m.nested-1, n.open[:len(n.open)-1]; len(n.open) > 0 {
+		n.top().Inner += s.End - s.Start
+	}
+}
+
+func (m *markers) push(n *nest, r *record.Record) *tables.Slice {
+	if len(n.open) == maxDepth || m.nested >= maxNested {
+		// So many can only be ones that the program forgot to end.
+		m.unwind(n, 0, r.Time)
+	}
+	n.open, m.nested = append(n.open, m.start(n, r)), m.nested+1
+	return n.top()
+}
+
+func isNested(r *record.Record) bool { return r.Mode == record.OwnStack || r.A == record.Nested }
+
+func (m *markers) begin(r *record.Record) {
+	if isNested(r) {
+		m.push(m.reach(r), r)
+	} else {
+		m.beginAsync(r)
+	}
+}
+
+// whole takes a slice that comes with its length, or an instant.
+func (m *markers) whole(r *record.Record) {
+	n := m.reach(r)
+	if r.Kind == record.Slice {
+		s := m.push(n, r)
+		s.End, s.Outcome = r.Time+model.Time(r.A), tables.Whole
+		return
+	}
+	s := m.start(n, r)
+	s.End, s.Outcome = r.Time, tables.Instant
+	n.write(s)
+}
+
+// end closes the innermost slice, or the innermost with its name if it has one. If
+// none has that name, its begin is missing, and it closes no other.
+func (m *markers) end(r *record.Record) {
+	if !isNested(r) {
+		m.endAsync(r)
+		return
+	}
+	n := m.reach(r)
+	for depth, s := range slices.Backward(n.open) {
+		if s.Outcome == tables.Partial && (r.Name == 0 || m.Texts.Same(s.Name, r.Name)) {
+			m.unwind(n, depth+1, r.Time)
+			m.close(n, r.Time, int(r.CPU))
+			return
+		}
 	}
 }
 
 // asyncKey matches an end to its begin. It has a track or a name.
 type asyncKey struct {
-	pid         model.PID
-	track, name string
-	cookie      int64
+	pid    model.PID
+	text   string
+	track  bool
+	cookie int64
 }
 
-func (a *analysis) keyOf(m *marker) asyncKey {
-	if len(m.track) > 0 {
-		return asyncKey{pid: m.pid, track: a.sums.Intern(m.track), cookie: m.cookie}
-	}
-	return asyncKey{pid: m.pid, name: a.sums.Intern(m.name), cookie: m.cookie}
+type begun struct {
+	tables.Slice
+	key   asyncKey
+	track *nest
 }
 
-func (a *analysis) laneOf(key asyncKey) plugins.Lane {
-	return a.stream.Lane(processLane(cmp.Or(key.track, "async slices"), key.pid))
+func (m *markers) keyOf(r *record.Record) asyncKey {
+	return asyncKey{r.Task, m.Texts.Text(cmp.Or(r.Track, r.Name)), r.Track != 0, r.A}
 }
 
-func (a *analysis) beginAsync(e *plugins.Event, m *marker) {
-	key := a.keyOf(m)
-	if old, open := a.async[key]; open {
-		end, _ := a.losses.Between(old.Mark, lost.At(e))
-		a.abandon(a.laneOf(key), 0, old, end)
-	} else if len(a.async) == mostAsync {
-		a.abandonAsync(mostAsync/2, e.Time)
-	}
-	a.async[key] = slice{a.sums.Intern(m.name), lost.At(e)}
-}
-
-func (a *analysis) finishAsync(e *plugins.Event, m *marker) {
-	key := a.keyOf(m)
-	s, open := a.async[key]
-	if !open {
-		return
-	}
-	delete(a.async, key)
-	if cut, crossed := a.losses.Between(s.Mark, lost.At(e)); crossed {
-		a.abandon(a.laneOf(key), 0, s, cut)
-	} else {
-		a.complete(a.laneOf(key), 0, s, e)
-	}
-}
-
-// abandonAsync gives up on the oldest so many.
-func (a *analysis) abandonAsync(count int, end model.Time) {
-	type entry struct {
-		key asyncKey
-		slice
-	}
-	open := make([]*entry, 0, len(a.async))
-	for key, s := range a.async {
-		open = append(open, &entry{key, s})
-	}
-	slices.SortFunc(open, func(x, y *entry) int {
-		if x.Time != y.Time {
-			return cmp.Compare(x.Time, y.Time)
+func (m *markers) beginAsync(r *record.Record) {
+	key, track := m.keyOf(r), m.trackOf(r)
+	if old, open := m.async[key]; open {
+		m.abandon(old, r.Time)
+	} else if len(m.async) == maxAsync {
+		for _, old := range m.oldestAsync()[:maxAsync/2] {
+			m.abandon(old, r.Time)
 		}
-		return cmp.Or(cmp.Compare(x.key.cookie, y.key.cookie), cmp.Compare(x.key.name, y.key.name))
-	})
-	for _, old := range open[:count] {
-		a.abandon(a.laneOf(old.key), 0, old.slice, a.losses.Until(old.Mark, end))
-		delete(a.async, old.key)
 	}
+	m.async[key] = begun{m.start(track, r), key, track}
+}
+
+func (m *markers) abandon(old begun, end model.Time) {
+	old.track.writePartial(old.Slice, m.Gaps.Anywhere(old.Start, end))
+	delete(m.async, old.key)
+}
+
+// endAsync heeds every CPU's gaps, since any thread can end such a slice and begin it again.
+func (m *markers) endAsync(r *record.Record) {
+	if s, open := m.async[m.keyOf(r)]; open {
+		if m.Gaps.Anywhere(s.Start, r.Time) == r.Time {
+			s.End, s.CPU, s.Outcome = max(r.Time, s.Start), int(r.CPU), tables.Whole
+		}
+		m.abandon(s, r.Time)
+	}
+}
+
+func (m *markers) oldestAsync() []begun {
+	return slices.SortedFunc(maps.Values(m.async), func(a, b begun) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.key.cookie, b.key.cookie), cmp.Compare(a.key.text, b.key.text), cmp.Compare(a.PID, b.PID))
+	})
 }

@@ -1,4 +1,4 @@
-package noise
+package noise_test
 
 import (
 	"regexp"
@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/builtin/noise"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 )
@@ -36,7 +37,7 @@ func TestCountersFollowTheReport(t *testing.T) {
 		}
 		require.Len(t, want, 4)
 		got := map[counter][]plugintest.Step{}
-		for _, lane := range testtext.Run(t, Plugin(), name).Lanes() {
+		for _, lane := range testtext.Run(t, noise.Plugin(), name).Lanes() {
 			require.Equal(t, "ns", lane.Unit)
 			got[counter{lane.Name, lane.Owner}] = lane.Steps
 		}
@@ -45,6 +46,6 @@ func TestCountersFollowTheReport(t *testing.T) {
 }
 
 func TestTimerlatsContextMayBeAWord(t *testing.T) {
-	result := testtext.RunLines(t, Plugin(), "1 0 5 timerlat context=user-ret timer_latency=7", "2 0 5 timerlat context=2 timer_latency=9", "3 0 5 timerlat context=8")
+	result := testtext.RunLines(t, noise.Plugin(), "1 0 5 timerlat context=user-ret timer_latency=7", "2 0 5 timerlat context=2 timer_latency=9", "3 0 5 timerlat context=8")
 	require.Equal(t, []plugintest.Step{{Start: 1, End: 2, Level: 7}, {Start: 2, End: 3, Level: 9}}, result.Lane("user latency", plugins.OfCPU(0)).Steps)
 }

@@ -1,109 +1,98 @@
-// Package power is the plugin that draws each CPU's frequency and idle state.
+// Package power is the analysis of each CPU's frequency and idle state.
 package power
 
 import (
-	"context"
 	"fmt"
-	"image/color"
-	"math"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
-	"github.com/tracefin/tracefin/plugins/internal/lost"
-	"github.com/tracefin/tracefin/plugins/internal/number"
+	"github.com/tracefin/tracefin/plugins/internal/fold"
+	"github.com/tracefin/tracefin/plugins/internal/present"
+	"github.com/tracefin/tracefin/plugins/internal/record"
+	"github.com/tracefin/tracefin/plugins/tables"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
-const (
-	frequencyEvents = "cpu_frequency power_cpu_frequency"
-	idleEvents      = "cpu_idle power_cpu_idle"
-	// awake is the idle state of a CPU that leaves one.
-	awake = math.MaxUint32
-)
+const name = "power"
 
 // Plugin returns the plugin.
 func Plugin() *plugins.Plugin {
-	return &plugins.Plugin{Name: "power", About: "Each CPU's frequency and idle state", Trusted: true, Attach: attach}
-}
-
-type analysis struct {
-	stream    plugins.Stream
-	losses    *lost.Log
-	id, state *plugins.Field
-	cpus      map[int]*cpu
-	// depths holds ever darker kinds, for ever deeper idle states.
-	depths [4]plugins.Kind
-}
-
-type cpu struct {
-	frequency *lost.Counter
-	idle      plugins.Lane
-	since     lost.Mark
+	return &plugins.Plugin{Name: name, About: "Each CPU's frequency and idle state", Trusted: true, Attach: attach}
 }
 
 func attach(s plugins.Stream) error {
-	if !s.Has(frequencyEvents + " " + idleEvents) {
-		return nil
+	// Deeper idle states are darker.
+	var shades []plugins.Style
+	for depth := range uint32(tables.IdleShades) {
+		shades = append(shades, plugins.Style{Name: "idle", Color: present.RGB(0xd0d8e4 - depth*0x14140a)})
 	}
-	a := &analysis{
-		stream: s, losses: lost.Watch(s), id: plugins.NewField("cpu_id"), state: plugins.NewField("state"),
-		cpus: map[int]*cpu{},
-	}
-	for i := range a.depths {
-		darker := uint8(0x14 * i)
-		a.depths[i] = s.Kind(plugins.Style{Name: "idle", Color: color.RGBA{R: 0xd0 - darker, G: 0xd8 - darker, B: 0xe4 - darker/2, A: 0xff}})
-	}
-	s.On(frequencyEvents, func(e *plugins.Event) {
-		if c, kHz := a.read(e); c != nil {
-			c.frequency.Set(e, float64(kHz)/1000)
-		}
-	})
-	s.On(idleEvents, a.changeIdleState)
-	s.OnEnd(func(_ context.Context, end model.Time) {
-		for _, c := range a.cpus {
-			c.idle.End(a.losses.Until(c.since, end))
-		}
-	})
+	present.Lanes(s, name, shades)
 	return nil
 }
 
-// read returns the CPU that an event is about, which need not be its own, or nil.
-func (a *analysis) read(e *plugins.Event) (*cpu, uint32) {
-	id, hasID := number.Int(a.id.Of(e))
-	state, hasState := number.Int(a.state.Of(e))
-	if !hasID || !hasState || uint64(id) > math.MaxUint16 {
-		return nil, 0
-	}
-	c := a.cpus[int(id)]
-	if c == nil {
-		owner := plugins.OfCPU(int(id))
-		c = &cpu{
-			frequency: a.losses.Counter(plugins.LaneSpec{Name: "frequency", Owner: owner, Unit: "MHz"}),
-			idle:      a.stream.Lane(plugins.LaneSpec{Name: "idle state", Owner: owner}),
+type cpu struct {
+	frequency *fold.Counter
+	states    *table.Appender
+	// idle is the state that it is in, if isIdle, since an event on a CPU.
+	idle   tables.IdleState
+	isIdle bool
+	toldOn int32
+}
+
+type power struct {
+	*fold.Context
+	cpus   fold.PerCPU[cpu]
+	labels [16]table.TextID
+}
+
+// Fold fills the table idle_state, and adds the frequencies to the table counter.
+func Fold(c *fold.Context) {
+	p := &power{Context: c}
+	c.On(p.change, record.Frequency, record.Idle)
+	c.Tail(func(end model.Time) {
+		for _, one := range p.cpus.All() {
+			p.writeIdle(one, fold.Mark{Time: end, CPU: one.toldOn})
 		}
-		a.cpus[int(id)] = c
-	}
-	return c, uint32(state)
+	})
 }
 
-func (a *analysis) changeIdleState(e *plugins.Event) {
-	c, state := a.read(e)
-	if c == nil {
+func (p *power) change(r *record.Record) {
+	// Any task can change these, so a level that a filtered trace has may not have lasted.
+	if p.ByTask() {
 		return
 	}
-	end, _ := a.losses.Between(c.since, lost.At(e))
-	c.idle.End(end)
-	if c.since = lost.At(e); state == awake {
+	c := p.cpus.At(int32(r.B))
+	if c.frequency == nil {
+		spec := fold.LaneSpec{In: tables.IdleStates, ID: r.B, Plugin: name, Name: "frequency", Unit: "MHz", Owner: fold.OfCPU(int(r.B))}
+		c.frequency = p.Counter(spec)
+		spec.Name, spec.Unit = "idle state", ""
+		c.states = p.Lane(spec).At(0)
+	}
+	if r.Kind == record.Frequency {
+		c.frequency.Set(r, table.FloatOf(r.A))
 		return
 	}
-	c.idle.Begin(e.Time, a.depths[min(state, uint32(len(a.depths)-1))], labelOf(state))
+	p.writeIdle(c, fold.At(r))
+	if c.isIdle, c.toldOn = r.A >= 0, r.CPU; c.isIdle {
+		c.idle = tables.IdleState{Start: r.Time, CPU: int(r.B), State: r.A, Label: p.labelOf(r.A)}
+	}
 }
 
-// usualLabels spares making one for each event.
-var usualLabels = [...]string{"idle 0", "idle 1", "idle 2", "idle 3", "idle 4", "idle 5", "idle 6", "idle 7", "idle 8", "idle 9"}
-
-func labelOf(state uint32) string {
-	if state < uint32(len(usualLabels)) {
-		return usualLabels[state]
+func (p *power) writeIdle(c *cpu, until fold.Mark) {
+	if row := c.idle; c.isIdle {
+		row.End, _ = p.Gaps.Between(fold.Mark{Time: row.Start, CPU: c.toldOn}, until)
+		row.End = max(row.End, row.Start)
+		row.AppendTo(c.states)
 	}
-	return fmt.Sprintf("idle %d", state)
+}
+
+func (p *power) labelOf(state int64) table.TextID {
+	if state < int64(len(p.labels)) && p.labels[state] != 0 {
+		return p.labels[state]
+	}
+	label := p.Texts.Intern(fmt.Sprint("idle ", state))
+	if state < int64(len(p.labels)) {
+		p.labels[state] = label
+	}
+	return label
 }

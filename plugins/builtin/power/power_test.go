@@ -1,4 +1,4 @@
-package power
+package power_test
 
 import (
 	"testing"
@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/builtin/power"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 )
@@ -25,12 +26,12 @@ func TestIdleStatesFollowTheReport(t *testing.T) {
 			}
 		}
 		require.NotEmpty(t, want)
-		require.Equal(t, want, testtext.Spans(testtext.Run(t, Plugin(), name)), name)
+		require.Equal(t, want, testtext.Spans(testtext.Run(t, power.Plugin(), name)), name)
 	}
 }
 
 func TestLevelsBelongToTheNamedCPUAndStopAtLosses(t *testing.T) {
-	result := testtext.RunLines(t, Plugin(),
+	result := testtext.RunLines(t, power.Plugin(),
 		"1 0 5 cpu_frequency state=450000 cpu_id=3", "4 0 5 cpu_frequency state=1100500 cpu_id=3", "6 0 0 power_cpu_idle state=2 cpu_id=0",
 		"8 0 0 other", "20 0 0 lost", "20 0 0 power_cpu_idle state=-1 cpu_id=0", "22 0 5 cpu_frequency state=450000 cpu_id=3", "30 0 0 other")
 	require.Equal(t, []plugintest.Step{{Start: 1, End: 4, Level: 450}, {Start: 4, End: 8, Level: 1100.5}, {Start: 22, End: 30, Level: 450}},

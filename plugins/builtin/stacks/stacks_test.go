@@ -1,4 +1,4 @@
-package stacks
+package stacks_test
 
 import (
 	"regexp"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracefin/tracefin/internal/testrecordings"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/builtin/stacks"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 )
@@ -41,7 +42,7 @@ func TestStacksFollowTheReport(t *testing.T) {
 	}
 	for _, name := range []string{"stacks", "user-stacks"} {
 		// Each event has a stack, so they pair like brackets where an interrupt came between.
-		want, stacks, waiting := map[moment][]string{}, 0, map[int][]moment{}
+		want, count, waiting := map[moment][]string{}, 0, map[int][]moment{}
 		for _, l := range testtext.Report(t, name) {
 			title, isStack := map[string]string{"kernel_stack": "stack: ", "user_stack": "user stack: "}[l.Name]
 			if !isStack {
@@ -58,20 +59,20 @@ func TestStacksFollowTheReport(t *testing.T) {
 				}
 			}
 			last := len(waiting[l.CPU]) - 1
-			if stacks++; len(frames) > 0 {
+			if count++; len(frames) > 0 {
 				want[waiting[l.CPU][last]] = []string{title + strings.Join(frames, " < ")}
 			}
 			waiting[l.CPU] = waiting[l.CPU][:last]
 		}
 		require.Greater(t, len(want), 20)
-		notes, folded := notesOf(testtext.Run(t, Plugin(), name))
+		notes, folded := notesOf(testtext.Run(t, stacks.Plugin(), name))
 		testtext.RequireSame(t, want, notes)
-		require.Equal(t, stacks, folded, name)
+		require.Equal(t, count, folded, name)
 	}
 }
 
 func TestAStackGoesOnlyToItsOwnEvent(t *testing.T) {
-	result := testtext.RunLines(t, Plugin(), "1 0 5 e first", "1 0 5 e second", "1 0 5 kernel_stack => a", "2 0 5 user_stack => b",
+	result := testtext.RunLines(t, stacks.Plugin(), "1 0 5 e first", "1 0 5 e second", "1 0 5 kernel_stack => a", "2 0 5 user_stack => b",
 		"3 0 5 e third", "9 0 0 lost", "9 0 5 kernel_stack => c", "10 0 5 e fourth", "11 0 5 kernel_stack => a")
 	var notes [][]string
 	for _, e := range result.Events("event == e") {
@@ -81,7 +82,7 @@ func TestAStackGoesOnlyToItsOwnEvent(t *testing.T) {
 }
 
 func TestStacksOfNoEventStayInTheList(t *testing.T) {
-	notes, folded := notesOf(testtext.RunLines(t, Plugin(), "1 0 5 kernel_stack => a", "2 0 5 kernel_stack => b"))
+	notes, folded := notesOf(testtext.RunLines(t, stacks.Plugin(), "1 0 5 kernel_stack => a", "2 0 5 kernel_stack => b"))
 	require.Empty(t, notes)
 	require.Zero(t, folded)
 }

@@ -2,21 +2,23 @@ package syscalls
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/elastic/go-seccomp-bpf/arch"
 
-	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream"
 )
 
 // architectureOf returns the last word of the kernel's uname, such as "x86_64".
-func architectureOf(s plugins.Source) string {
-	kernel := s.Detail("kernel")
-	return kernel[strings.LastIndexByte(kernel, ' ')+1:]
+func architectureOf(s *stream.Stream) string {
+	for _, detail := range s.Details {
+		if detail.Name == "kernel" {
+			return detail.Value[strings.LastIndexByte(detail.Value, ' ')+1:]
+		}
+	}
+	return ""
 }
 
 // callNames returns an architecture's calls by number, and those of the 32-bit
@@ -36,23 +38,16 @@ func callNames(machine string) (native, compat map[int]string) {
 	}
 }
 
-// isCompat judges by a call's arguments whether a 32-bit program made it, which no
-// event tells. None of such a program's is wider, and its stacks and libraries lie
-// just under 4 GB. Where they show neither, the thread is what it was.
-func isCompat(arguments model.Value, was bool) bool {
-	const lowestMapping, topOfStack = 0xe000_0000, 0xffff_e000
-	for i := range arguments.Len() {
-		argument := arguments.Index(i).Uint()
-		if argument > math.MaxUint32 {
-			return false
-		}
-		was = was || lowestMapping <= argument && argument < topOfStack
-	}
-	return was
-}
-
 // maxErrno is the greatest error number. A result below its negative is an address.
 const maxErrno = 4095
+
+// errnoOf returns 0 for a result that is no error.
+func errnoOf(result int64) int64 {
+	if -maxErrno <= result && result < 0 {
+		return -result
+	}
+	return 0
+}
 
 // errnoNames counts from 1. Two numbers are not in use.
 var errnoNames = strings.Fields(`

@@ -1,4 +1,4 @@
-package syscalls
+package syscalls_test
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/builtin/syscalls"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/plugins/plugintest"
 	"github.com/tracefin/tracefin/stream"
@@ -56,7 +57,7 @@ func TestNamedCallsFollowTheReport(t *testing.T) {
 		for call := range sums {
 			sums[call] = slices.Insert(sums[call], 1, failures[call])
 		}
-		result := testtext.Run(t, Plugin(), name)
+		result := testtext.Run(t, syscalls.Plugin(), name)
 		got, table := testtext.Spans(result, "system call", "failed system call"), testtext.Numbers(result.Table("System calls"))
 		// Only the raw events have an exit for this one.
 		delete(table, "rt_sigreturn")
@@ -84,21 +85,21 @@ func TestRawCallsFollowTheReport(t *testing.T) {
 				delete(open, l.PID)
 			}
 		}
-		result := testtext.Run(t, Plugin(), name)
+		result := testtext.Run(t, syscalls.Plugin(), name)
 		require.Equal(t, durations, testtext.Derived(result, "duration"), name)
 		require.Equal(t, sums[call[1]], slices.Delete(testtext.Numbers(result.Table("System calls"))[call[1]], 1, 2), name)
 	}
 }
 
 func TestBothExitsOfACallHaveItsDuration(t *testing.T) {
-	result := testtext.RunLines(t, Plugin(), "1 0 5 sys_enter id=0", "2 0 5 sys_enter_read", "7 0 5 sys_exit id=0 ret=-11", "8 0 5 sys_exit_read ret=0xfffffffffffffff5")
+	result := testtext.RunLines(t, syscalls.Plugin(), "1 0 5 sys_enter id=0", "2 0 5 sys_enter_read", "7 0 5 sys_exit id=0 ret=-11", "8 0 5 sys_exit_read ret=0xfffffffffffffff5")
 	require.Equal(t, []testtext.Span{span(1, 7, 0, "read EAGAIN")}, testtext.Spans(result)[plugins.OfTask(5)])
 	require.Equal(t, map[model.Time]string{7: "6", 8: "6"}, testtext.Derived(result, "duration"))
 	require.Equal(t, map[model.Time]string{7: "EAGAIN", 8: "EAGAIN"}, testtext.Derived(result, "errno"))
 }
 
 func TestMissingEventsSpoilOnlyTheirOwnSpans(t *testing.T) {
-	result := testtext.RunLines(t, Plugin(),
+	result := testtext.RunLines(t, syscalls.Plugin(),
 		"1 0 5 syscall_exit_read ret=0", "2 0 5 syscall_entry_poll", "3 0 5 syscall_entry_read", "4 0 5 syscall_exit_read ret=-4096",
 		"5 0 5 syscall_entry_read", "6 1 9 other", "20 1 0 lost", "20 1 5 syscall_exit_read ret=0",
 		"21 1 5 syscall_entry_unknown id=999", "23 1 5 syscall_exit_unknown id=999 ret=-38", "24 1 5 syscall_entry_exit_group", "30 0 9 other")
@@ -108,19 +109,27 @@ func TestMissingEventsSpoilOnlyTheirOwnSpans(t *testing.T) {
 	require.Equal(t, map[model.Time]string{4: "1", 23: "2"}, testtext.Derived(result, "duration"))
 }
 
-func TestA32BitProgramHasItsOwnNumbers(t *testing.T) {
-	s := testtext.Stream(t,
-		"1 0 5 sys_enter id=3 args={4294967196,0}", "2 0 5 sys_enter id=3 args={1,4158000000}", "3 0 5 sys_enter id=3 args={1,0}",
-		"4 0 6 sys_enter id=3 args={1,0}", "5 0 5 sys_enter id=3 args={4158000000,140000000000000}")
+func TestACallNeverHasAnotherABIsName(t *testing.T) {
+	const small, low, wide = "{4294967196,0}", "{1,4158000000}", "{4158000000,140000000000000}"
+	var lines []string
+	for pid, calls := range map[int][]string{5: {small, low, low, low, small}, 6: {small, small}, 7: {small, low, wide, low, low, low}} {
+		for i, arguments := range calls {
+			lines = append(lines, fmt.Sprintf("%d %d %d sys_enter id=3 args=%s", i, pid, pid, arguments))
+		}
+	}
+	s := testtext.Stream(t, lines...)
 	s.Details = []stream.Detail{{Name: "kernel", Value: "Linux host 6.1.0 x86_64"}}
-	require.Equal(t, map[plugins.Owner][]testtext.Span{
-		plugins.OfTask(5): {span(1, 1, 0, "close"), span(2, 2, 0, "read"), span(3, 3, 0, "read"), span(5, 5, 0, "close")},
-		plugins.OfTask(6): {span(4, 4, 0, "close")},
-	}, testtext.Spans(plugintest.Run(t, Plugin(), s)))
+	spans := testtext.Spans(plugintest.Run(t, syscalls.Plugin(), s))
+	for pid, want := range map[model.PID]string{5: "read", 6: "syscall 3", 7: "close"} {
+		require.NotEmpty(t, spans[plugins.OfTask(pid)])
+		for _, call := range spans[plugins.OfTask(pid)] {
+			require.Equal(t, want, call.Label, "task %d", pid)
+		}
+	}
 }
 
 func TestOldLTTngHasOneExitForAllCalls(t *testing.T) {
-	result := testtext.RunLines(t, Plugin(), "1 0 5 sys_set_tid_address", "3 0 5 exit_syscall ret=-1", "4 0 5 sys_unknown id=9", "5 0 5 exit_syscall ret=0", "6 0 5 sys_exit_group")
+	result := testtext.RunLines(t, syscalls.Plugin(), "1 0 5 sys_set_tid_address", "3 0 5 exit_syscall ret=-1", "4 0 5 sys_unknown id=9", "5 0 5 exit_syscall ret=0", "6 0 5 sys_exit_group")
 	require.Equal(t, []testtext.Span{span(1, 3, 0, "set_tid_address EPERM"), span(4, 5, 0, "syscall 9"), span(6, 6, 0, "exit_group")},
 		testtext.Spans(result)[plugins.OfTask(5)])
 }

@@ -91,7 +91,8 @@ const (
 	CallEnter
 	CallExit
 	// FuncEnter and FuncExit are of the function with a Name at depth A, or [table.Null].
-	// An exit has the length that the tracer measured in B, or [table.Null].
+	// An exit has the length that the tracer measured in B, or [table.Null], and the
+	// low bits of its own time of the entry in Track.
 	FuncEnter
 	FuncExit
 
@@ -184,3 +185,6 @@ const (
 
 // OwnStack is the mode of a thread's own slices.
 const OwnStack = 1
+
+// Nested stands for a cookie on a track whose ends each close its latest begin.
+const Nested = table.Null

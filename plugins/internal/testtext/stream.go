@@ -105,3 +105,11 @@ func (f fields) Value(payload []byte, field int) model.Value {
 
 func (fields) AppendText(dst, payload []byte) []byte { return append(dst, payload...) }
 func (fields) AppendFlags(dst, _ []byte) []byte      { return dst }
+
+// AppendStack reads a text such as "=> name" as a stack of one frame.
+func (fields) AppendStack(dst []model.Frame, e *model.Event) []model.Frame {
+	if name, isStack := bytes.CutPrefix(e.Payload, []byte("=> ")); isStack {
+		dst = append(dst, model.Frame{Function: string(name)})
+	}
+	return dst
+}

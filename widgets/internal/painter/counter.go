@@ -8,9 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/tracefin/tracefin/internal/spanstore"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // levels is the least and the greatest of some. It is empty while low is above high.
@@ -23,8 +23,8 @@ func (l *levels) include(low, high float64) { l.low, l.high = min(l.low, low), m
 // eachLevel visits a counter's steps over some of the times shown.
 func eachLevel(made Made, shown model.Span, grain model.Time, visit func(start, end model.Time, low, high float64)) {
 	made.Rows[0].Draw(shown.Shift(-made.Offset), grain,
-		func(s *spanstore.Summary) { visit(s.Start, s.End, s.Low, s.High) },
-		func(r *spanstore.Record) { visit(r.Start, r.End, r.Level(), r.Level()) })
+		func(s *table.Summary) { visit(s.Start, s.End, s.Low, s.High) },
+		func(r *table.Span) { visit(r.Start, r.End, r.Level(), r.Level()) })
 }
 
 // paintCounter fits the levels in sight to the lane. A column shows all that the

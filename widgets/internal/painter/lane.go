@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracefin/tracefin/internal/spanstore"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // brush holds the buffers for painting one lane.
@@ -20,8 +20,8 @@ type brush struct {
 	starts []byte
 	colors []color.RGBA
 	// short holds what the short spans of a row make of each column, and long the others.
-	short []spanstore.Summary
-	long  []spanstore.Record
+	short []table.Summary
+	long  []table.Span
 }
 
 // laneJob is one lane being painted.

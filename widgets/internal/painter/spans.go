@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tracefin/tracefin/internal/spanstore"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 const (
@@ -71,7 +71,7 @@ func (j *laneJob) paintSpans(made Made, row int, box image.Rectangle) {
 	grid := j.frame.Grid
 	j.short, j.long = slices.Grow(j.short[:0], grid.Columns())[:grid.Columns()], j.long[:0]
 	clear(j.short)
-	many := func(s *spanstore.Summary) {
+	many := func(s *table.Summary) {
 		from, to := j.columnsOf(made, s.Start, s.End)
 		for x := from; x < to; x++ {
 			column := &j.short[x]
@@ -80,7 +80,7 @@ func (j *laneJob) paintSpans(made Made, row int, box image.Rectangle) {
 			}
 		}
 	}
-	made.Rows[row].Draw(grid.Span().Shift(-made.Offset), j.grain(), many, func(r *spanstore.Record) {
+	made.Rows[row].Draw(grid.Span().Shift(-made.Offset), j.grain(), many, func(r *table.Span) {
 		if r.End-r.Start >= 3*max(j.grain(), 1) || grid.Columns() < len(j.starts) && r.End > r.Start {
 			j.long = append(j.long, *r)
 		} else {
@@ -125,7 +125,7 @@ func (j *laneJob) thin(box image.Rectangle) image.Rectangle {
 	return box
 }
 
-func (j *laneJob) paintLong(made Made, r *spanstore.Record, row image.Rectangle) {
+func (j *laneJob) paintLong(made Made, r *table.Span, row image.Rectangle) {
 	from, to := j.columnsOf(made, r.Start, r.End)
 	box, style, shade := j.boxOf(row, from, to), made.Style(r.Kind), j.spanColor(made, r.Kind, r.Label)
 	if box.Dx() >= j.px(6) && from > 0 {
@@ -156,7 +156,7 @@ func (j *laneJob) paintLong(made Made, r *spanstore.Record, row image.Rectangle)
 	j.small.draw(j.img, box, label, ink)
 }
 
-func spanLabel(made Made, r *spanstore.Record) string {
+func spanLabel(made Made, r *table.Span) string {
 	style := made.Style(r.Kind)
 	label := cmp.Or(made.Label(r.Label), style.Name)
 	if style.ValueName != "" {
@@ -165,7 +165,7 @@ func spanLabel(made Made, r *spanstore.Record) string {
 	return OneLine(label)
 }
 
-func (j *laneJob) spanColor(made Made, kind, label uint32) color.RGBA {
+func (j *laneJob) spanColor(made Made, kind uint32, label table.TextID) color.RGBA {
 	style := made.Style(kind)
 	if style.Color.A != 0 {
 		return color.RGBA{R: style.Color.R, G: style.Color.G, B: style.Color.B, A: 0xff}
@@ -194,12 +194,12 @@ func (f *Frame) describeSpan(made Made, row, x int) []string {
 }
 
 // spanAt returns the weightiest span in the column at x, or else in those beside it.
-func (f *Frame) spanAt(made Made, row, x int) (best spanstore.Record, found bool) {
+func (f *Frame) spanAt(made Made, row, x int) (best table.Span, found bool) {
 	const mostLooked = 100_000
 	for around := 0; around <= reach/2 && !found && row < len(made.Rows); around++ {
 		near := f.Grid.Column(f.columnAt(x - around)).Union(f.Grid.Column(f.columnAt(x + around)))
 		looked, weight := 0, uint64(0)
-		for r := range made.Rows[row].Over(near.Shift(-made.Offset)) {
+		for r := range made.Rows[row].Spans(near.Shift(-made.Offset)) {
 			if one := r.Summary(); one.Weight >= weight && (r.End.Add(made.Offset) > near.First || r.Start == r.End) {
 				best, found, weight = r, true, one.Weight
 			}

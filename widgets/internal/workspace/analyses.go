@@ -106,12 +106,21 @@ func (w *Workspace) PluginsOf(e *Entry) []*plugins.Plugin {
 	return all
 }
 
+// Analysis returns that of all the streams.
+func (w *Workspace) Analysis() *engine.Analysis {
+	if w.analysed != w.base {
+		w.analysed, w.analysis = w.base, engine.NewAnalysis(w.base)
+	}
+	w.analysis.SetGrowing(w.Live)
+	return w.analysis
+}
+
 // PendingJobs returns the plugins that have yet to run over the shown streams.
 func (w *Workspace) PendingJobs() (jobs []engine.Job) {
 	for _, e := range w.Shown() {
 		waiting := slices.DeleteFunc(w.PluginsOf(e), func(p *plugins.Plugin) bool { return !e.IsOn(p) || e.ResultOf(p) != nil })
 		if len(waiting) > 0 {
-			jobs = append(jobs, engine.Job{View: w.base, Stream: e.Source, Plugins: waiting})
+			jobs = append(jobs, engine.Job{View: w.base, Stream: e.Source, Plugins: waiting, Analysis: w.Analysis()})
 		}
 	}
 	return jobs
@@ -143,7 +152,6 @@ func (w *Workspace) settleResults() {
 				kept = append(kept, r)
 			}
 		}
-		slices.DeleteFunc(slices.Clone(e.Results), func(r *engine.Result) bool { return slices.Contains(kept, r) }).Release()
 		e.Results = kept
 		if now := slices.DeleteFunc(e.Working(), func(r *engine.Result) bool { return !r.Decorates() }); !slices.Equal(now, e.decorating) {
 			e.decorating, e.dressings = now, e.dressings+1

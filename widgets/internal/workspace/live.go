@@ -76,7 +76,6 @@ func (w *Workspace) Replace(fresh *stream.View) {
 			continue
 		}
 		e := w.EntryOf(old)
-		e.Results.Release()
 		e.Source, e.replaced, e.Results = fresh.Streams()[i], true, nil
 		base = base.Merge(fresh.Only(e.Source))
 	}
@@ -86,11 +85,9 @@ func (w *Workspace) Replace(fresh *stream.View) {
 // RepeatJobs returns the plugins that have run without fault, to run over what has come since.
 func (w *Workspace) RepeatJobs() (jobs []engine.Job) {
 	for _, e := range w.Shown() {
-		job := engine.Job{View: w.base, Stream: e.Source}
+		job := engine.Job{View: w.base, Stream: e.Source, Analysis: w.Analysis()}
 		for _, r := range e.Working() {
-			if r.Cut == nil {
-				job.Plugins = append(job.Plugins, r.Plugin)
-			}
+			job.Plugins = append(job.Plugins, r.Plugin)
 		}
 		if len(job.Plugins) > 0 {
 			jobs = append(jobs, job)
@@ -107,10 +104,8 @@ func (w *Workspace) Renew(results engine.Results) {
 		e := w.EntryOf(r.Stream)
 		old := e.ResultOf(r.Plugin)
 		if old == nil || old.Stream != r.Stream {
-			engine.Results{r}.Release()
 			continue
 		}
-		engine.Results{old}.Release()
 		if e.Results = replaced(e.Results, old, r); w.Live && r.Decorates() {
 			e.decorating = replaced(e.decorating, old, r)
 		}

@@ -59,10 +59,13 @@ type Workspace struct {
 	Decor *engine.Decor
 
 	// base holds every stream, whole and in its own time.
-	base    *stream.View
-	files   []string
-	derived map[viewKey]*stream.View
-	stages  []Stage
+	base *stream.View
+	// analysis is that of the view analysed, which may be an earlier base.
+	analysis *engine.Analysis
+	analysed *stream.View
+	files    []string
+	derived  map[viewKey]*stream.View
+	stages   []Stage
 	// view is the times in sight. Nil shows the whole trace, which grows while it loads.
 	view    *state.Range
 	history history

@@ -1,0 +1,119 @@
+// Package causes notes what wakes tasks besides other tasks: timers, packets and
+// work items. It draws nothing; the critical path looks them up.
+package causes
+
+import (
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/internal/fold"
+	"github.com/tracefin/tracefin/plugins/internal/record"
+	"github.com/tracefin/tracefin/plugins/tables"
+	"github.com/tracefin/tracefin/stream/table"
+)
+
+type causes struct {
+	*fold.Context
+	marks fold.PerCPU[*table.Appender]
+	// These are by the address of the timer, the packet or the work item.
+	timers   fold.Pending[int64, timer]
+	packets  fold.Pending[int64, tables.Waker]
+	queued   fold.Pending[int64, tables.Waker]
+	workers  fold.PerTask[item]
+	loopback table.TextID
+}
+
+type timer struct {
+	set model.Time
+	due int64
+}
+
+// item is the one that a worker is running, if address is not 0.
+type item struct {
+	tables.WorkItem
+	address int64
+	cpu     int32
+}
+
+// Fold fills the table work, and marks timers and packets.
+func Fold(c *fold.Context) {
+	s := &causes{Context: c, loopback: c.Texts.Intern("lo")}
+	c.On(func(r *record.Record) { s.timers.Put(r.A, timer{r.Time, r.B}) }, record.TimerStart)
+	c.On(s.fire, record.TimerEnter)
+	c.On(func(r *record.Record) { s.mark(r, tables.NetRaised, table.Null, table.Null) }, record.NetRaise)
+	c.On(s.send, record.NetSend)
+	c.On(s.receive, record.NetReceive)
+	c.On(func(r *record.Record) { s.queued.Put(r.A, s.placeOf(r)) }, record.WorkQueue)
+	c.On(s.startWork, record.WorkStart)
+	c.On(s.endWork, record.WorkEnd)
+	c.OnDeath(func(pid model.PID, _ model.Time) {
+		if s.workers.Find(pid) != nil {
+			s.workers.Put(pid, nil)
+		}
+	})
+}
+
+func (s *causes) placeOf(r *record.Record) tables.Waker {
+	return tables.Waker{Time: r.Time, CPU: int(r.CPU), PID: r.PID, Context: s.ContextOf(r)}
+}
+
+// unbroken reports whether every CPU's events are whole from a time to a record.
+func (s *causes) unbroken(from model.Time, r *record.Record) bool {
+	return s.Gaps.Anywhere(from, r.Time) == r.Time && !s.ByTask()
+}
+
+func (s *causes) mark(r *record.Record, kind tables.MarkKind, a, b int64) {
+	series := s.marks.At(r.CPU)
+	if *series == nil {
+		*series = s.Marks(tables.CauseMarks, int64(r.CPU))
+	}
+	mark := tables.Mark{Time: r.Time, PID: r.PID, Context: s.ContextOf(r), Kind: kind, Name: r.Name, A: a, B: b}
+	mark.AppendTo(*series)
+}
+
+func (s *causes) fire(r *record.Record) {
+	late := int64(table.Null)
+	if t, found := s.timers.Take(r.A); found && r.B != table.Null && t.due != table.Null && s.unbroken(t.set, r) {
+		// A timer that was set for the past is late only from when it was set.
+		late = min(r.B-t.due, int64(r.Time-t.set))
+	}
+	s.mark(r, tables.TimerFired, late, table.Null)
+}
+
+func (s *causes) send(r *record.Record) {
+	if r.Name == s.loopback {
+		s.packets.Put(r.A, s.placeOf(r))
+	}
+}
+
+func (s *causes) receive(r *record.Record) {
+	if sent, found := s.packets.Take(r.A); found && r.Name == s.loopback && sent.Context == record.InTask && s.unbroken(sent.Time, r) {
+		s.mark(r, tables.PacketReceived, int64(r.Time-sent.Time), int64(sent.PID))
+	} else {
+		s.mark(r, tables.PacketReceived, table.Null, table.Null)
+	}
+}
+
+func (s *causes) startWork(r *record.Record) {
+	if r.PID <= model.Idle {
+		return
+	}
+	queuer, found := s.queued.Take(r.A)
+	if !found || !s.unbroken(queuer.Time, r) {
+		queuer = tables.NoWaker
+	}
+	if s.workers.Find(r.PID) == nil {
+		s.workers.Put(r.PID, new(item))
+	}
+	*s.workers.Find(r.PID) = item{tables.WorkItem{Start: r.Time, PID: r.PID, Function: r.Name, Queuer: queuer}, r.A, r.CPU}
+}
+
+func (s *causes) endWork(r *record.Record) {
+	open := s.workers.Find(r.PID)
+	if open == nil {
+		return
+	}
+	if _, crossed := s.Doubt(r.PID, fold.Mark{Time: open.Start, CPU: open.cpu}, fold.At(r)); open.address == r.A && !crossed {
+		open.End = max(r.Time, open.Start)
+		open.AppendTo(s.Series(tables.WorkItems, int64(r.PID)))
+	}
+	open.address = 0
+}

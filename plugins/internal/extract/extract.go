@@ -1,0 +1,169 @@
+// Package extract turns a block's events into records. It is the only part of the
+// analyses that knows events' names and fields, in each dialect: ftrace's (which perf
+// and Perfetto share), LTTng's, and that of track events.
+//
+// A record depends on its own block alone, so blocks can be extracted in any order.
+package extract
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/internal/record"
+	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/table"
+)
+
+// Extractor extracts from the blocks of one stream. It is safe for concurrent use.
+type Extractor struct {
+	stream *stream.Stream
+	texts  *table.Texts
+
+	mu   sync.Mutex
+	idle []*worker
+}
+
+// New returns one whose records' texts go to a store.
+func New(s *stream.Stream, texts *table.Texts) *Extractor { return &Extractor{stream: s, texts: texts} }
+
+// reader completes a record from an event's payload, and reports whether to keep it.
+type reader func(r *record.Record, payload []byte) bool
+
+// binding is how the events of one type are read. read is nil if no analysis uses them.
+type binding struct {
+	read  reader
+	kind  record.Kind
+	bound bool
+}
+
+// worker holds the bindings and the caches of one goroutine.
+type worker struct {
+	*Extractor
+	bindings []binding
+	// recent holds texts by a hash that is cheaper than the store's lock and map.
+	recent [512]recentText
+	text   []byte
+
+	// These are of the event being read.
+	block *stream.Block
+	row   int
+	batch *record.Batch
+}
+
+type recentText struct {
+	text string
+	id   table.TextID
+}
+
+// Extract replaces a batch's records with those of one CPU's block.
+func (x *Extractor) Extract(b *stream.Block, cpu int, into *record.Batch) {
+	x.mu.Lock()
+	var w *worker
+	if last := len(x.idle) - 1; last >= 0 {
+		w, x.idle = x.idle[last], x.idle[:last]
+	} else {
+		w = &worker{Extractor: x, bindings: make([]binding, len(x.stream.Types))}
+	}
+	x.mu.Unlock()
+	w.extract(b, cpu, into)
+	w.block, w.batch = nil, nil
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.idle = append(x.idle, w)
+}
+
+func (w *worker) extract(b *stream.Block, cpu int, into *record.Batch) {
+	times, keys, types, pids := b.Times(), b.Keys(), b.Types(), b.PIDs()
+	w.block, w.batch = b, into
+	*into = record.Batch{Records: slices.Grow(into.Records[:0], len(times)), Span: model.Span{First: keys[0], Last: keys[len(keys)-1]}}
+	running := model.NoPID
+	for row, index := range types {
+		// A row that is behind its CPU's clock lies in a gap.
+		if index == stream.LossType || times[row] != keys[row] {
+			running = model.NoPID
+			continue
+		}
+		bound := &w.bindings[index]
+		if !bound.bound {
+			*bound = w.bind(w.stream.Types[index])
+		}
+		if bound.read != nil {
+			w.row = row
+			into.Records = append(into.Records, record.Record{Time: times[row], PID: pids[row], CPU: int32(cpu), Kind: bound.kind})
+			if bound.read(&into.Records[len(into.Records)-1], b.Payload(row)) {
+				r := &into.Records[len(into.Records)-1]
+				if into.Kinds, running = into.Kinds|1<<r.Kind, r.PID; r.Kind == record.Switch {
+					running = r.Task
+				}
+				continue
+			}
+			into.Records = into.Records[:len(into.Records)-1]
+		}
+		if pids[row] != running {
+			running = pids[row]
+			into.Records = append(into.Records, record.Record{Time: times[row], PID: running, CPU: int32(cpu), Kind: record.Seen})
+		}
+	}
+	w.noteLastOwners(cpu)
+}
+
+// another keeps the record being read, and returns a copy of it for a second fact of the same event.
+func (w *worker) another() *record.Record {
+	records := w.batch.Records
+	w.batch.Kinds |= 1 << records[len(records)-1].Kind
+	w.batch.Records = append(records, records[len(records)-1])
+	return &w.batch.Records[len(records)]
+}
+
+func (w *worker) bind(t *model.EventType) binding {
+	for _, adapter := range adapters {
+		if kind, read := adapter(w, t); read != nil {
+			if !w.trusts(t, kind) {
+				break
+			}
+			return binding{read, kind, true}
+		}
+	}
+	return binding{bound: true}
+}
+
+// adapters each return a nil reader for a type that is not theirs.
+var adapters = []func(*worker, *model.EventType) (record.Kind, reader){
+	(*worker).scheduler, (*worker).interrupts, (*worker).causes, (*worker).systemCalls, (*worker).functions,
+	(*worker).markers, (*worker).trackEvents, (*worker).levels, (*worker).kvm, (*worker).stacks,
+}
+
+func (w *worker) intern(text []byte) table.TextID {
+	if len(text) == 0 {
+		return 0
+	}
+	const maxRecent = 256
+	recent := &w.recent[(uint(len(text))*31+uint(text[len(text)/2])*7+uint(text[0])*131+uint(text[len(text)-1]))%uint(len(w.recent))]
+	if recent.text == string(text) {
+		return recent.id
+	}
+	id := w.texts.InternBytes(text)
+	if id.Unique() && len(text) <= maxRecent {
+		*recent = recentText{w.texts.Text(id), id}
+	}
+	return id
+}
+
+// contextOf reads the letters that every format gives its flags in. The place of a
+// letter differs between kernels, but no other column uses these.
+func (w *worker) contextOf(decoder model.Decoder, payload []byte) record.Context {
+	if w.text = decoder.AppendFlags(w.text[:0], payload); len(w.text) == 0 {
+		return record.UnknownContext
+	}
+	context := record.InTask
+	for _, letter := range w.text {
+		switch letter {
+		case 'h', 'H', 'z', 'Z':
+			return record.InIRQ
+		case 's':
+			context = record.InSoftIRQ
+		}
+	}
+	return context
+}
