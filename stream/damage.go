@@ -47,13 +47,13 @@ type fault struct {
 func (v *View) Damage() []error {
 	var all []error
 	for _, p := range v.parts {
-		told := map[faultKey]bool{}
+		seen := map[faultKey]bool{}
 		for _, f := range p.damage.list() {
 			key := faultKey{cpu: f.CPU, text: f.cause.Error()}
-			if told[key] {
+			if seen[key] {
 				continue
 			}
-			if told[key] = true; len(told) > maxDamage {
+			if seen[key] = true; len(seen) > maxDamage {
 				all = append(all, fmt.Errorf("%s: stream %s is damaged in more places than these", f.Stream.File, f.Stream.Name))
 				break
 			}

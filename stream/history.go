@@ -147,7 +147,7 @@ func (t *task) add(seen model.Span, settled model.Time, names *nameTable) {
 func (t *task) insert(mark nameMark, names *nameTable) {
 	h := t.history
 	if !t.renamed || h[len(h)-1].time < mark.time {
-		t.history = append(h, mark)
+		t.history = append(t.history, mark)
 		return
 	}
 	at := sort.Search(len(h), func(i int) bool {

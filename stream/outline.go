@@ -133,7 +133,8 @@ func (s *pauseStack) push(p pause) {
 	for len(kept) > 0 && kept[len(kept)-1].length <= p.length {
 		kept = kept[:len(kept)-1]
 	}
-	*s = append(kept, p)
+	kept = append(kept, p)
+	*s = kept
 }
 
 // latest returns the last pause of at least some length.

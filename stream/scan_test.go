@@ -186,3 +186,42 @@ func TestAQuietLaneDoesNotHoldALiveScanBack(t *testing.T) {
 	require.Len(t, f.gaps, 1)
 	assert.Equal(t, model.Gap{CPU: 2, Span: model.Span{First: 890, Last: 990}, Reason: model.GapLost}, f.gaps[0].Gap)
 }
+
+func TestALiveGapThatStaysOpenIsGivenInParts(t *testing.T) {
+	busy, torn := steadySource(5, 10, 10), timesSource([]model.Time{5}, nil, []model.Time{450})
+	torn.onDecode = func(block int) error { return map[int]error{1: errors.New("torn")}[block] }
+	busy.unborn.Store(4)
+	torn.unborn.Store(1)
+	f := newFolded(t, viewOf(busy, torn))
+	for range 4 {
+		require.NoError(t, f.run(false))
+		busy.unborn.Add(-1)
+	}
+	assert.EqualValues(t, 289, f.watermark)
+	torn.unborn.Store(0)
+	require.NoError(t, f.run(true))
+	var spans []model.Span
+	for _, g := range f.gaps {
+		spans = append(spans, g.Span)
+	}
+	assert.Equal(t, []model.Span{{First: 5, Last: 90}, {First: 90, Last: 190}, {First: 190, Last: 290}, {First: 290, Last: 450}}, spans)
+}
+
+func TestAScanOfManyLanesHoldsFewBlocksAheadOfItsWatermark(t *testing.T) {
+	const lanes = 1000
+	var sources []*memorySource
+	for range lanes {
+		sources = append(sources, steadySource(8, 2, 10))
+	}
+	scan := NewScan(viewOf(sources...), func(_ int, b *Block, last *model.Time) { *last = b.Keys()[b.Len()-1] })
+	var held []model.Time
+	require.NoError(t, scan.Run(t.Context(), true, func(r *Round[model.Time]) error {
+		for _, batch := range r.Batches {
+			held = append(held, *batch.Value)
+		}
+		held = slices.DeleteFunc(held, func(last model.Time) bool { return last <= r.Watermark })
+		require.LessOrEqual(t, len(held), 2*lanes+2*roundBlocks)
+		return nil
+	}, nil))
+	assert.Empty(t, held)
+}

@@ -20,6 +20,17 @@ type gapAt struct {
 	box image.Rectangle
 }
 
+// gapsOf starts no gap before the view's first event, where other files may be shown.
+func gapsOf(view *stream.View) []stream.Gap {
+	gaps, extent := view.UnlistedGaps(), view.Extent()
+	for i := range gaps {
+		if span := &gaps[i].Span; span.First == model.MinTime && !extent.Empty() {
+			span.First = min(extent.First, span.Last)
+		}
+	}
+	return gaps
+}
+
 // gapsOn returns those in sight on a CPU's lane, or on one that a plugin made of it.
 func (f *Frame) gapsOn(band Band) (found []gapAt) {
 	cpu, ofCPU := band.Lane.CPU()

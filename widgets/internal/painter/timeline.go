@@ -34,7 +34,7 @@ type Frame struct {
 func (p *Painter) Timeline(ctx context.Context, img *image.RGBA, scene Scene) *Frame {
 	f := &Frame{Scene: scene, gaps: map[*stream.Stream][]stream.Gap{}, minHole: p.px(holeWidth)}
 	for _, group := range scene.Groups {
-		f.gaps[group.Stream] = group.View.UnlistedGaps()
+		f.gaps[group.Stream] = gapsOf(group.View)
 	}
 	f.Layout = p.Layout(&f.Scene, img.Rect.Size())
 	f.Scroll = min(max(f.Scroll, 0), f.MaxScroll())
