@@ -49,7 +49,7 @@ type tableID struct {
 	plugin, title string
 }
 
-func (o offer) table() engine.Offer { return o.result.Tables[o.position] }
+func (o offer) table() engine.TableProvider { return o.result.Tables[o.position] }
 
 const answerHint = "Click a row to go to it. What a row or a command has to say shows here."
 

@@ -70,7 +70,7 @@ func FuzzOddEvents(f *testing.F) {
 		rows, decor := view.Rows(0, 1000), results.Decor()
 		for i := range rows {
 			if decor != nil {
-				decor.Dress(&rows[i])
+				decor.Decorate(&rows[i])
 			}
 		}
 		for _, r := range results {

@@ -25,13 +25,13 @@ type attachment struct {
 	decorators map[*model.EventType][]func(*plugins.Event) plugins.Decoration
 	derived    map[*model.EventType][]stream.Derived
 	folded     []*model.EventType
-	tables     []Offer
+	tables     []TableProvider
 	commands   []Command
 }
 
 func newAttachment(ctx context.Context, job Job, p *plugins.Plugin) *attachment {
 	a := &attachment{
-		job: job, watch: &watch{plugin: p, patience: job.Patience, idle: make(chan func())},
+		job: job, watch: &watch{plugin: p, timeout: job.Timeout, idle: make(chan func())},
 		handlers:   map[*model.EventType][]func(*plugins.Event){},
 		decorators: map[*model.EventType][]func(*plugins.Event) plugins.Decoration{},
 		derived:    map[*model.EventType][]stream.Derived{},
@@ -52,7 +52,7 @@ func newAttachment(ctx context.Context, job Job, p *plugins.Plugin) *attachment 
 func (a *attachment) Siblings() (siblings []plugins.Source) {
 	for _, s := range a.job.View.Streams() {
 		if s != a.stream && s.Tasks == a.stream.Tasks && len(s.CPUs) > 0 {
-			siblings = append(siblings, newSource(a.job.View, s, a.beat, a.sets))
+			siblings = append(siblings, newSource(a.job.View, s, a.heartbeat, a.sets))
 		}
 	}
 	return siblings
@@ -61,7 +61,7 @@ func (a *attachment) Siblings() (siblings []plugins.Source) {
 func (a *attachment) Guests() (guests []plugins.Guest) {
 	for _, guest := range a.stream.Guests {
 		if slices.Contains(a.job.View.Streams(), guest.Stream) {
-			guests = append(guests, plugins.Guest{Source: newSource(a.job.View, guest.Stream, a.beat, a.sets), CPUs: guest.CPUs})
+			guests = append(guests, plugins.Guest{Source: newSource(a.job.View, guest.Stream, a.heartbeat, a.sets), CPUs: guest.CPUs})
 		}
 	}
 	return guests
@@ -94,7 +94,7 @@ func (a *attachment) Derive(events, name string, value func(*plugins.Event) mode
 func (a *attachment) Fold(events string) { a.folded = append(a.folded, a.matching(events)...) }
 
 func (a *attachment) Table(title string, build func(context.Context) (plugins.Table, error)) {
-	a.tables = append(a.tables, Offer{Title: title, Build: func(ctx context.Context) (plugins.Table, error) {
+	a.tables = append(a.tables, TableProvider{Title: title, Build: func(ctx context.Context) (plugins.Table, error) {
 		table, err := guardRequest(ctx, a.watch, addressOf(build), build)
 		table.Title = title
 		return a.guardRows(table), err

@@ -84,8 +84,8 @@ func (d *Decor) Matters(filter *model.Filter) bool {
 	return slices.ContainsFunc(filter.Fields(), func(name string) bool { return slices.Contains(d.Fields(), name) })
 }
 
-// Dressed is what the plugins make of one event. Its texts are not yet printable.
-type Dressed struct {
+// Decorated is what the plugins make of one event. Its texts are not yet printable.
+type Decorated struct {
 	plugins.Decoration
 	Derived []Value
 }
@@ -96,33 +96,33 @@ type Value struct {
 	model.Value
 }
 
-// Dress runs the decorators on a row of any view. Of several texts or colours, the last holds.
-func (d *Decor) Dress(row *stream.Row) (dressed Dressed) {
+// Decorate runs the decorators on a row of any view. Of several texts or colours, the last holds.
+func (d *Decor) Decorate(row *stream.Row) (decorated Decorated) {
 	one := d.of(row.Stream, row.Type)
 	if one == nil {
-		return dressed
+		return decorated
 	}
 	event := row.Recorded()
 	for _, decorate := range one.decorators {
 		made := decorate(&event)
-		if dressed.Notes = append(dressed.Notes, made.Notes...); made.Text != "" {
-			dressed.Text = made.Text
+		if decorated.Notes = append(decorated.Notes, made.Notes...); made.Text != "" {
+			decorated.Text = made.Text
 		}
 		if made.Color.A != 0 {
-			dressed.Color = made.Color
+			decorated.Color = made.Color
 		}
 	}
 	for _, field := range one.derived {
 		if value := field.Value(&event); value.Kind() != model.KindNone {
-			dressed.Derived = append(dressed.Derived, Value{field.Name, value})
+			decorated.Derived = append(decorated.Derived, Value{field.Name, value})
 		}
 	}
-	return dressed
+	return decorated
 }
 
-// AppendText appends the text of the row that was dressed, and then in brackets
+// AppendText appends the text of the row that was decorated, and then in brackets
 // its derived fields and its notes.
-func (d *Dressed) AppendText(dst []byte, row *stream.Row) []byte {
+func (d *Decorated) AppendText(dst []byte, row *stream.Row) []byte {
 	if d.Text != "" {
 		dst = append(dst, d.Text...)
 	} else {
@@ -131,8 +131,8 @@ func (d *Dressed) AppendText(dst []byte, row *stream.Row) []byte {
 	return d.AppendExtras(dst)
 }
 
-// AppendExtras appends what [Dressed.AppendText] puts in brackets.
-func (d *Dressed) AppendExtras(dst []byte) []byte {
+// AppendExtras appends what [Decorated.AppendText] puts in brackets.
+func (d *Decorated) AppendExtras(dst []byte) []byte {
 	for _, field := range d.Derived {
 		dst = append(field.Append(append(append(append(dst, "  ["...), field.Name...), '=')), ']')
 	}
@@ -144,6 +144,6 @@ func (d *Dressed) AppendExtras(dst []byte) []byte {
 
 // AppendText is a [stream.Formatter] of a row's decorated text.
 func (d *Decor) AppendText(dst []byte, row *stream.Row) []byte {
-	dressed := d.Dress(row)
-	return dressed.AppendText(dst, row)
+	decorated := d.Decorate(row)
+	return decorated.AppendText(dst, row)
 }

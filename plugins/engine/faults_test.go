@@ -57,12 +57,12 @@ func faultBeside(t *testing.T, culprit *plugins.Plugin) error {
 	t.Helper()
 	lossy := testtrace.Stream("top", []testtrace.Event{{Time: 1, Type: testtrace.Mark}, {Time: 2, Type: testtrace.Loss}, {Time: 3, Type: testtrace.Mark}})
 	job := jobOn(t, 0, []*stream.Stream{lossy}, witness(true), culprit, witness(false))
-	job.Patience = time.Minute
+	job.Timeout = time.Minute
 	results := finish(t, job)
 	result, row := results[1], job.View.Rows(0, 1)[0]
 	check := func(err error) { assert.Equal(t, result.Err(), err) }
 	for range 2 {
-		assert.Equal(t, []string{"seen", "seen"}, results.Decor().Dress(&row).Notes)
+		assert.Equal(t, []string{"seen", "seen"}, results.Decor().Decorate(&row).Notes)
 		for _, offer := range result.Tables {
 			table, err := offer.Build(t.Context())
 			if len(table.Rows) > 0 {
@@ -148,11 +148,11 @@ func TestARunawayIsSwitchedOff(t *testing.T) {
 	}
 }
 
-func TestPatienceIsForEachCall(t *testing.T) {
+func TestTheTimeoutIsForEachCall(t *testing.T) {
 	for _, name := range []string{"handler", "replay"} {
 		onFakeClock(t, func(t *testing.T) {
 			job := machineJob(t, plugin("slow", false, func(s plugins.Stream) { hooks[name](s, func() { time.Sleep(59 * time.Second) }) }))
-			job.Patience = time.Minute
+			job.Timeout = time.Minute
 			start := time.Now()
 			assert.NoError(t, finish(t, job)[0].Err(), name)
 			assert.Equal(t, 10*59*time.Second, time.Since(start))

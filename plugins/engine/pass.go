@@ -53,7 +53,7 @@ func (p *pass) feed(ctx context.Context, view *stream.View, progress stream.Prog
 		_ = view.Visit(events, p.visitorOf, progress)
 		p.stop()
 	}
-	p.tellLosses(model.MaxTime)
+	p.dispatchLosses(model.MaxTime)
 	for _, a := range p.members {
 		for _, handle := range a.onEnd {
 			if ctx.Err() == nil && a.err() == nil {
@@ -70,8 +70,8 @@ type listener struct {
 	address uintptr
 }
 
-// tell is [attachment.call] without a closure, since every event passes here.
-func (l *listener) tell(e *plugins.Event) {
+// dispatch is [attachment.call] without a closure, since every event passes here.
+func (l *listener) dispatch(e *plugins.Event) {
 	returned := false
 	defer func() {
 		if !returned {
@@ -95,11 +95,11 @@ func (p *pass) visitorOf(_ *stream.Stream, t *model.EventType) stream.Visitor {
 	}
 	return func(e *plugins.Event) {
 		if len(p.losses) > 0 {
-			p.tellLosses(e.Time)
+			p.dispatchLosses(e.Time)
 		}
 		for i := range listeners {
 			if l := &listeners[i]; l.listens() {
-				if l.tell(e); !l.listens() {
+				if l.dispatch(e); !l.listens() {
 					p.retire()
 				}
 			}
@@ -114,8 +114,8 @@ func (p *pass) retire() {
 	}
 }
 
-// tellLosses passes on those that began before t.
-func (p *pass) tellLosses(t model.Time) {
+// dispatchLosses passes on those that began before t.
+func (p *pass) dispatchLosses(t model.Time) {
 	for ; len(p.losses) > 0 && p.losses[0].Span.First < t; p.losses = p.losses[1:] {
 		loss := p.losses[0]
 		for _, a := range p.members {
@@ -139,7 +139,7 @@ func (a *attachment) call(address uintptr, handle func()) {
 func (a *attachment) noteCall(address uintptr) {
 	if !a.plugin.Trusted {
 		a.handler.Store(address)
-		a.beats.Add(1)
+		a.heartbeats.Add(1)
 	}
 }
 

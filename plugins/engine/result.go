@@ -16,7 +16,7 @@ type Result struct {
 	Stream *stream.Stream
 	// Lanes leaves out those that are hidden or empty.
 	Lanes    []*Lane
-	Tables   []Offer
+	Tables   []TableProvider
 	Commands []Command
 	// Folded holds the types to leave out of the list.
 	Folded []*model.EventType
@@ -26,8 +26,8 @@ type Result struct {
 	watch      *watch
 }
 
-// Offer is a table that can be made.
-type Offer struct {
+// TableProvider is a table that can be made.
+type TableProvider struct {
 	Title string
 	Build func(context.Context) (plugins.Table, error)
 }

@@ -20,9 +20,9 @@ type Job struct {
 	Plugins []*plugins.Plugin
 	// Analysis is that of View. If it is nil, the job has its own.
 	Analysis *Analysis
-	// Progress may be nil, and Patience zero for the usual limit on one call.
+	// Progress may be nil, and Timeout zero for the usual limit on one call.
 	Progress stream.Progress
-	Patience time.Duration
+	Timeout  time.Duration
 }
 
 // Run returns a result for each plugin, in order. It fails only if ctx ends.

@@ -80,7 +80,7 @@ func TestDecoratorsRunOnlyWhenAsked(t *testing.T) {
 		mark := &rows[slices.IndexFunc(rows, func(r stream.Row) bool { return r.Field("value").Int() == 3 })]
 		assert.Equal(t, "at 1030500000  [twice=6]  [first]  [seen]", string(decor.AppendText(nil, mark)), "in the stream's own time")
 		assert.Equal(t, int32(2), calls.Load())
-		assert.Equal(t, red, decor.Dress(mark).Color)
+		assert.Equal(t, red, decor.Decorate(mark).Color)
 		assert.Equal(t, "next_pid=10", string(decor.AppendText(nil, &rows[0])))
 
 		found := shifted.Find(decor.AppendText, func(text []byte) bool { return string(text) == "at 1030500000  [twice=6]  [first]  [seen]" })

@@ -17,13 +17,13 @@ type source struct {
 	// view holds the stream alone, and types those that occur in it.
 	view  *stream.View
 	types []stream.TypeCount
-	// beat tells the watchdog that the plugin is getting somewhere.
-	beat func()
-	sets func() []*tables.Set
+	// heartbeat tells the watchdog that the plugin is getting somewhere.
+	heartbeat func()
+	sets      func() []*tables.Set
 }
 
-func newSource(all *stream.View, s *stream.Stream, beat func(), sets func() []*tables.Set) *source {
-	return &source{stream: s, view: all.Only(s), types: all.TypeCounts(s), beat: beat, sets: sets}
+func newSource(all *stream.View, s *stream.Stream, heartbeat func(), sets func() []*tables.Set) *source {
+	return &source{stream: s, view: all.Only(s), types: all.TypeCounts(s), heartbeat: heartbeat, sets: sets}
 }
 
 func (s *source) Name() string     { return s.stream.Name }
@@ -68,7 +68,7 @@ func (s *source) Replay(ctx context.Context, span model.Span, cpus []int, events
 		return ctx.Err()
 	}
 	visit := func(e *plugins.Event) {
-		s.beat()
+		s.heartbeat()
 		each(e)
 	}
 	return s.view.Select(model.Selection{Span: &span, CPUs: cpus}).Visit(ctx, func(_ *stream.Stream, t *model.EventType) stream.Visitor {
@@ -76,5 +76,5 @@ func (s *source) Replay(ctx context.Context, span model.Span, cpus []int, events
 			return visit
 		}
 		return nil
-	}, func(float64) { s.beat() })
+	}, func(float64) { s.heartbeat() })
 }

@@ -12,15 +12,15 @@ import (
 	"github.com/tracefin/tracefin/plugins"
 )
 
-// defaultPatience is how long one call of a plugin may take.
-const defaultPatience = 10 * time.Second
+// defaultTimeout is how long one call of a plugin may take.
+const defaultTimeout = 10 * time.Second
 
 // watch keeps a plugin's faults from reaching the program.
 type watch struct {
-	plugin   *plugins.Plugin
-	patience time.Duration
-	fault    atomic.Pointer[error]
-	beats    atomic.Uint64
+	plugin     *plugins.Plugin
+	timeout    time.Duration
+	fault      atomic.Pointer[error]
+	heartbeats atomic.Uint64
 	// handler is the address of the handler that was called last.
 	handler atomic.Uintptr
 	// idle reaches the goroutines that wait for another call.
@@ -42,7 +42,7 @@ func (w *watch) err() error {
 
 func (w *watch) noteProgress() {
 	if !w.plugin.Trusted {
-		w.beats.Add(1)
+		w.heartbeats.Add(1)
 	}
 }
 
@@ -84,23 +84,23 @@ func (w *watch) run(address func() uintptr, call func()) (ended bool) {
 		defer w.catch()
 		call()
 	})
-	patience := cmp.Or(w.patience, defaultPatience)
+	timeout := cmp.Or(w.timeout, defaultTimeout)
 	// Ticks are counted, so that a time for which the program was stopped is just one.
 	const ticks = 4
-	ticker := time.NewTicker(max(patience/ticks, 1))
+	ticker := time.NewTicker(max(timeout/ticks, 1))
 	defer ticker.Stop()
-	for beats, silent := w.beats.Load(), 0; silent < ticks; {
+	for heartbeats, silent := w.heartbeats.Load(), 0; silent < ticks; {
 		select {
 		case <-done:
 			return true
 		case <-ticker.C:
 			silent++
-			if now := w.beats.Load(); now != beats {
-				beats, silent = now, 0
+			if now := w.heartbeats.Load(); now != heartbeats {
+				heartbeats, silent = now, 0
 			}
 		}
 	}
-	w.Fail(fmt.Errorf("%s: it ran for %s without returning", w.site(address()), patience))
+	w.Fail(fmt.Errorf("%s: it ran for %s without returning", w.site(address()), timeout))
 	return false
 }
 

@@ -131,9 +131,9 @@ func (r *Result) Events(filter string) (events []Event) {
 	view := r.view.Where(parsed, decor.Derive)
 	r.check(view.Index(r.t.Context()))
 	for _, row := range view.Rows(0, int(view.RowCount())) {
-		dressed := decor.Dress(&row)
-		event := Event{Event: row, Decoration: dressed.Decoration, Derived: map[string]model.Value{}}
-		for _, field := range dressed.Derived {
+		decorated := decor.Decorate(&row)
+		event := Event{Event: row, Decoration: decorated.Decoration, Derived: map[string]model.Value{}}
+		for _, field := range decorated.Derived {
 			event.Derived[field.Name] = field.Value
 		}
 		event.Folded = slices.ContainsFunc(r.results.Working(row.Stream), func(one *engine.Result) bool { return slices.Contains(one.Folded, row.Type) })
@@ -147,7 +147,7 @@ func (r *Result) Events(filter string) (events []Event) {
 func (r *Result) Table(title string) plugins.Table {
 	r.t.Helper()
 	for _, result := range r.results {
-		if i := slices.IndexFunc(result.Tables, func(o engine.Offer) bool { return o.Title == title }); i >= 0 {
+		if i := slices.IndexFunc(result.Tables, func(o engine.TableProvider) bool { return o.Title == title }); i >= 0 {
 			table, err := result.Tables[i].Build(r.t.Context())
 			r.check(err)
 			return table

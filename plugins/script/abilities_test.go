@@ -164,7 +164,7 @@ table("Rows", rows)
 		group.Go(func() {
 			for _, row := range view.Rows(0, 200) {
 				if row.Type.Name == "mark" {
-					assert.Equal(t, []string{fmt.Sprint(row.Field("value"), " span")}, decor.Dress(&row).Notes)
+					assert.Equal(t, []string{fmt.Sprint(row.Field("value"), " span")}, decor.Decorate(&row).Notes)
 				}
 			}
 			_, err := result.Tables[0].Build(t.Context())

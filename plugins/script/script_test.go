@@ -53,7 +53,7 @@ func faultOf(t *testing.T, plugin *plugins.Plugin) error {
 	result, view := host(t, plugin)
 	decor := engine.Results{result}.Decor()
 	for _, row := range view.Rows(0, 10) {
-		decor.Dress(&row)
+		decor.Decorate(&row)
 	}
 	for _, offer := range result.Tables {
 		table, _ := offer.Build(t.Context())

@@ -23,10 +23,10 @@ func (o Options) appendCSV(dst []byte, row *stream.Row) []byte {
 	return append(escape.From(o.appendInfo(dst, row), len(dst), escape.CSV), '\n')
 }
 
-// appendDressedCSV adds a cell of all that the plugins make of a row.
-func (o Options) appendDressedCSV(dst []byte, row *stream.Row) []byte {
+// appendDecoratedCSV adds a cell of all that the plugins make of a row.
+func (o Options) appendDecoratedCSV(dst []byte, row *stream.Row) []byte {
 	dst = o.appendCSV(dst, row)
 	dst[len(dst)-1] = ','
-	dressed := o.Decor.Dress(row)
-	return append(escape.CSV(dst, bytes.TrimSpace(dressed.AppendExtras([]byte(dressed.Text)))), '\n')
+	decorated := o.Decor.Decorate(row)
+	return append(escape.CSV(dst, bytes.TrimSpace(decorated.AppendExtras([]byte(decorated.Text)))), '\n')
 }

@@ -35,21 +35,21 @@ func (o Options) appendJSON(dst []byte, row *stream.Row) []byte {
 	dst = append(dst, `},"info":`...)
 	dst = escape.From(o.appendInfo(dst, row), len(dst), escape.JSON[[]byte])
 	if o.Decor != nil {
-		dst = appendJSONDressing(dst, o.Decor.Dress(row))
+		dst = appendJSONDecoration(dst, o.Decor.Decorate(row))
 	}
 	return append(dst, "}\n"...)
 }
 
-// appendJSONDressing leaves out the keys that would be empty.
-func appendJSONDressing(dst []byte, dressed engine.Dressed) []byte {
-	if dressed.Text != "" {
-		dst = escape.JSON(append(dst, `,"text":`...), dressed.Text)
+// appendJSONDecoration leaves out the keys that would be empty.
+func appendJSONDecoration(dst []byte, decorated engine.Decorated) []byte {
+	if decorated.Text != "" {
+		dst = escape.JSON(append(dst, `,"text":`...), decorated.Text)
 	}
-	if len(dressed.Notes) > 0 {
-		dst = appendJSONList(append(dst, `,"notes":`...), '[', dressed.Notes, escape.JSON[string])
+	if len(decorated.Notes) > 0 {
+		dst = appendJSONList(append(dst, `,"notes":`...), '[', decorated.Notes, escape.JSON[string])
 	}
-	if len(dressed.Derived) > 0 {
-		dst = appendJSONList(append(dst, `,"derived":`...), '{', dressed.Derived, func(dst []byte, field engine.Value) []byte {
+	if len(decorated.Derived) > 0 {
+		dst = appendJSONList(append(dst, `,"derived":`...), '{', decorated.Derived, func(dst []byte, field engine.Value) []byte {
 			return appendJSONValue(append(escape.JSON(dst, field.Name), ':'), field.Value)
 		})
 	}

@@ -40,7 +40,7 @@ func (o Options) Formatter(streams []*stream.Stream) (header string, format stre
 		return "", o.appendJSON, nil
 	case "csv":
 		if o.Decor != nil {
-			return strings.TrimSuffix(csvHeader, "\n") + ",notes\n", o.appendDressedCSV, nil
+			return strings.TrimSuffix(csvHeader, "\n") + ",notes\n", o.appendDecoratedCSV, nil
 		}
 		return csvHeader, o.appendCSV, nil
 	default:

@@ -33,7 +33,7 @@ type Page struct {
 	// before is the time of the row before them.
 	before model.Time
 	// dressed holds what the plugins make of each row.
-	dressed []engine.Dressed
+	dressed []engine.Decorated
 }
 
 // Page reads up to n rows. It may decode blocks.
@@ -47,7 +47,7 @@ func (t Table) Page(first int64, n int) Page {
 		page.before, page.Rows = rows[0].Time, rows[1:]
 	}
 	for i := range page.Rows {
-		page.dressed = append(page.dressed, t.Decor.Dress(&page.Rows[i]))
+		page.dressed = append(page.dressed, t.Decor.Decorate(&page.Rows[i]))
 	}
 	return page
 }

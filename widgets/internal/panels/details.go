@@ -103,7 +103,7 @@ func EventSections(row stream.Row, streamName string, decor *engine.Decor) []kit
 		}
 	}
 	sections := []kit.Section{{Title: row.Type.FullName(), Facts: where}}
-	dressed := decor.Dress(&row)
+	dressed := decor.Decorate(&row)
 	if len(dressed.Derived)+len(dressed.Notes) > 0 || dressed.Text != "" {
 		made := kit.Section{Title: "From plugins", Text: strings.TrimSpace(dressed.Text + "\n" + strings.Join(dressed.Notes, "\n"))}
 		for _, field := range dressed.Derived {
