@@ -18,6 +18,7 @@ import (
 type listing map[string][]symbol
 
 // parseLine reads "ADDRESS [SIZE] KIND NAME", which a tab and "[module]" or a place in the source may follow.
+// A symbol that is no place has address 0.
 func parseLine(line string) (s symbol, module string, ok bool) {
 	line, module, _ = strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
 	if !strings.HasPrefix(module, "[") {
@@ -45,20 +46,23 @@ func parseLine(line string) (s symbol, module string, ok bool) {
 		s.name = ""
 	}
 	// Absolute and debugging symbols are no places, and Arm marks code and data with "$x" and "$d".
-	return s, module, s.start != 0 && !strings.ContainsAny(kind, "aANn") && name[0] != '$'
+	if strings.ContainsAny(kind, "aANn") || name[0] == '$' {
+		s.start = 0
+	}
+	return s, module, true
 }
 
 func parseListing(text string) listing {
 	all := listing{}
 	for line := range strings.Lines(text) {
-		if s, module, ok := parseLine(line); ok {
+		if s, module, ok := parseLine(line); ok && s.start != 0 {
 			all[module] = append(all[module], s)
 		}
 	}
 	return all
 }
 
-// isListing looks at the start of a file. Undefined symbols, which have no address, may fill much of that.
+// isListing looks at the start of a file. It passes over undefined symbols, whose lines start with spaces.
 func isListing(path string) bool {
 	const headSize = 64 << 10
 	file, _, err := regularfile.Open(path)
@@ -70,12 +74,15 @@ func isListing(path string) bool {
 	if slices.Contains(head, 0) {
 		return false
 	}
+	symbols, others := 0, 0
 	for line := range strings.Lines(string(head)) {
 		if _, _, ok := parseLine(line); ok {
-			return true
+			symbols++
+		} else if line[0] > ' ' {
+			others++
 		}
 	}
-	return false
+	return symbols > others
 }
 
 // findListing returns the user's listing that is named after a module.

@@ -64,6 +64,7 @@ func TestSearchForgetsWhatWasFound(t *testing.T) {
 	assert.Empty(t, s.Missing())
 	assert.ErrorIs(t, s.Search([]string{p.path("absent")}), os.ErrNotExist)
 	assert.ErrorContains(t, s.Search([]string{p.path("cc-fp.data")}), "cc-fp.data: it is neither")
+	assert.Error(t, s.Search([]string{filepath.Join(p.folder(t, map[string]string{"notes": "To do:\n1 a list\n"}), "notes")}))
 	assert.NotEmpty(t, s.Resolve(frame), "a refused search changes nothing")
 }
 
