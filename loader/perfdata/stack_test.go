@@ -148,3 +148,21 @@ func TestThreadsKnowTheirProcesses(t *testing.T) {
 	unlisted := loadBytes(t, clockFile(made(recordSample, modeUser, words(1, pair(5, 6), 10, 0))))
 	assert.EqualValues(t, 5, unlisted.stream.Tasks.Process(6, 10))
 }
+
+// Unwinding without frame pointers counts from the stack pointer, and so would not notice another register in its place.
+func TestSavedRegistersHaveDWARFsNumbers(t *testing.T) {
+	const rsp, rip = 7, 16
+	l, compared := loadFile(t, testtar.Unpack(t, "../../testdata/symbols/programs.tar.zst"), "cc-dwarf.data"), 0
+	for _, row := range l.rows {
+		if d, _ := row.Type.Decoder.(*sampleDecoder); strings.HasPrefix(row.Field("location").String(), "/opt/") {
+			s, _, _ := d.open(row.Payload)
+			registers := d.snapshot(&s, l.machine()).Registers
+			top, _ := registers.Get(rsp)
+			address, _ := registers.Get(rip)
+			require.Equal(t, row.Field("ip").Uint(), address)
+			require.EqualValues(t, 0x7ff, top>>36, "the main thread's stack ends the address space")
+			compared++
+		}
+	}
+	assert.Positive(t, compared)
+}
