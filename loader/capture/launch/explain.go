@@ -63,7 +63,7 @@ func (e ending) advice() string {
 	recorder, install := "the recorder", "name a tracefin of this version as the program"
 	if isRemote {
 		recorder += " on " + t.Host
-		install = "name no program, and the matching recorder is sent there"
+		install = "name no program, and the matching recorder of `make dist` is sent there"
 	}
 	if e.isSent {
 		install = "build the recorders beside this program anew, with `make dist`"
