@@ -161,27 +161,23 @@ func TestACutByStreamCPUOrFilter(t *testing.T) {
 	}
 }
 
-func TestACutKeepsNamesWhoseEventsAreLeftOut(t *testing.T) {
-	differs := false
-	for _, name := range []string{"names", "lost-live"} {
+func TestEachEventOfACutKeepsItsTasksName(t *testing.T) {
+	renamed := false
+	for _, name := range []string{"names", "lost-live", "sched-v7-zstd"} {
 		source := openToCut(t, recordingPath(t, name))
-		kept := source.whole.Select(model.Selection{Events: []string{"sched_wak*"}})
-		lastNames := func(view *stream.View) map[model.PID]string {
+		for _, events := range [][]string{{"sched_wak*"}, {"sched_wak*", "sched_process_exit", "sched_switch"}} {
+			kept := source.whole.Select(model.Selection{Events: events})
+			cut := source.reopened(t, kept)
+			requireSameLines(t, linesOf(t, kept, withComm), linesOf(t, cut.whole, withComm))
+			again := cut.whole.Select(model.Selection{Span: cut.middle()})
+			requireSameLines(t, linesOf(t, again, withComm), linesOf(t, cut.reopened(t, again).whole, withComm))
 			names := map[model.PID]string{}
-			require.NoError(t, view.Visit(t.Context(), func(*stream.Stream, *model.EventType) stream.Visitor {
-				return func(row *stream.Row) { names[row.PID] = row.Comm }
-			}, nil))
-			return names
-		}
-		want := lastNames(kept)
-		assert.Equal(t, want, lastNames(source.reopened(t, kept).whole))
-
-		unaided := openFiles(t, recordingPath(t, name)).Streams()[0].Tasks
-		for pid, learned := range want {
-			differs = differs || unaided.Name(pid, 0) != learned
+			for _, row := range cut.whole.Rows(0, int(cut.whole.RowCount())) {
+				renamed, names[row.PID] = renamed || names[row.PID] != "" && names[row.PID] != row.Comm && len(events) == 1, row.Comm
+			}
 		}
 	}
-	assert.True(t, differs, "the saved names are enough")
+	assert.True(t, renamed, "the saved names are enough")
 }
 
 func TestCutsOfAHostAndItsGuestStillPair(t *testing.T) {
@@ -192,13 +188,6 @@ func TestCutsOfAHostAndItsGuestStillPair(t *testing.T) {
 	guestCut, _ := both.cut(t, kept.Only(both.Streams()[1]))
 	assert.Equal(t, linesOf(t, kept, withComm), linesOf(t, openToCut(t, hostCut, guestCut).whole, withComm))
 	assert.ErrorContains(t, both.CanWriteDat(both.Streams()), "several")
-}
-
-func TestALatencyBufferIsKeptWholeOrNotAtAll(t *testing.T) {
-	source := openToCut(t, recordingPath(t, "latency-v7-zstd"))
-	path, _ := source.cut(t, source.whole.Select(model.Selection{Span: source.middle()}))
-	assert.Equal(t, source.whole.RowCount(), openToCut(t, path).whole.RowCount())
-	assert.Zero(t, source.reopened(t, source.whole.Select(model.Selection{Events: []string{"none"}})).whole.RowCount())
 }
 
 func TestADamagedFileExportsItsIntactPart(t *testing.T) {

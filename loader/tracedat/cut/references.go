@@ -28,7 +28,33 @@ type references struct {
 type keptRows struct {
 	*counts
 	// shift is how much later the kept view shows them than they were recorded.
-	shift model.Time
+	shift  model.Time
+	losses map[cpuTime]bool
+	// steps holds each CPU's latest clock step, in the kept view's times.
+	steps    map[int]*clockStep
+	allSteps []*clockStep
+}
+
+type cpuTime struct {
+	cpu  int
+	time model.Time
+}
+
+// clockStep is a gap, and the recorded times of the kept rows that it displaces.
+type clockStep struct {
+	model.Gap
+	rows model.Span
+}
+
+// steppedBack returns a gap for the rows behind each step that lies after a span. The
+// cut has their times, and nothing that shows them to be wrong.
+func (k *keptRows) steppedBack(span model.Span) (gaps []model.Gap) {
+	for _, step := range k.allSteps {
+		if step.Span.First > span.Last.Add(k.shift) && !step.rows.Empty() {
+			gaps = append(gaps, model.Gap{CPU: step.CPU, Span: step.rows, Reason: model.GapClockStep})
+		}
+	}
+	return gaps
 }
 
 func newReferences(f *tracedat.File, machine tracedat.Metadata) *references {
@@ -42,14 +68,18 @@ func newReferences(f *tracedat.File, machine tracedat.Metadata) *references {
 
 func (r *references) gather(ctx context.Context, kept *stream.View, progress stream.Progress) error {
 	for _, s := range kept.Streams() {
-		r.byStream[s] = &keptRows{counts: newCounts()}
+		r.byStream[s] = &keptRows{counts: newCounts(), shift: kept.Offset(s), losses: map[cpuTime]bool{}, steps: map[int]*clockStep{}}
 	}
-	return kept.Visit(ctx, func(s *stream.Stream, t *model.EventType) stream.Visitor {
+	return kept.VisitWithGaps(ctx, func(s *stream.Stream, t *model.EventType) stream.Visitor {
 		rows, noteAddresses, fields, isFirst := r.byStream[s], r.addresses.noterOf(t), newTaskFields(t), true
 		return func(row *stream.Row) {
 			recorded := row.Recorded().Time
-			r.span, rows.shift = model.Span{First: min(r.span.First, row.Time), Last: max(r.span.Last, row.Time)}, row.Time-recorded
+			r.span = model.Span{First: min(r.span.First, row.Time), Last: max(r.span.Last, row.Time)}
+			if step := rows.steps[row.CPU]; step != nil && row.Time < step.Span.First {
+				step.rows = model.Span{First: min(step.rows.First, recorded), Last: max(step.rows.Last, recorded)}
+			}
 			if row.IsLoss() {
+				rows.losses[cpuTime{row.CPU, recorded}] = true
 				return
 			}
 			if isFirst {
@@ -62,6 +92,11 @@ func (r *references) gather(ctx context.Context, kept *stream.View, progress str
 			for _, pid := range others {
 				r.names.note(s.Tasks, pid, s.Tasks.Name(pid, recorded), recorded)
 			}
+		}
+	}, func(gap stream.Gap) {
+		if rows := r.byStream[gap.Stream]; gap.Reason == model.GapClockStep {
+			step := &clockStep{gap.Gap, model.NoTime()}
+			rows.steps[gap.CPU], rows.allSteps = step, append(rows.allSteps, step)
 		}
 	}, progress)
 }

@@ -54,7 +54,7 @@ func (c *cutter) scopeOf(ctx context.Context, p part) (tracedat.Scope, error) {
 	// The gaps of the view include these.
 	scope.LeftOut, scope.CutShort = nil, nil
 	if c.refs == nil {
-		scope.Gaps = c.gapsWithin(p.stream, model.AllTime())
+		scope.Gaps = storedGaps(c.gapsOf(p.stream, func(stream.Gap) bool { return true }), model.AllTime())
 		return scope, nil
 	}
 	kept := c.refs.byStream[p.stream]
@@ -62,7 +62,8 @@ func (c *cutter) scopeOf(ctx context.Context, p part) (tracedat.Scope, error) {
 		return tracedat.Scope{}, nil
 	}
 	span := c.refs.span.Shift(-kept.shift)
-	scope.Gaps, scope.Renames = c.gapsWithin(p.stream, span), c.refs.names.renames(p.stream.Tasks, kept.byTask)
+	gaps := c.gapsOf(p.stream, func(loss stream.Gap) bool { return kept.losses[cpuTime{loss.CPU, loss.Span.Last}] })
+	scope.Gaps, scope.Renames = storedGaps(append(gaps, kept.steppedBack(span)...), span), c.refs.names.renames(p.stream.Tasks, kept.byTask)
 	if err := c.listChildren(ctx, &scope, p.stream, span.Last); err != nil {
 		return scope, err
 	}
@@ -91,17 +92,22 @@ func (c *cutter) scopeOf(ctx context.Context, p part) (tracedat.Scope, error) {
 	return scope, nil
 }
 
-func (c *cutter) gapsWithin(s *stream.Stream, span model.Span) []container.Gap {
-	gaps := slices.Clone(s.Omits.Gaps)
-	for _, hole := range c.Whole.Only(s).Holes() {
-		gaps = append(gaps, model.Gap{CPU: hole.CPU, Span: hole.Span, Reason: model.GapDamage})
+// gapsOf returns the source's, but for the losses that the cut has rows for.
+func (c *cutter) gapsOf(s *stream.Stream, hasRow func(loss stream.Gap) bool) (gaps []model.Gap) {
+	for _, gap := range c.Whole.Only(s).Gaps() {
+		if !gap.Listed || !hasRow(gap) {
+			gaps = append(gaps, gap.Gap)
+		}
 	}
-	return storedGaps(gaps, span)
+	return gaps
 }
 
+// storedGaps leaves out repeats: a reader finds a clock step again if its rows are kept.
 func storedGaps(gaps []model.Gap, within model.Span) (stored []container.Gap) {
+	seen := map[model.Gap]bool{}
 	for _, gap := range gaps {
-		if gap.Span.Overlaps(within) {
+		if gap.Span.Overlaps(within) && !seen[gap] {
+			seen[gap] = true
 			stored = append(stored, container.Gap{CPU: gap.CPU, First: gap.Span.First, Last: gap.Span.Last, Reason: gap.Reason.String()})
 		}
 	}
