@@ -4,15 +4,18 @@ import (
 	"context"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Bucket is one bar of a histogram.
 type Bucket struct {
+	// Key is its group's, as [Group.Key].
+	Key []int64
 	// From and Under are cells of the column's type: the least value that it takes,
 	// and the least above those. They stop at the ends of the type's range.
 	From, Under int64
 	Count       int64
-	// Where passes its rows.
+	// Where passes the rows in its range, of any group.
 	Where Predicate
 }
 
@@ -20,7 +23,8 @@ type Bucket struct {
 // from one to under two, from two to under four, and likewise below zero. A float
 // column has no unit, and goes on halving. The buckets run from the least value's to
 // the greatest's, the empty ones too, except for those between floats and zero.
-func Histogram(ctx context.Context, from Source, column int, unit int64) ([]Bucket, error) {
+// Given columns to group by, it returns one group's buckets after another's.
+func Histogram(ctx context.Context, from Source, column int, unit int64, by ...int) ([]Bucket, error) {
 	var s scale = intScale(max(unit, 1))
 	isFloat := from.Schema().Columns[column].Type == Float
 	if isFloat {
@@ -35,27 +39,30 @@ func Histogram(ctx context.Context, from Source, column int, unit int64) ([]Buck
 			return Null
 		}
 	}
-	with, by := Extend(from, Column{Hidden: true, Compute: bucketOf})
-	groups, err := GroupBy(ctx, with, Grouping{By: []int{by}})
-	var buckets []Bucket
-	add := func(number, count int64) {
-		buckets = append(buckets, Bucket{From: s.start(number), Under: s.start(number + 1), Count: count, Where: func() func(Row) bool {
+	with, numbers := Extend(from, Column{Hidden: true, Compute: bucketOf})
+	groups, err := GroupBy(ctx, with, Grouping{By: append(slices.Clip(by), numbers)})
+	var (
+		buckets []Bucket
+		last    int64
+	)
+	add := func(key []int64, number, count int64) {
+		buckets = append(buckets, Bucket{Key: key, From: s.start(number), Under: s.start(number + 1), Count: count, Where: func() func(Row) bool {
 			of := bucketOf()
 			return func(row Row) bool { return of(row) == number }
 		}})
 	}
-	last := int64(Null)
 	for _, g := range groups {
-		if g.Key[0] == Null {
+		key, number := g.Key[:len(by)], g.Key[len(by)]
+		if number == Null {
 			continue
 		}
-		if last != Null && (!isFloat || last*g.Key[0] > 0) {
-			for last++; last < g.Key[0]; last++ {
-				add(last, 0)
+		if len(buckets) > 0 && slices.Equal(buckets[len(buckets)-1].Key, key) && (!isFloat || last*number > 0) {
+			for last++; last < number; last++ {
+				add(key, last, 0)
 			}
 		}
-		last = g.Key[0]
-		add(last, g.Count)
+		last = number
+		add(key, number, g.Count)
 	}
 	return buckets, err
 }

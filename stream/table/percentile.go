@@ -30,8 +30,8 @@ type wanted struct {
 	cell *int64
 }
 
-// rankOf returns the position of a percentile among so many sorted values.
-func rankOf(percentile float64, count int64) int64 {
+// Rank returns the position, from 0, of a percentile among so many sorted values.
+func Rank(percentile float64, count int64) int64 {
 	const whole = 100_000
 	high, low := bits.Mul64(uint64(count), uint64(math.Round(min(max(percentile, 0), 100)*1000)))
 	rank, rest := bits.Div64(high, low, whole)
@@ -42,7 +42,7 @@ func (p *groups) window(at int, result []Group, room []wanted) window {
 	t, cells := &p.totals[at], result[at/len(p.Of)].Of[at%len(p.Of)].Percentiles
 	w := window{at: at, low: t.min, high: t.max, count: t.count, wanted: room[:0]}
 	for i, percentile := range p.Percentiles {
-		w.wanted = append(w.wanted, wanted{rankOf(percentile, t.count), &cells[i]})
+		w.wanted = append(w.wanted, wanted{Rank(percentile, t.count), &cells[i]})
 	}
 	slices.SortFunc(w.wanted, func(a, b wanted) int { return cmp.Compare(a.rank, b.rank) })
 	return w

@@ -74,21 +74,23 @@ func Extend(from Source, computed Column) (with Source, column int) {
 	return &extended{from, &schema}, len(schema.Columns) - 1
 }
 
-type oneID struct {
+type someIDs struct {
 	*Table
-	id int64
+	ids []int64
 }
 
-// Only returns the rows of the series whose keys have an ID. A scan reads no others.
-func (t *Table) Only(id int64) Source { return &oneID{t, id} }
+// Only returns the rows of the series whose keys have any of some distinct IDs. A scan reads no others.
+func (t *Table) Only(ids ...int64) Source { return &someIDs{t, ids} }
 
-func (o *oneID) Scan(ctx context.Context, times model.Span, start func() func(Row)) error {
+func (o *someIDs) Scan(ctx context.Context, times model.Span, start func() func(Row)) error {
 	visit := o.pageScanner(times, start())
-	for _, s := range o.Of(o.id) {
-		s.walk(s.roots, times, nil, func(page []byte) bool {
-			visit(page)
-			return ctx.Err() == nil
-		})
+	for _, id := range o.ids {
+		for _, s := range o.Of(id) {
+			s.walk(s.roots, times, nil, func(page []byte) bool {
+				visit(page)
+				return ctx.Err() == nil
+			})
+		}
 	}
 	return cmp.Or(ctx.Err(), o.Err())
 }
