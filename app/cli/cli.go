@@ -119,6 +119,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.memory, err = budget.Parse(text)
 		return err
 	})
+	root.AddCommand(s.tableCommand(), s.queryCommand())
 	s.makeWindowCommand(root)
 	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand(), s.latencyCommand(), s.exportCommand(), s.recordCommand())
 	root.AddCommand(s.completionCommand(), s.manualCommand(), s.licencesCommand())
