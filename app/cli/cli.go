@@ -122,6 +122,7 @@ func (s *session) rootCommand() *cobra.Command {
 	root.AddCommand(s.tableCommand(), s.queryCommand())
 	s.makeWindowCommand(root)
 	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand(), s.latencyCommand(), s.exportCommand(), s.recordCommand())
+	root.AddCommand(s.whyCommand())
 	root.AddCommand(s.completionCommand(), s.manualCommand(), s.licencesCommand())
 	addCompletions(root)
 	return root

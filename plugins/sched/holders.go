@@ -31,7 +31,7 @@ const maxHolders = 1 << 16
 func (x Explainer) holders(w Wait) (holders []Holder) {
 	// The state's row knows the first queue also where the wakeup's event does not.
 	first := w.CPU
-	if row := x.Set.Series(tables.States, int64(w.PID)).Cursor().At(w.Woken); row != nil && tables.StateOf(row).CPU != tables.NoCPU {
+	if row := x.Set.Series(tables.States, int64(w.PID)).Cursor().At(w.Woken); row != nil {
 		first = tables.StateOf(row).CPU
 	}
 	positions := map[Holder]int{}

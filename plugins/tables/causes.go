@@ -41,7 +41,7 @@ func RequestOf(r table.Row) Request {
 	return Request{r.Start(), r.End(), pidOf(r[2]), model.Time(r[3]), table.TextID(r[4]), table.TextID(r[5]), r[6], r[7], cpuOf(r[8])}
 }
 
-// Lock is a task's wait for a kernel lock, or in a futex. Its series is a row of the task's [Lane].
+// Lock is a task's wait for a kernel lock, or in a futex. Its series are the task's.
 type Lock struct {
 	Start, End model.Time
 	PID        model.PID
@@ -50,6 +50,12 @@ type Lock struct {
 	// CPU is the one that it ended on.
 	CPU int
 }
+
+// The [table.Key.Lane] of locks.
+const (
+	KernelLocks = iota
+	Futexes
+)
 
 // The kinds of wait in a futex. The kernel's locks have their own.
 const (

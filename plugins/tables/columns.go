@@ -101,17 +101,22 @@ func (n namer) comm() table.Column {
 	column := text("comm", "the thread's name as it ends")
 	column.Compute = func() func(table.Row) int64 {
 		var (
-			lastName string
-			lastID   table.TextID
+			namer = n.tasks.Namer()
+			// recent holds, by the low bits of a pid, its last name and that name's id.
+			recent [256]struct {
+				name string
+				id   table.TextID
+			}
 		)
 		return func(row table.Row) int64 {
 			if row[pidCell] == table.Null {
 				return table.Null
 			}
-			if name := n.tasks.Name(model.PID(row[pidCell]), row.End()); name != lastName {
-				lastName, lastID = name, n.texts.Intern(name)
+			last := &recent[uint8(row[pidCell])]
+			if name := namer.Name(model.PID(row[pidCell]), row.End()); name != last.name {
+				last.name, last.id = name, n.texts.Intern(name)
 			}
-			return int64(lastID)
+			return int64(last.id)
 		}
 	}
 	return column

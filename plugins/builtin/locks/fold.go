@@ -8,13 +8,7 @@ import (
 	"github.com/tracefin/tracefin/stream/table"
 )
 
-// A task has a lane for each sort of wait.
-const (
-	kernelLane = iota
-	futexLane
-)
-
-var laneNames = [...]string{kernelLane: "lock waits", futexLane: "futex waits"}
+var laneNames = [...]string{tables.KernelLocks: "lock waits", tables.Futexes: "futex waits"}
 
 // thread holds the wait that it is in, in each context.
 type thread struct {
@@ -33,7 +27,7 @@ func Fold(c *fold.Context) {
 	c.On(func(r *record.Record) {
 		open := &threads.Of(r).open[r.Context]
 		if _, crossed := c.Doubt(r.PID, fold.At(open), fold.At(r)); open.Kind == record.LockBegin && open.A == r.A && !crossed {
-			write(c, kernelLane, open, open.A, open.Name, fold.At(r))
+			write(c, tables.KernelLocks, open, open.A, open.Name, fold.At(r))
 		}
 		*open = record.Record{}
 	}, record.LockEnd)
@@ -65,5 +59,5 @@ func AddFutex(c *fold.Context, entry *record.Record, end fold.Mark, errno int64)
 	case op != wait && op != waitBitset:
 		return
 	}
-	write(c, futexLane, entry, entry.B, c.Texts.Intern(kind), end)
+	write(c, tables.Futexes, entry, entry.B, c.Texts.Intern(kind), end)
 }

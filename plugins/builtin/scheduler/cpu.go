@@ -51,7 +51,7 @@ var neverTrail = record.Handlers | record.Of(record.Switch, record.Fork, record.
 // surprise takes a record by a task that was not known to have the CPU.
 func (s *scheduler) surprise(c *cpu, r *record.Record) {
 	switch {
-	case r.CPU < 0 && r.Kind != record.Switch, !s.hasStates():
+	case r.CPU < 0 && r.Kind != record.Switch, r.Kind == record.Sample, !s.hasStates():
 		if t := s.task(r.PID, r.Time); t != nil {
 			t.seen = r.Time
 		}

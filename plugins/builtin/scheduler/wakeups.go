@@ -155,6 +155,10 @@ func (s *scheduler) endWait(t *task, c *cpu, r *record.Record) {
 	case t.state == tables.Runnable:
 		s.writeWait(t, c, r)
 	}
+	// A filter hides the moves that other tasks make, so the queue is known only if it ends where it began.
+	if s.filter.on && (t.moved || t.cpu != int(c.number)) {
+		t.cpu = tables.NoCPU
+	}
 }
 
 func (s *scheduler) writeWait(t *task, c *cpu, r *record.Record) {
@@ -193,7 +197,7 @@ func (s *scheduler) migrate(r *record.Record) {
 		s.doubt(t, r.Time)
 	}
 	s.leaveQueue(t, r.Time)
-	if t.queued, t.moved = int(r.B), true; t.state != tables.Unknown {
+	if t.queued, t.moved = int(r.B), true; t.state != tables.Unknown && !s.filter.on {
 		s.joinQueue(t, s.cpu(int32(r.B)), r.Time)
 		mark := tables.Mark{Time: r.Time, PID: r.PID, Kind: tables.Migrated, A: r.B}
 		mark.AppendTo(s.Marks(tables.MigrationMarks, int64(t.pid)))

@@ -35,6 +35,10 @@ type binding struct {
 	read  reader
 	kind  record.Kind
 	bound bool
+	// host is set where the events' own pids may be those of a container.
+	host model.HostPIDDecoder
+	// aside is set for events whose pids may not be the scheduler's at all.
+	aside bool
 }
 
 // worker holds the bindings and the caches of one goroutine.
@@ -88,9 +92,13 @@ func (w *worker) extract(b *stream.Block, cpu int, into *record.Batch) {
 		if !bound.bound {
 			*bound = w.bind(w.stream.Types[index])
 		}
+		pid := pids[row]
+		if bound.host != nil {
+			pid = bound.host.HostPID(b.Payload(row))
+		}
 		if bound.read != nil {
 			w.row = row
-			into.Records = append(into.Records, record.Record{Time: times[row], PID: pids[row], CPU: int32(cpu), Kind: bound.kind})
+			into.Records = append(into.Records, record.Record{Time: times[row], PID: pid, CPU: int32(cpu), Kind: bound.kind})
 			if bound.read(&into.Records[len(into.Records)-1], b.Payload(row)) {
 				r := &into.Records[len(into.Records)-1]
 				if into.Kinds, running = into.Kinds|1<<r.Kind, r.PID; r.Kind == record.Switch {
@@ -100,8 +108,8 @@ func (w *worker) extract(b *stream.Block, cpu int, into *record.Batch) {
 			}
 			into.Records = into.Records[:len(into.Records)-1]
 		}
-		if pids[row] != running {
-			running = pids[row]
+		if pid != running && !bound.aside {
+			running = pid
 			into.Records = append(into.Records, record.Record{Time: times[row], PID: running, CPU: int32(cpu), Kind: record.Seen})
 		}
 	}
@@ -117,15 +125,17 @@ func (w *worker) another() *record.Record {
 }
 
 func (w *worker) bind(t *model.EventType) binding {
+	made := binding{bound: true, aside: t.System == "perf"}
+	made.host, _ = t.Decoder.(model.HostPIDDecoder)
 	for _, adapter := range adapters {
 		if kind, read := adapter(w, t); read != nil {
-			if !w.trusts(t, kind) {
-				break
+			if w.trusts(t, kind) {
+				made.kind, made.read = kind, read
 			}
-			return binding{read, kind, true}
+			break
 		}
 	}
-	return binding{bound: true}
+	return made
 }
 
 // adapters each return a nil reader for a type that is not theirs.
