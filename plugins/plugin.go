@@ -6,6 +6,8 @@
 // lanes. Then its decorators, derived fields, tables and commands run on demand,
 // from several goroutines at once, and must only read.
 //
+// A plugin can read the tables and the derived fields of those that come before it.
+//
 // Times are the stream's own, however the user has shifted it. Only tracefin
 // implements this package's interfaces, and later releases may add to them.
 package plugins
@@ -19,6 +21,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // Plugin describes a plugin. It must not be changed once it is in use.
@@ -30,8 +33,11 @@ type Plugin struct {
 	// File is the script that it came from, if it did.
 	File string
 	// Trusted promises that its handlers are quick and that all its functions
-	// return. Such plugins share one pass over the trace, and are not watched.
+	// return. Such plugins are not watched. Those that follow one another share a pass
+	// over the trace, so they cannot read what each other's handlers make.
 	Trusted bool
+	// Params holds the user's values for [Stream.Param], by name.
+	Params map[string]string
 	// Attach is called once for each stream. An error switches the plugin off there.
 	Attach func(s Stream) error
 }
@@ -56,7 +62,7 @@ func Registered() []*Plugin {
 }
 
 // Event is one event. Neither it nor the bytes of its fields may be kept after
-// the call that it was passed to.
+// the call that it was passed to. Its ID may be, and tells it from every other.
 type Event = stream.Row
 
 // Source is a stream that can be read. Where a method takes events, that is a list
@@ -72,8 +78,19 @@ type Source interface {
 	Has(events string) bool
 	// TaskName returns what a task was called at a time.
 	TaskName(pid model.PID, t model.Time) string
-	// Tables returns what the built-in analyses found in it.
+	// Process returns the tgid of a task at a time, or [model.NoPID].
+	Process(pid model.PID, t model.Time) model.PID
+	// AppendStack appends the frames that an event carries, the innermost first, with
+	// the names that the stream's symbols give them.
+	AppendStack(dst []model.Frame, e *Event) []model.Frame
+	// Tables returns what the built-in analyses found in it. The first call waits for them.
 	Tables() *tables.Set
+	// FindTable returns a built-in table or nil. That of a [Stream] also finds the tables
+	// of earlier plugins, and the rows so far of the plugin's own.
+	FindTable(name string) *table.Table
+	// ReplayRows passes a table's whole rows that touch a span to a function: series by
+	// series, and each in the order that it was filled in.
+	ReplayRows(ctx context.Context, from *table.Table, span model.Span, each func(table.Row)) error
 	// Replay passes the events of a span to a function, in order. With no CPUs it
 	// takes all, and it passes losses if the events name "lost_events". It is for
 	// tables, commands and [Stream.OnEnd].
@@ -90,9 +107,15 @@ type Stream interface {
 	// Guests returns the streams of the virtual machines that ran on this one.
 	Guests() []Guest
 
+	// Param returns the value that the user gave a parameter, if any.
+	Param(name string) (value string, given bool)
+	// Derived returns a field that an earlier plugin derives for such events, if one does.
+	Derived(e *Event, name string) (value model.Value, found bool)
+
 	// On adds a handler for some events.
 	On(events string, handle func(e *Event))
-	// OnLoss adds a handler for the gaps that the trace tells of. It is called where each begins.
+	// OnLoss adds a handler for the rows of the table "gap", and so waits for the built-in
+	// analyses. It is called where each begins.
 	OnLoss(handle func(loss Loss))
 	// OnEnd adds a handler for the end.
 	OnEnd(handle func(ctx context.Context, end model.Time))
@@ -115,7 +138,10 @@ type Stream interface {
 	// Draw adds a lane that shows the rows of a table.
 	Draw(drawing Drawing)
 
-	// Table offers a table, which is made when the user asks for it.
+	// DeclareTable adds a table to the stream's, for its handlers to fill. It belongs in [Plugin.Attach].
+	DeclareTable(spec TableSpec) (TableWriter, error)
+
+	// Table offers a report, which is made when the user asks for it.
 	Table(title string, build func(ctx context.Context) (Table, error))
 	// Command offers something to do with an event or a point on the timeline.
 	Command(name string, run func(ctx context.Context, target Target) (Answer, error))

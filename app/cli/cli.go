@@ -62,10 +62,8 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)
 	command, err := root.ExecuteContextC(ctx)
-	for _, fault := range s.analyses.Faults() {
-		if p.warn(fault.Error()); err == nil || errors.Is(err, errDamaged) {
-			err = failure{errors.New("the output lacks the work of a plugin")}
-		}
+	if !s.faults.isEmpty() && (err == nil || errors.Is(err, errDamaged)) {
+		err = failure{errors.New("the output lacks the work of a plugin")}
 	}
 	if err == nil {
 		return exitDone
@@ -96,8 +94,7 @@ func (p Program) warn(message string) {
 type session struct {
 	Program
 	memory budget.Bytes
-	// analyses holds what plugins made, any of which may fail until the work is done.
-	analyses engine.Results
+	faults faultLog
 	// analysis holds that of each view, so that its tables are filled once.
 	analysis map[*stream.View]*engine.Analysis
 }

@@ -56,6 +56,7 @@ func (s *session) makeWindowCommand(root *cobra.Command) {
 	flags.StringSliceVar(&request.Tasks, "task", nil, "show lanes for the tasks of these `NAMES`, parted by commas")
 	flags.StringArrayVarP(&wanted.Add, "plugin", "p", nil, "add the script in this `FILE`; may be repeated")
 	flags.StringArrayVarP(&wanted.Remove, "no-plugin", "u", nil, "leave out the plugin of this `NAME`; may be repeated")
+	flags.StringArrayVar(&wanted.Params, "param", nil, paramUsage)
 	root.MarkFlagsMutuallyExclusive("session", "last")
 	root.RunE = work(func(_ context.Context, files []string) error {
 		if s.Window == nil {

@@ -17,6 +17,9 @@ type attachment struct {
 	*watch
 	*laneStore
 	job Job
+	// earlier holds what the plugins before it made of the stream.
+	earlier Results
+	usage   *usage
 
 	handlers map[*model.EventType][]func(*plugins.Event)
 	onLoss   []func(plugins.Loss)
@@ -27,19 +30,23 @@ type attachment struct {
 	folded     []*model.EventType
 	tables     []TableProvider
 	commands   []Command
+	declared   []*declaredTable
+	// attached is set once Attach has returned.
+	attached bool
 }
 
-func newAttachment(ctx context.Context, job Job, p *plugins.Plugin) *attachment {
+func newAttachment(job Job, p *plugins.Plugin, earlier Results, analyse func() ([]*tables.Set, error)) *attachment {
 	a := &attachment{
-		job: job, watch: &watch{plugin: p, timeout: job.Timeout, idle: make(chan func())},
+		job: job, watch: &watch{plugin: p, timeout: job.Timeout, onFault: job.OnFault, idle: make(chan func())}, earlier: earlier, usage: &usage{},
 		handlers:   map[*model.EventType][]func(*plugins.Event){},
 		decorators: map[*model.EventType][]func(*plugins.Event) plugins.Decoration{},
 		derived:    map[*model.EventType][]stream.Derived{},
 	}
 	a.laneStore = newLaneStore(job.View.Budget(), a.Fail)
-	// Whoever first asks for the tables waits for them to be filled.
 	a.source = newSource(job.View, job.Stream, a.noteProgress, sync.OnceValue(func() []*tables.Set {
-		sets, err := job.Analysis.Run(ctx, func(float64) { a.noteProgress() })
+		a.waiting.Add(1)
+		defer a.waiting.Add(-1)
+		sets, err := analyse()
 		if err != nil {
 			a.Fail(err)
 			return noTables(job.View)
@@ -47,6 +54,34 @@ func newAttachment(ctx context.Context, job Job, p *plugins.Plugin) *attachment 
 		return sets
 	}))
 	return a
+}
+
+func (a *attachment) Param(name string) (string, bool) {
+	a.usage.params.Store(name, true)
+	value, given := a.plugin.Params[name]
+	return value, given
+}
+
+func (a *attachment) Derived(e *plugins.Event, name string) (model.Value, bool) {
+	for _, r := range a.earlier {
+		for _, field := range r.derived[e.Type] {
+			if field.Name == name && e.Stream == a.stream {
+				return field.Value(e), true
+			}
+		}
+	}
+	return model.Value{}, false
+}
+
+func (a *attachment) Has(events string) bool { return len(a.matching(events)) > 0 }
+
+// matching also notes whether the plugin has found anything that it looks for.
+func (a *attachment) matching(events string) []*model.EventType {
+	types := a.source.matching(events)
+	if a.usage.sought.Store(true); len(types) > 0 {
+		a.usage.matched.Store(true)
+	}
+	return types
 }
 
 func (a *attachment) Siblings() (siblings []plugins.Source) {

@@ -1,14 +1,17 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 )
 
-// pass is one trip through a stream, for the trusted plugins or for one other.
+// pass is one trip through a stream, for some trusted plugins or for one other.
 type pass struct {
 	members []*attachment
 	// losses holds the gaps that the members have yet to be told of.
@@ -41,9 +44,10 @@ func (p *pass) run(ctx context.Context, view *stream.View, progress stream.Progr
 func (p *pass) feed(ctx context.Context, view *stream.View, progress stream.Progress) {
 	for _, a := range p.members {
 		if len(a.onLoss) > 0 && p.losses == nil {
-			p.losses = lossesOf(view)
+			p.losses = lossesOf(a.Tables())
+			a.Fail(a.Tables().Err())
 		}
-		if len(a.handlers) > 0 {
+		if len(a.handlers) > 0 && a.listens() {
 			p.active++
 		}
 	}
@@ -143,21 +147,24 @@ func (a *attachment) noteCall(address uintptr) {
 	}
 }
 
-// lossesOf returns a stream's gaps within its own times, each for one CPU.
-func lossesOf(view *stream.View) (losses []plugins.Loss) {
-	extent := view.Extent()
-	for _, gap := range view.Gaps() {
-		loss := plugins.Loss{CPU: gap.CPU, Reason: gap.Reason, Span: model.Span{First: max(gap.Span.First, extent.First), Last: min(gap.Span.Last, extent.Last)}}
-		switch {
-		case loss.Span.Empty():
-		case gap.CPU != model.AllCPUs:
-			losses = append(losses, loss)
-		default:
-			for _, lane := range view.Lanes() {
-				loss.CPU = lane.CPU
+// lossesOf returns the rows of a stream's table of gaps by their start, each for one CPU.
+func lossesOf(set *tables.Set) (losses []plugins.Loss) {
+	for _, series := range set.Tables[tables.Gaps].All() {
+		for row := range series.Over(model.AllTime()) {
+			gap := tables.GapOf(row)
+			loss := plugins.Loss{CPU: gap.CPU, Reason: gap.Reason, Span: model.Span{First: gap.Start, Last: gap.End}}
+			if gap.CPU != model.AllCPUs {
+				losses = append(losses, loss)
+				continue
+			}
+			for _, cpu := range set.Stream.CPUs {
+				loss.CPU = cpu.Number
 				losses = append(losses, loss)
 			}
 		}
 	}
+	slices.SortStableFunc(losses, func(a, b plugins.Loss) int {
+		return cmp.Or(cmp.Compare(a.Span.First, b.Span.First), cmp.Compare(a.CPU, b.CPU))
+	})
 	return losses
 }

@@ -2,12 +2,12 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // Result is what one plugin made of one stream. It is safe for concurrent use.
@@ -18,12 +18,15 @@ type Result struct {
 	Lanes    []*Lane
 	Tables   []TableProvider
 	Commands []Command
+	// Declared holds the tables that it declared and filled.
+	Declared []*table.Table
 	// Folded holds the types to leave out of the list.
 	Folded []*model.EventType
 
 	decorators map[*model.EventType][]func(*plugins.Event) plugins.Decoration
 	derived    map[*model.EventType][]stream.Derived
 	watch      *watch
+	usage      *usage
 }
 
 // TableProvider is a table that can be made.
@@ -39,7 +42,7 @@ type Command struct {
 }
 
 func (a *attachment) result() *Result {
-	r := &Result{Plugin: a.plugin, Stream: a.stream, watch: a.watch}
+	r := &Result{Plugin: a.plugin, Stream: a.stream, watch: a.watch, usage: a.usage}
 	if a.err() != nil {
 		return r
 	}
@@ -49,10 +52,14 @@ func (a *attachment) result() *Result {
 			lanes = append(lanes, lane)
 		}
 	}
+	var declared []*table.Table
+	for _, t := range a.declared {
+		declared = append(declared, t.close())
+	}
 	if a.Fail(a.store.Err()); a.err() != nil {
 		return r
 	}
-	r.Lanes = lanes
+	r.Lanes, r.Declared = lanes, declared
 	r.Tables, r.Commands, r.Folded, r.decorators, r.derived = a.tables, a.commands, a.folded, a.decorators, a.derived
 	return r
 }
@@ -66,7 +73,7 @@ func (r *Result) Decorates() bool { return len(r.decorators)+len(r.derived) > 0 
 
 // Idle reports whether the plugin found nothing to do in the stream.
 func (r *Result) Idle() bool {
-	return !r.Decorates() && len(r.Lanes)+len(r.Tables)+len(r.Commands)+len(r.Folded) == 0
+	return !r.Decorates() && len(r.Lanes)+len(r.Declared)+len(r.Tables)+len(r.Commands)+len(r.Folded) == 0
 }
 
 // Results is those of any plugins on any streams.
@@ -77,12 +84,20 @@ func (rs Results) Working(s *stream.Stream) Results {
 	return slices.DeleteFunc(slices.Clone(rs), func(r *Result) bool { return r.Stream != s || r.Err() != nil })
 }
 
+// Declared returns the tables of the working plugins on one stream.
+func (rs Results) Declared(s *stream.Stream) (all []*table.Table) {
+	for _, r := range rs.Working(s) {
+		all = append(all, r.Declared...)
+	}
+	return all
+}
+
 // Faults returns an error for each plugin that failed, once for each cause.
 func (rs Results) Faults() (faults []error) {
 	seen := map[string]bool{}
 	for _, r := range rs {
 		if err := r.Err(); err != nil {
-			if fault := fmt.Errorf("plugin %s is switched off: %w", r.Plugin.Name, err); !seen[fault.Error()] {
+			if fault := r.watch.explain(err); !seen[fault.Error()] {
 				faults, seen[fault.Error()] = append(faults, fault), true
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // source is a stream that a plugin can read.
@@ -32,6 +33,25 @@ func (s *source) Span() model.Span { return s.view.Extent() }
 
 func (s *source) TaskName(pid model.PID, t model.Time) string { return s.stream.Tasks.Name(pid, t) }
 
+func (s *source) Process(pid model.PID, t model.Time) model.PID {
+	return s.stream.Tasks.Process(pid, t)
+}
+
+func (s *source) AppendStack(dst []model.Frame, e *plugins.Event) []model.Frame {
+	first := len(dst)
+	dst = e.AppendStack(dst)
+	for i := first; i < len(dst) && e.Stream != nil && e.Stream.Symbols != nil; i++ {
+		if frame := &dst[i]; frame.Function == "" {
+			// The last is the function that the others were inlined into.
+			if symbols := e.Stream.Symbols.Resolve(*frame); len(symbols) > 0 {
+				frame.Function = symbols[len(symbols)-1].Function
+			}
+			s.heartbeat()
+		}
+	}
+	return dst
+}
+
 func (s *source) Detail(name string) string {
 	for _, detail := range s.stream.Details {
 		if detail.Name == name {
@@ -44,6 +64,28 @@ func (s *source) Detail(name string) string {
 func (s *source) Tables() *tables.Set {
 	sets := s.sets()
 	return sets[slices.IndexFunc(sets, func(set *tables.Set) bool { return set.Stream == s.stream })]
+}
+
+func (s *source) FindTable(name string) *table.Table {
+	if !isBuiltInTable(name) {
+		return nil
+	}
+	return s.Tables().Named(name)
+}
+
+func (s *source) ReplayRows(ctx context.Context, from *table.Table, span model.Span, each func(table.Row)) error {
+	partial := from.Schema().Partial
+	for _, series := range from.All() {
+		for row := range series.Over(span) {
+			if s.heartbeat(); ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if partial == nil || !partial(row) {
+				each(row)
+			}
+		}
+	}
+	return from.Err()
 }
 
 func (s *source) Has(events string) bool { return len(s.matching(events)) > 0 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -21,6 +22,9 @@ type watch struct {
 	timeout    time.Duration
 	fault      atomic.Pointer[error]
 	heartbeats atomic.Uint64
+	// waiting counts the calls that wait for the built-in analyses, which takes none of the timeout.
+	waiting atomic.Int32
+	onFault func(error)
 	// handler is the address of the handler that was called last.
 	handler atomic.Uintptr
 	// idle reaches the goroutines that wait for another call.
@@ -28,9 +32,13 @@ type watch struct {
 }
 
 func (w *watch) Fail(err error) {
-	if err != nil {
-		w.fault.CompareAndSwap(nil, &err)
+	if err != nil && w.fault.CompareAndSwap(nil, &err) && w.onFault != nil && !errors.Is(err, context.Canceled) {
+		w.onFault(w.explain(err))
 	}
+}
+
+func (w *watch) explain(fault error) error {
+	return fmt.Errorf("plugin %s is switched off: %w", w.plugin.Name, fault)
 }
 
 func (w *watch) err() error {
@@ -95,7 +103,7 @@ func (w *watch) run(address func() uintptr, call func()) (ended bool) {
 			return true
 		case <-ticker.C:
 			silent++
-			if now := w.heartbeats.Load(); now != heartbeats {
+			if now := w.heartbeats.Load(); now != heartbeats || w.waiting.Load() > 0 {
 				heartbeats, silent = now, 0
 			}
 		}

@@ -14,15 +14,13 @@ import (
 // eventValue is a copy of an event, so that a script may keep it.
 type eventValue struct {
 	opaque
-	model.Event
-	stream, comm string
+	plugins.Event
+	host plugins.Stream
 }
 
-func newEvent(e *plugins.Event) *eventValue {
-	made := &eventValue{Event: e.Event, comm: e.Comm}
-	if made.Payload = slices.Clone(e.Payload); e.Stream != nil {
-		made.stream = e.Stream.Name
-	}
+func (in *instance) newEvent(e *plugins.Event) *eventValue {
+	made := &eventValue{Event: *e, host: in.stream}
+	made.Payload = slices.Clone(e.Payload)
 	return made
 }
 
@@ -41,7 +39,7 @@ func (e *eventValue) Attr(name string) (starlark.Value, error) {
 	case "common_pid":
 		return starlark.MakeInt(int(e.PID)), nil
 	case "common_comm":
-		return starlark.String(e.comm), nil
+		return starlark.String(e.Comm), nil
 	case "common_flags":
 		return starlark.String(e.Flags()), nil
 	case "event":
@@ -49,7 +47,19 @@ func (e *eventValue) Attr(name string) (starlark.Value, error) {
 	case "system":
 		return starlark.String(e.Event.Type.System), nil
 	case "stream":
-		return starlark.String(e.stream), nil
+		if e.Stream == nil {
+			return starlark.String(""), nil
+		}
+		return starlark.String(e.Stream.Name), nil
+	case "common_id":
+		return eventID{e.ID()}, nil
+	case "common_tgid":
+		if e.Stream == nil {
+			return starlark.None, nil
+		}
+		return idValue(e.Stream.Tasks.Process(e.PID, e.Time)), nil
+	case "common_stack":
+		return stackValue(e.host.AppendStack(nil, &e.Event)), nil
 	case "text":
 		return starlark.String(e.Text()), nil
 	case "get", "fields":
@@ -66,7 +76,8 @@ func (e *eventValue) Attr(name string) (starlark.Value, error) {
 }
 
 func (e *eventValue) AttrNames() []string {
-	return eventMethods.namesWith(append(e.fieldNames(), "time", "cpu", "common_pid", "common_comm", "common_flags", "event", "system", "stream", "text")...)
+	return eventMethods.namesWith(append(e.fieldNames(), "time", "cpu", "common_pid", "common_comm", "common_flags",
+		"common_id", "common_tgid", "common_stack", "event", "system", "stream", "text")...)
 }
 
 // Get implements e["name"] and "name" in e.
@@ -85,6 +96,9 @@ func (e *eventValue) field(name string) (starlark.Value, bool) {
 		if field.Name == name {
 			return fromField(decoder.Value(e.Payload, i)), true
 		}
+	}
+	if value, found := e.host.Derived(&e.Event, name); found {
+		return fromField(value), true
 	}
 	return nil, false
 }
@@ -150,6 +164,8 @@ func toField(value starlark.Value) (model.Value, bool) {
 		return model.IntValue(0), true
 	case starlark.String:
 		return model.TextValue([]byte(value)), true
+	case starlark.Float:
+		return model.FloatValue(float64(value)), true
 	case starlark.Int:
 		if n, fits := value.Int64(); fits {
 			return model.IntValue(n), true

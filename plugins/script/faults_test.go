@@ -39,7 +39,7 @@ var faults = []struct{ text, want string }{
 
 	{"\ndecorate('*', lambda e: 3)", "2: lambda returned int, want a string, a decoration or None"},
 	{"decorate('*', lambda e: decoration(color='red'))", `1: decoration: for parameter "color": got "red", want a colour`},
-	{"derive('*', 'x', lambda e: 1.5)", "1: lambda returned float, want a 64-bit int"},
+	{"derive('*', 'x', lambda e: [])", "1: lambda returned list, want a 64-bit int"},
 	{"derive('*', 'x', lambda e: 1 << 64)", "1: lambda returned int, want a 64-bit int"},
 	{"derive('*', 'two words', len)", `1: derive: a filter could not name a field "two words"`},
 	{"table('t', lambda: [])", "1: lambda returned list, want a grid"},

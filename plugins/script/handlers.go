@@ -32,7 +32,7 @@ func on(r *runner, args arguments) (starlark.Value, error) {
 	var events textsArgument
 	f, err := r.register(args, "events", &events)
 	if err == nil {
-		r.stream.On(events.patterns(), func(e *plugins.Event) { r.handlers.call(f, r.limits.eventSteps, newEvent(e)) })
+		r.stream.On(events.patterns(), func(e *plugins.Event) { r.handlers.call(f, r.limits.eventSteps, r.newEvent(e)) })
 	}
 	return starlark.None, err
 }
@@ -43,6 +43,7 @@ func onLoss(r *runner, args arguments) (starlark.Value, error) {
 		r.stream.OnLoss(func(loss plugins.Loss) {
 			r.handlers.call(f, r.limits.eventSteps, record("loss", starlark.StringDict{
 				"cpu": starlark.MakeInt(loss.CPU), "start": timeValue(loss.Span.First), "end": timeValue(loss.Span.Last),
+				"reason": starlark.String(loss.Reason.String()),
 			}))
 		})
 	}
@@ -77,7 +78,7 @@ func decorate(r *runner, args arguments) (starlark.Value, error) {
 		return nil, err
 	}
 	r.stream.Decorate(events.patterns(), func(e *plugins.Event) plugins.Decoration {
-		switch result := r.ask(f, newEvent(e)).(type) {
+		switch result := r.ask(f, r.newEvent(e)).(type) {
 		case nil, starlark.NoneType:
 		case *decorationValue:
 			return result.Decoration
@@ -106,11 +107,11 @@ func derive(r *runner, args arguments) (starlark.Value, error) {
 		return nil, args.errorf("a filter could not name a field %q: use letters, digits and _", name)
 	}
 	r.stream.Derive(events.patterns(), name, func(e *plugins.Event) model.Value {
-		result := r.ask(f, newEvent(e))
+		result := r.ask(f, r.newEvent(e))
 		if value, ok := toField(result); ok {
 			return value
 		} else if result != nil {
-			r.reject(f, result, "a 64-bit int, a bool, a string or None")
+			r.reject(f, result, "a 64-bit int, a float, a bool, a string or None")
 		}
 		return model.Value{}
 	})

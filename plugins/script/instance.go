@@ -85,7 +85,8 @@ var (
 		"on": on, "on_loss": onLoss, "on_end": onEnd,
 		"decorate": decorate, "decoration": newDecoration, "derive": derive, "fold": fold,
 		"lane": newLane, "counter": newCounter, "style": newStyle,
-		"table": table, "command": command, "grid": newGrid, "row": newRow, "place": newPlace,
+		"param": param, "declare_table": declareTable,
+		"table": offerReport, "command": command, "grid": newGrid, "row": newRow, "place": newPlace,
 		"duration": newDuration, "timestamp": newTimestamp, "share": newShare,
 	})
 	moduleNames = []string{"stream", "math"}

@@ -112,7 +112,11 @@ func (s *scale) ownBytes(value starlark.Value) int64 {
 		if s.isNew(unsafe.Pointer(value)) {
 			return int64(unsafe.Sizeof(*value)) + int64(len(value.Payload))
 		}
-	case *spanValue, *placeValue, cellValue:
+	case *tableRow:
+		if s.isNew(unsafe.Pointer(value)) {
+			return value.bytes()
+		}
+	case *spanValue, *placeValue, cellValue, eventID, *frameValue:
 		return 64
 	}
 	return 0

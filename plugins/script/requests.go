@@ -11,7 +11,7 @@ import (
 
 // The functions here return no error but their context's: Stream.Fail has been told of any other.
 
-func table(r *runner, args arguments) (starlark.Value, error) {
+func offerReport(r *runner, args arguments) (starlark.Value, error) {
 	var title string
 	f, err := r.register(args, "title", &title)
 	if err != nil {
@@ -39,7 +39,7 @@ func command(r *runner, args arguments) (starlark.Value, error) {
 	r.stream.Command(name, func(ctx context.Context, target plugins.Target) (plugins.Answer, error) {
 		attributes := starlark.StringDict{"time": timeValue(target.Time), "cpu": idValue(target.CPU), "pid": idValue(target.PID), "event": starlark.None}
 		if target.Event != nil {
-			attributes["event"] = newEvent(target.Event)
+			attributes["event"] = r.newEvent(target.Event)
 		}
 		return r.answer(ctx, f, record("target", attributes))
 	})

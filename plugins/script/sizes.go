@@ -88,6 +88,8 @@ func (p *printer) add(value starlark.Value, depth int) bool {
 		p.bytes += int64(bitsOf(value) / 3)
 	case *eventValue:
 		p.bytes += longestEscape * int64(len(value.Payload))
+	case *tableRow, *frameValue:
+		p.bytes += int64(len(value.String()))
 	case starlark.Tuple:
 		for _, part := range value {
 			if !p.add(part, depth+1) {

@@ -3,6 +3,7 @@ package script
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -22,7 +23,9 @@ type sourceValue struct {
 	attributes starlark.StringDict
 }
 
-var sourceMethods = builtinsOf(map[string]function{"has": sourceHas, "task_name": sourceTaskName, "replay": sourceReplay})
+var sourceMethods = builtinsOf(map[string]function{
+	"has": sourceHas, "task_name": sourceTaskName, "process": sourceProcess, "replay": sourceReplay, "rows": sourceRows, "scan": sourceScan,
+})
 
 func newSource(s plugins.Source) *sourceValue {
 	span := s.Span()
@@ -75,6 +78,33 @@ func sourceTaskName(_ *runner, args arguments) (starlark.Value, error) {
 	return starlark.String(sourceOf(args).TaskName(model.PID(pid), at.Time)), err
 }
 
+func sourceProcess(_ *runner, args arguments) (starlark.Value, error) {
+	pid, at := int32(0), timeArgument{model.MaxTime}
+	err := args.unpack("pid", &pid, "time??", &at)
+	return idValue(sourceOf(args).Process(model.PID(pid), at.Time)), err
+}
+
+var errNotOnRequest = errors.New("call it from a table, a command or an on_end handler")
+
+// callEach runs a loop that calls a function of the script's for each of some values.
+// Each of those calls has its own steps, and cannot start another loop.
+func (r *runner) callEach(f starlark.Callable, loop func(ctx context.Context, call func(starlark.Value)) error) error {
+	ctx, stop := context.WithCancel(r.ctx)
+	defer stop()
+	outer, allowed, left := r.ctx, r.allowed, r.deadline-r.thread.Steps
+	defer func() { r.ctx, r.allowed, r.deadline = outer, allowed, r.thread.Steps+left }()
+	r.ctx = nil
+	var failure error
+	err := loop(ctx, func(value starlark.Value) {
+		if failure == nil {
+			if _, failure = r.invoke(f, r.limits.eventSteps, starlark.Tuple{value}); failure != nil {
+				stop()
+			}
+		}
+	})
+	return cmp.Or(failure, err)
+}
+
 func sourceReplay(r *runner, args arguments) (starlark.Value, error) {
 	var (
 		events     textsArgument
@@ -83,7 +113,7 @@ func sourceReplay(r *runner, args arguments) (starlark.Value, error) {
 		start, end = timeArgument{model.MinTime}, timeArgument{model.MaxTime}
 	)
 	if r.ctx == nil {
-		return nil, args.errorf("call it from a table, a command or an on_end handler")
+		return nil, args.errorf("%v", errNotOnRequest)
 	}
 	if err := cmp.Or(args.unpack("events", &events, "function", &each, "start??", &start, "end??", &end, "cpus??", &cpuList), r.charge(replaySteps)); err != nil {
 		return nil, err
@@ -94,18 +124,8 @@ func sourceReplay(r *runner, args arguments) (starlark.Value, error) {
 			return nil, args.errorf("for parameter cpus: %v", err)
 		}
 	}
-	ctx, stop := context.WithCancel(r.ctx)
-	defer stop()
-	outer, allowed, left := r.ctx, r.allowed, r.deadline-r.thread.Steps
-	defer func() { r.ctx, r.allowed, r.deadline = outer, allowed, r.thread.Steps+left }()
-	r.ctx = nil
-	var failure error
-	err := sourceOf(args).Replay(ctx, model.Span{First: start.Time, Last: end.Time}, cpus, events.patterns(), func(e *plugins.Event) {
-		if failure == nil {
-			if _, failure = r.invoke(each, r.limits.eventSteps, starlark.Tuple{newEvent(e)}); failure != nil {
-				stop()
-			}
-		}
+	return starlark.None, r.callEach(each, func(ctx context.Context, call func(starlark.Value)) error {
+		span := model.Span{First: start.Time, Last: end.Time}
+		return sourceOf(args).Replay(ctx, span, cpus, events.patterns(), func(e *plugins.Event) { call(r.newEvent(e)) })
 	})
-	return starlark.None, cmp.Or(failure, err)
 }

@@ -19,6 +19,8 @@ import (
 type Request struct {
 	// Add and Remove hold plugins' names and scripts' paths.
 	Add, Remove []string
+	// Params holds plugins' parameters as NAME=VALUE, or PLUGIN.NAME=VALUE for one plugin alone.
+	Params []string
 	// BuiltIn switches on the built-in plugins that Add does not name.
 	BuiltIn bool
 	// Folder holds scripts that are always on. It may be empty, or not exist.
@@ -36,12 +38,16 @@ var kernelSharkNames = map[string]string{
 // Load fails only on wrong usage. A script that does not compile becomes a plugin
 // whose Attach says so.
 func Load(r Request) (*Set, error) {
-	s := &Set{folder: r.Folder, off: map[string]bool{}}
+	params, err := parseParams(r.Params)
+	if err != nil {
+		return nil, err
+	}
+	s := &Set{folder: r.Folder, off: map[string]bool{}, params: params}
 	taken := map[string]bool{}
 	for _, p := range slices.Concat(builtIn(), plugins.Registered()) {
-		if name := claimName(taken, p.Name); name != p.Name {
-			renamed := *p
-			renamed.Name, p = name, &renamed
+		if name := claimName(taken, p.Name); name != p.Name || len(params) > 0 {
+			own := *p
+			own.Name, own.Params, p = name, params.of(name), &own
 		}
 		s.compiled = append(s.compiled, p)
 	}
@@ -70,7 +76,7 @@ func Load(r Request) (*Set, error) {
 			s.off[name] = true
 		}
 	}
-	return s, nil
+	return s, params.check(s.Plugins())
 }
 
 // resolve returns the plugin's name or the script's path that a value stands for, or neither.

@@ -28,6 +28,7 @@ type Set struct {
 	// off holds the names that are switched off, and removed the scripts' paths.
 	off     map[string]bool
 	removed []string
+	params  params
 
 	mutex   sync.Mutex
 	scripts []loaded
@@ -49,6 +50,11 @@ func (s *Set) Plugins() []*plugins.Plugin {
 	return slices.DeleteFunc(s.known(), func(p *plugins.Plugin) bool {
 		return s.off[p.Name] || p.File != "" && holdsFile(s.removed, p.File)
 	})
+}
+
+// Named returns those of [Set.Plugins] that are scripts which the request names by their path.
+func (s *Set) Named() []*plugins.Plugin {
+	return slices.DeleteFunc(s.Plugins(), func(p *plugins.Plugin) bool { return p.File == "" || !holdsFile(s.added, p.File) })
 }
 
 func (s *Set) known() []*plugins.Plugin {
@@ -85,7 +91,7 @@ func (s *Set) refresh() {
 			} else {
 				one.plugin.Name = claimName(taken, one.plugin.Name)
 			}
-			if digestOf(path) != one.digest {
+			if one.plugin.Params = s.params.of(one.plugin.Name); digestOf(path) != one.digest {
 				one.digest = "" // It was saved while it was read, so the next look loads it again.
 			}
 		}
