@@ -98,7 +98,7 @@ func (c *chunk) prepare(newline byte, types *textevent.Table) {
 		if size == 0 {
 			size, end = len(c.rest), unended
 		}
-		p.textLine.set(c.offset, c.rest[:size], end)
+		p.set(c.offset, c.rest[:size], end)
 		c.rest, c.offset, c.dropped = c.rest[size:], c.offset+int64(size)+c.dropped, 0
 		c.payloads = p.prepare(types, c.payloads)
 	}

@@ -91,7 +91,8 @@ func (l *line) parseAt(text []byte, dash int) (ok bool) {
 		if tgid, told := c.pid(); told {
 			l.tgid = tgid
 		}
-		for c.take(" ") || c.take("-") {
+		for len(c) > 0 && (c[0] == ' ' || c[0] == '-') {
+			c = c[1:]
 		}
 		if !c.take(")") {
 			return false

@@ -72,9 +72,10 @@ func fileStart(text []byte) int {
 		return -1
 	}
 	for i, depth := len(text)-1, 0; i >= 0; i-- {
-		if text[i] == ')' {
+		switch text[i] {
+		case ')':
 			depth++
-		} else if text[i] == '(' {
+		case '(':
 			if depth--; depth == 0 && (i == 0 || text[i-1] == ' ') {
 				return i
 			}

@@ -2,6 +2,7 @@ package textevent
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,7 +48,8 @@ func (t *Table) PerfEvent(printed, text []byte) *Type {
 // as in "cpu/event=0x3c/", it is the part between the slashes that tells the event.
 func withoutSettings(name string) string {
 	parts := strings.Split(name, "/")
-	isGeneric := strings.Contains(parts[0], "-") || strings.Contains(" cycles instructions branches faults cs migrations dummy ", " "+parts[0]+" ")
+	isGeneric := strings.Contains(parts[0], "-") ||
+		slices.Contains([]string{"cycles", "instructions", "branches", "faults", "cs", "migrations", "dummy"}, parts[0])
 	if len(parts) != 3 || !isGeneric {
 		return name
 	}
