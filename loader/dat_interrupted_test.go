@@ -1,8 +1,10 @@
 package loader_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,6 +15,9 @@ import (
 
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/loader/internal/sweep"
+	"github.com/tracefin/tracefin/loader/tracedat"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
 )
 
 func readInterrupted(t testing.TB, name string) []byte {
@@ -77,4 +82,21 @@ func TestARecordingWhoseDiskFilledGivesItsPages(t *testing.T) {
 		require.Len(t, reading.Marked, 1)
 		assert.ErrorContains(t, reading.Marked[0], "stream top, CPU 0: the data at byte 45056: the file is cut short")
 	}
+}
+
+func TestAnotherRecordingLendsItsFormatsAndNotItsSymbols(t *testing.T) {
+	pages := readInterrupted(t, "trace.dat.cpu0")
+	leftovers := []tracedat.Leftover{{Data: io.NewSectionReader(bytes.NewReader(pages), 0, int64(len(pages)))}}
+	donor := openDat(t, readRecording(t, "function"))
+	require.NotNil(t, donor.Kallsyms)
+	file, err := donor.WithLeftovers(leftovers)
+	require.NoError(t, err)
+	assert.Nil(t, file.Kallsyms)
+	streams, err := file.Streams(t.Context())
+	require.NoError(t, err)
+	view := stream.NewView(streams, stream.Options{})
+	require.NoError(t, view.Index(t.Context()))
+	gaps := gapsOf(view)
+	require.NotEmpty(t, gaps)
+	assert.Equal(t, model.GapCutShort, gaps[len(gaps)-1].Reason, "its recorder was killed")
 }

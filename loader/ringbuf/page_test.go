@@ -93,3 +93,20 @@ func TestLiteralPages(t *testing.T) {
 		})
 	}
 }
+
+func TestMarkLostDropsTheCount(t *testing.T) {
+	for _, layout := range []ringbuf.Layout{{LongSize: 8, DataOffset: 16}, {LongSize: 4, DataOffset: 12}, {BigEndian: true, LongSize: 8, DataOffset: 16}, {BigEndian: true, LongSize: 4, DataOffset: 12}} {
+		for _, hadLoss := range []bool{false, true} {
+			builder := ringbuf.NewBuilder(layout, 64)
+			if hadLoss {
+				builder.MarkLost(5)
+			}
+			builder.Add(9, []byte("abcd"))
+			data := builder.Flush(nil)
+			layout.MarkLost(data)
+			var page ringbuf.Page
+			require.NoError(t, layout.Decode(data, &page))
+			assert.Equal(t, ringbuf.Page{Time: 9, Lost: true, Records: []ringbuf.Record{{Time: 9, Offset: uint32(layout.DataOffset) + 4, Size: 4}}}, page)
+		}
+	}
+}

@@ -10,12 +10,12 @@ import (
 	"github.com/tracefin/tracefin/loader/tracedat/internal/salvage"
 )
 
-// WithLeftovers returns a file of some leftovers, whose formats and symbols are f's.
-// The task names are too, unless f is a recording of its own.
+// WithLeftovers returns a file of some leftovers, whose formats are f's. The symbols and
+// task names are too, unless f is a recording of its own, which may be from another boot.
 func (f *File) WithLeftovers(all []container.Leftover) (*File, error) {
 	made := &File{File: &container.File{Metadata: f.Metadata, Data: f.Data, Order: f.Order}}
 	if slices.ContainsFunc(f.Buffers, func(b container.Buffer) bool { return !b.IsLost && len(b.CPUs) > 0 }) {
-		made.Cmdlines, made.Processes, made.Mappings = nil, nil, nil
+		made.Kallsyms, made.Cmdlines, made.Processes, made.Mappings = nil, nil, nil, nil
 	}
 	all = slices.SortedFunc(slices.Values(all), func(a, b container.Leftover) int {
 		return cmp.Or(cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.CPU, b.CPU))

@@ -84,6 +84,7 @@ func TestLimitsEndARecording(t *testing.T) {
 		b.onStatus = func(capture.Status) error { b.emit(5 * 102); return nil }
 		require.NoError(t, b.runCleanly(setup))
 		assert.Len(t, b.events, 2*102)
+		assert.Equal(t, "0 0\n", b.tables[capture.CutShort])
 	}
 }
 
