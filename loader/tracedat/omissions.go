@@ -70,7 +70,7 @@ func (m *streamMaker) missingCPUs(b container.Buffer, scope Scope, s *stream.Str
 		add(cpu, model.GapCutShort)
 	}
 	// Before it had an option of its own, tracefin showed a CPU mask only by the statistics that it stored.
-	for cpu := 0; f.Recorder == "tracefin" && f.Scopes == nil && len(stats.Listed) > 0 && cpu < stats.Listed[len(stats.Listed)-1].CPU; cpu++ {
+	for cpu := 0; f.Recorder == container.OwnRecorder && f.Scopes == nil && len(stats.Listed) > 0 && cpu < stats.Listed[len(stats.Listed)-1].CPU; cpu++ {
 		if _, isListed := stats.Of(cpu); !isListed {
 			add(cpu, model.GapLeftOut)
 		}

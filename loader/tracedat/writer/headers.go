@@ -118,6 +118,8 @@ func describeMachine(options *encoder, machine *container.Metadata, buffers []Bu
 	options.textOption(container.OptionUname, machine.Uname)
 	options.textOption(container.OptionVersion, machine.Recorder)
 	own, err := container.OwnOption(scopes, machine)
-	options.option(own.ID, &encoder{data: own.Data})
+	if own.Data != nil {
+		options.option(own.ID, &encoder{data: own.Data})
+	}
 	return err
 }

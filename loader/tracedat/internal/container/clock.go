@@ -10,7 +10,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 )
 
-// corrections turns the times in the pages into those that the file means.
+// Corrections turns the times in the pages into those that the file means.
 // They apply in the order of the fields.
 type Corrections struct {
 	// Shifts holds, by CPU, the samples that put a guest on its host's clock.

@@ -53,6 +53,7 @@ type Option struct {
 	Data []byte
 }
 
+// The names within the headers.
 const (
 	HeaderPageLabel  = "header_page\x00"
 	HeaderEventLabel = "header_event\x00"

@@ -49,6 +49,9 @@ func (s *Scope) IsZero() bool {
 	return !s.ByTask && len(s.Filtered)+len(s.LeftOut)+len(s.CutShort)+len(s.Gaps)+len(s.Renames) == 0
 }
 
+// OwnRecorder is the [Metadata.Recorder] of tracefin's recordings.
+const OwnRecorder = "tracefin"
+
 // ownMagic starts [OptionTracefin], in case someone else takes that id.
 const ownMagic = "tracefin"
 
@@ -72,12 +75,16 @@ type namedScope struct {
 }
 
 // OwnOption returns tracefin's option for some scopes, by the names of their buffers.
+// It has no data if there is nothing to say, which spares other readers a warning.
 func OwnOption(scopes map[string]Scope, machine *Metadata) (Option, error) {
 	own := ownOption{Version: ownVersion, Processes: machine.Processes, Mappings: machine.Mappings}
 	for _, name := range slices.Sorted(maps.Keys(scopes)) {
 		if scope := scopes[name]; !scope.IsZero() {
 			own.Buffers = append(own.Buffers, namedScope{[]byte(name), scope})
 		}
+	}
+	if len(own.Buffers)+len(own.Processes)+len(own.Mappings) == 0 && machine.Recorder != OwnRecorder {
+		return Option{}, nil
 	}
 	text, err := json.Marshal(own)
 	if len(text) > maxOwnOption {
