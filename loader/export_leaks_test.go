@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tracefin/tracefin/loader/ringbuf"
 	"github.com/tracefin/tracefin/loader/tracedat"
 	"github.com/tracefin/tracefin/loader/tracedat/writer"
 	"github.com/tracefin/tracefin/model"
@@ -171,3 +173,35 @@ func TestALatencyBuffersCutHoldsOnlyTheSelectedLines(t *testing.T) {
 }
 
 func withAllText(dst []byte, row *stream.Row) []byte { return withText(withComm(dst, row), row) }
+
+// The file is synthetic: two calls of f(int n).
+func TestBTFNamesArgumentsInAFileAndInItsCut(t *testing.T) {
+	const btf, address, names = 23, 0xffffffff81000100, "\x00f\x00n\x00"
+	types, err := binary.Append(nil, binary.LittleEndian, []uint32{
+		0x0001eb9f, 24, 0, 48, 48, uint32(len(names)),
+		0, 1 << 24, 4, 1<<24 | 32, // int
+		0, 13<<24 | 1, 0, 3, 1, // its prototype
+		1, 12 << 24, 2, // f
+	})
+	require.NoError(t, err)
+	file := openDat(t, readRecording(t, "empty"))
+	file.Kallsyms = func() ([]byte, error) { return fmt.Appendf(nil, "%x T f\n", uint64(address)), nil }
+	file.Formats = []tracedat.FormatText{{System: "ftrace", Text: []byte("name: funcgraph_entry\nID: 1\nformat:\n" +
+		"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n" +
+		"\tfield:unsigned long func;\toffset:8;\tsize:8;\tsigned:0;\n\tfield:unsigned long args[];\toffset:16;\tsize:0;\tsigned:0;\n" +
+		"\nprint fmt: \"--> %ps\", (void *)REC->func\n")}}
+	layout, _ := file.PageLayout()
+	builder := ringbuf.NewBuilder(layout, file.PageSize)
+	for at := range uint64(2) {
+		payload, err := binary.Append(nil, binary.LittleEndian, []uint64{1, address, 7, 0, 0, 0, 0, 0})
+		require.NoError(t, err)
+		builder.Add(at+1, payload)
+	}
+	source := openToCut(t, withOptions(t, file, []writer.Buffer{{CPUs: []writer.CPUPages{{WriteTo: func(w io.Writer) error {
+		_, err := w.Write(builder.Flush(nil))
+		return err
+	}}}}}, writer.Option{ID: btf, Data: append(types, names...), IsSection: true}))
+	for _, s := range []cutSource{source, source.cutBy(t, model.Selection{Span: spanOf(2, 2)})} {
+		assert.Contains(t, s.whole.Rows(0, 1)[0].Text(), "(n=7)")
+	}
+}

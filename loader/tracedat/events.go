@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracefin/tracefin/loader/eventfmt"
 	"github.com/tracefin/tracefin/loader/internal/comm"
+	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -56,6 +57,7 @@ func (f *File) newEventTable(machine Metadata, longSize int) *eventTable {
 	kernel := eventfmt.NewKernel(eventfmt.KernelConfig{
 		BigEndian: f.BigEndian, LongSize: longSize, Release: release,
 		Kallsyms: f.OptionalTable(machine.Kallsyms), Printk: f.OptionalTable(machine.Printk), Fault: f.Faults.Note,
+		BTF: func() []byte { return f.Pointed(container.OptionBTF) },
 	})
 	t, common := &eventTable{}, commonVote{}
 	unknown := &unknownDecoder{bigEndian: f.BigEndian}

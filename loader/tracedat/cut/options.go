@@ -39,8 +39,8 @@ func (c *cutter) allOptions() (all []writer.Option) {
 	return all
 }
 
-// referencedOptions returns those that give the events their times and their peers, and
-// the mappings that they point into. Any other describes the whole, or may tell anything.
+// referencedOptions returns those that give the events their times, peers and arguments' names,
+// and the mappings that they point into. Any other describes the whole, or may tell anything.
 func (c *cutter) referencedOptions() (all []writer.Option) {
 	for _, option := range c.file.Options {
 		switch option.ID {
@@ -51,6 +51,11 @@ func (c *cutter) referencedOptions() (all []writer.Option) {
 			if end := bytes.IndexByte(option.Data, 0); end >= 0 {
 				all = append(all, writer.Option{ID: uint16(option.ID), Data: option.Data[end:]})
 			}
+		}
+	}
+	if c.refs.hasArguments {
+		if types := c.file.Pointed(container.OptionBTF); types != nil {
+			all = append(all, writer.Option{ID: uint16(container.OptionBTF), Data: types, IsSection: true})
 		}
 	}
 	isUsed := c.refs.addresses.pointsInto()

@@ -19,6 +19,8 @@ type references struct {
 	addresses *addresses
 	// types holds the full names of those that occur.
 	types map[string]bool
+	// hasArguments is set if a traced function has them, which BTF names.
+	hasArguments bool
 	// span covers the rows, in the kept view's times.
 	span     model.Span
 	byStream map[*stream.Stream]*keptRows
@@ -84,6 +86,7 @@ func (r *references) gather(ctx context.Context, kept *stream.View, progress str
 			}
 			if isFirst {
 				r.types[t.FullName()], isFirst = true, false
+				r.hasArguments = r.hasArguments || t.System == "ftrace" && slices.ContainsFunc(t.Decoder.Fields(), func(f model.Field) bool { return f.Name == "args" })
 			}
 			others := fields.of(row)
 			rows.add(row, others)

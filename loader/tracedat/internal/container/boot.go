@@ -25,22 +25,11 @@ func (f *File) MachineAt(lastBoot string) Metadata {
 		return machine
 	}
 	kallsyms, printk := sync.OnceValue(f.OptionalTable(f.Kallsyms)), f.OptionalTable(f.Printk)
-	moves := sync.OnceValue(func() moves { return newMoves(lastBoot, kallsyms(), f.OptionalTable(f.modules)()) })
+	moves := sync.OnceValue(func() moves { return newMoves(lastBoot, kallsyms(), f.Pointed(OptionModules)) })
 	machine.Cmdlines, machine.Processes, machine.Mappings = nil, nil, nil
 	machine.Kallsyms = func() ([]byte, error) { return moves().kallsyms(kallsyms()), nil }
 	machine.Printk = func() ([]byte, error) { return moves().printk(printk()), nil }
 	return machine
-}
-
-// modules returns the text of /proc/modules, if the file has it.
-func (f *File) modules() ([]byte, error) {
-	for _, option := range f.Options {
-		if option.ID == OptionModules {
-			text, _, err := f.SectionOf(option)
-			return text, err
-		}
-	}
-	return nil, nil
 }
 
 // moves holds what to add to an address of the later boot to get that of the earlier.

@@ -146,3 +146,15 @@ func (f *File) SectionOf(option Option) (contents []byte, isPointer bool, err er
 	contents = d.Bytes(d.Remaining())
 	return contents, true, cmp.Or(err, d.Err)
 }
+
+// Pointed returns the contents of the section that the first option of an id points to, or nil.
+func (f *File) Pointed(id OptionID) []byte {
+	for _, option := range f.Options {
+		if option.ID == id {
+			contents, _, err := f.SectionOf(option)
+			f.Faults.Note(err)
+			return contents
+		}
+	}
+	return nil
+}
