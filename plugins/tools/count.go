@@ -3,22 +3,58 @@ package tools
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
+// maxRows is the length of a tool's table.
+const maxRows = 1000
+
+// A tool keeps what it finds as rows of ts, dur and these.
 const (
-	// mostRows is the length of a tool's table.
-	mostRows = 1000
-	// countBytes bounds the memory for distinct values, each of which costs valueBytes and its text.
-	countBytes, valueBytes = 16 << 20, 128
+	cpuCell = iota + table.Dur + 1
+	labelCell
+	// earliness is greatest for the first row.
+	earliness
 )
+
+var foundSchema = &table.Schema{Columns: []table.Column{
+	{Name: "ts", Type: table.Time}, {Name: "dur", Type: table.Duration}, {Name: "cpu"}, {Name: "label", Type: table.Text},
+	{Hidden: true, Compute: func() func(table.Row) int64 { return func(row table.Row) int64 { return -row[table.TS] } }},
+}}
+
+// found is a tool's rows. They can be read once the stream has ended.
+type found struct {
+	*table.Table
+	writer *table.Writer
+	series *table.Appender
+}
+
+func newFound(s plugins.Stream) *found {
+	f := &found{writer: table.NewStoreBeside(s.Tables().All()[0]).NewWriter(foundSchema)}
+	f.series = f.writer.Series(table.Key{})
+	s.OnEnd(func(context.Context, model.Time) { f.Table = f.writer.Snapshot() })
+	return f
+}
+
+func (f *found) add(start model.Time, end *plugins.Event, label table.TextID) {
+	f.series.Append(int64(start), int64(end.Time-start), int64(end.CPU), int64(label))
+}
+
+func (f *found) label(row table.Row) plugins.Cell {
+	return plugins.Text(f.Text(labelCell, row[labelCell]))
+}
+
+func placeOf(row table.Row) *plugins.Place {
+	return &plugins.Place{Start: row.Start(), End: row.End(), CPU: int(row[cpuCell])}
+}
 
 // Count returns a plugin with a table of how often a field has each value. A row
 // leads to the first event with its value.
@@ -28,70 +64,46 @@ func Count(event, field string) (*plugins.Plugin, error) {
 	}
 	what := shortName(event) + " by " + field
 	return tool("count "+what, "A table of "+what, func(s plugins.Stream) {
-		c := &census{field: field, read: reader(field), byValue: map[string]*occurrences{}}
-		s.On(event, c.add)
-		s.Table("Count of "+what, c.table)
+		var text []byte
+		read, rows := reader(field), newFound(s)
+		s.On(event, func(e *plugins.Event) {
+			if value := read(e); value.Kind() != model.KindNone {
+				text = value.Append(text[:0])
+				rows.add(e.Time, e, rows.writer.Texts().InternBytes(text))
+			}
+		})
+		s.Table("Count of "+what, func(ctx context.Context) (plugins.Table, error) { return countTable(ctx, rows, field) })
 	}, event), nil
 }
 
-type census struct {
-	field   string
-	read    func(*plugins.Event) model.Value
-	byValue map[string]*occurrences
-	total   int64
-	bytes   int
-	// full is set once a value has found no room.
-	full bool
-	text []byte
-}
-
-type occurrences struct {
-	value string
-	count int64
-	first plugins.Place
-}
-
-func (c *census) add(e *plugins.Event) {
-	value := c.read(e)
-	if value.Kind() == model.KindNone {
-		return
+func countTable(ctx context.Context, rows *found, field string) (plugins.Table, error) {
+	result := plugins.Table{Columns: []string{field, "Count", "Share"}, Note: "Click a value to go to its first event."}
+	groups, err := table.GroupBy(ctx, rows, table.Grouping{By: []int{labelCell}, Of: []int{earliness}})
+	switch {
+	case errors.Is(err, table.ErrTooManyGroups):
+		result.Note = "There are too many values to count within the memory budget."
+		return result, nil
+	case err != nil:
+		return result, err
+	case len(groups) == 0:
+		result.Note = "No such event has that field."
+	case len(groups) > maxRows:
+		result.Note = fmt.Sprintf("The commonest of %s values. %s", humanize.Comma(int64(len(groups))), result.Note)
 	}
-	c.total++
-	c.text = value.Append(c.text[:0])
-	one := c.byValue[string(c.text)]
-	if one == nil {
-		if c.full = c.bytes >= countBytes; c.full {
-			return
-		}
-		one = &occurrences{value: string(c.text), first: plugins.Place{Start: e.Time, End: e.Time, CPU: e.CPU}}
-		c.byValue[one.value], c.bytes = one, c.bytes+valueBytes+len(c.text)
-	}
-	one.count++
-}
-
-func (c *census) table(context.Context) (plugins.Table, error) {
-	table := plugins.Table{Columns: []string{c.field, "Count", "Share"}, Note: "Click a value to go to its first event."}
-	switch kept := humanize.Comma(int64(len(c.byValue))); {
-	case c.total == 0:
-		table.Note = "No such event has that field."
-	case c.full:
-		table.Note = fmt.Sprintf("The commonest of the first %s values. Later ones were not told apart. %s", kept, table.Note)
-	case len(c.byValue) > mostRows:
-		table.Note = fmt.Sprintf("The commonest of %s values. %s", kept, table.Note)
-	}
-	sorted := slices.SortedFunc(maps.Values(c.byValue), func(a, b *occurrences) int {
-		return cmp.Or(cmp.Compare(b.count, a.count), cmp.Compare(a.first.Start, b.first.Start), cmp.Compare(a.value, b.value))
+	slices.SortStableFunc(groups, func(a, b table.Group) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(b.Of[0].Max, a.Of[0].Max))
 	})
-	rest := c.total
-	add := func(value string, count int64, place *plugins.Place) {
+	total := rows.Len()
+	rest := total
+	add := func(value plugins.Cell, count int64, place *plugins.Place) {
 		rest -= count
-		table.Rows = append(table.Rows, plugins.Row{Place: place, Cells: []plugins.Cell{plugins.Text(value), plugins.Count(count), plugins.Share(count, c.total)}})
+		result.Rows = append(result.Rows, plugins.Row{Place: place, Cells: []plugins.Cell{value, plugins.Count(count), plugins.Share(count, total)}})
 	}
-	for _, one := range sorted[:min(len(sorted), mostRows)] {
-		add(one.value, one.count, new(one.first))
+	for _, g := range groups[:min(len(groups), maxRows)] {
+		add(rows.label(g.Of[0].MaxRow), g.Count, placeOf(g.Of[0].MaxRow))
 	}
 	if rest > 0 {
-		add("(other values)", rest, nil)
+		add(plugins.Text("(other values)"), rest, nil)
 	}
-	return table, nil
+	return result, rows.Err()
 }

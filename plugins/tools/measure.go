@@ -5,15 +5,14 @@ import (
 	"maps"
 	"strconv"
 
-	"github.com/tracefin/tracefin/internal/ranking"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/internal/lost"
 	"github.com/tracefin/tracefin/plugins/internal/number"
 )
 
-// mostOpen bounds the starts that wait for an end. Beyond it the older half is dropped.
-const mostOpen = 1 << 17
+// maxOpen bounds the starts that wait for an end. Beyond it the older half is dropped.
+const maxOpen = 1 << 17
 
 // longestValue bounds what is kept of a start's value. A longer one is matched by its digest.
 const longestValue = 256
@@ -30,7 +29,7 @@ func Measure(startEvent, startField, endEvent, endField string) (*plugins.Plugin
 	return tool("measure "+what, "The times from "+what, func(s plugins.Stream) {
 		m := &measurement{
 			field: startField, startValue: reader(startField), endValue: reader(endField), losses: lost.Watch(s), open: map[string]start{},
-			lane: s.Lane(plugins.LaneSpec{Name: what, Display: plugins.Prominent}), longest: ranking.NewTop(mostRows, longerFirst),
+			lane: s.Lane(plugins.LaneSpec{Name: what, Display: plugins.Prominent}), spans: newFound(s),
 		}
 		s.On(endEvent, m.end)
 		s.On(startEvent, m.start)
@@ -44,11 +43,11 @@ type measurement struct {
 	startValue, endValue func(*plugins.Event) model.Value
 	losses               *lost.Log
 	// Each span of the lane has its length as its value, since a crowded lane shortens spans.
-	lane    plugins.Lane
-	open    map[string]start
-	starts  int64
-	longest *ranking.Top[measured]
-	key     []byte
+	lane   plugins.Lane
+	open   map[string]start
+	starts int64
+	spans  *found
+	key    []byte
 }
 
 type start struct {
@@ -76,8 +75,8 @@ func (m *measurement) start(e *plugins.Event) {
 	if value.Kind() == model.KindNone {
 		return
 	}
-	if m.starts++; len(m.open) >= mostOpen {
-		maps.DeleteFunc(m.open, func(_ string, s start) bool { return s.serial < m.starts-mostOpen/2 })
+	if m.starts++; len(m.open) >= maxOpen {
+		maps.DeleteFunc(m.open, func(_ string, s start) bool { return s.serial < m.starts-maxOpen/2 })
 	}
 	key := string(m.keyOf(value))
 	label := key
@@ -100,5 +99,5 @@ func (m *measurement) end(e *plugins.Event) {
 		return
 	}
 	m.lane.Add(plugins.Span{Start: from.Time, End: e.Time, Label: from.label, Value: int64(e.Time - from.Time)})
-	m.longest.Add(measured{from.label, plugins.Place{Start: from.Time, End: e.Time, CPU: e.CPU}})
+	m.spans.add(from.Time, e, m.spans.writer.Texts().Intern(from.label))
 }

@@ -81,9 +81,9 @@ func TestCountIsBounded(t *testing.T) {
 		lines = append(lines, fmt.Sprintf("%d 0 1 e v=%s%d", i, strings.Repeat("x", 4000), i))
 	}
 	table := plugintest.Run(t, must(Count("e", "v")), testtext.Stream(t, lines...)).Table("Count of e by v")
-	require.Len(t, table.Rows, mostRows+1)
-	require.Equal(t, []int64{values - mostRows}, testtext.Numbers(table)["(other values)"])
-	require.Contains(t, table.Note, "not told apart")
+	require.Len(t, table.Rows, maxRows+1)
+	require.Equal(t, []int64{values - maxRows}, testtext.Numbers(table)["(other values)"])
+	require.Contains(t, table.Note, "The commonest of 5,000 values")
 }
 
 func TestMeasureFollowsTheReport(t *testing.T) {
@@ -112,7 +112,7 @@ func TestMeasureFollowsTheReport(t *testing.T) {
 	const what = "from sched_waking (pid) to sched_switch (next_pid)"
 	require.Equal(t, []int64{int64(n), lengths[(n-1)/2], lengths[n-1-n/100], lengths[n-1]}, testtext.Numbers(result.Table("Times " + what))["(all)"])
 	rows := result.Table("Longest " + what).Rows
-	require.Len(t, rows, min(n, mostRows))
+	require.Len(t, rows, min(n, maxRows))
 	for i, row := range rows {
 		require.Equal(t, lengths[n-1-i], row.Cells[0].Number)
 	}

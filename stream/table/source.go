@@ -208,3 +208,6 @@ func scanAll(ctx context.Context, from Source, start func() func(Row)) error {
 }
 
 func textsErr(from Source) error { return from.Texts().overflow.store.Err() }
+
+// NewStoreBeside returns a store that shares the budget of some rows.
+func NewStoreBeside(other Source) *Store { return NewStore(other.Texts().overflow.store.pool) }
