@@ -18,6 +18,7 @@ type exportFlags struct {
 	selection selectFlags
 	format    export.Format
 	out       string
+	table     string
 }
 
 func (s *session) exportCommand() *cobra.Command {
@@ -35,6 +36,7 @@ func (s *session) exportCommand() *cobra.Command {
 	flags := command.Flags()
 	f.selection.register(flags)
 	flags.StringVar((*string)(&f.format), "format", "", "the `FORMAT`: dat, chrome, parquet or csv (default by the output's ending)")
+	flags.StringVar(&f.table, "table", "", "write the table of this `NAME`, and not the events")
 	flags.StringVarP(&f.out, "output", "o", "", "the `FILE` to write, or - for standard output")
 	return command
 }
@@ -57,6 +59,9 @@ func (s *session) checkExport(f *exportFlags, files []string) error {
 }
 
 func (s *session) export(ctx context.Context, f *exportFlags, files []string) error {
+	if f.table != "" {
+		return s.exportTable(ctx, f, files)
+	}
 	f.selection.builtIn = f.format == export.Chrome
 	return s.withTrace(ctx, files, func(trace *loader.Trace, all *stream.View) error {
 		view, err := s.narrow(ctx, all, &f.selection)

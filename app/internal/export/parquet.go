@@ -3,40 +3,27 @@ package export
 import (
 	"context"
 	"io"
-	"runtime"
 	"slices"
-	"sync"
-
-	"github.com/parquet-go/parquet-go"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
 
-// A batch of rows is turned into columns at a time. A row group is held in memory
-// until it ends, compressed.
+// A batch of rows is turned into columns at a time.
 const (
 	batchRows  = 8192
 	batchBytes = 4 << 20
-	groupRows  = 1 << 19
-	groupBytes = 64 << 20
-	// Each column holds a page until it is full, so those of a wide table are smaller.
-	pageBytes, allPagesBytes = 128 << 10, 96 << 20
-	// chunkBytes is the step by which a column's finished pages take memory.
-	chunkBytes = 4 << 10
 )
 
-// parquetFile writes a table of events.
-type parquetFile struct {
-	table  *table
-	writer *parquet.GenericWriter[any]
+// eventWriter writes a table of events.
+type eventWriter struct {
+	*parquetFile
+	table *table
 	// rows is the batch, with its payloads.
 	rows     []stream.Row
 	payloads []byte
 	// grouped and groupedBytes count the rows and payloads of the row group.
 	grouped, groupedBytes int
-	spaces                sync.Pool
 }
 
 func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
@@ -44,12 +31,10 @@ func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	p := &parquetFile{table: t, spaces: sync.Pool{New: func() any { return new(cells) }}}
-	schema := t.schema()
-	p.writer = parquet.NewGenericWriter[any](w, schema, parquet.Compression(&parquet.Zstd),
-		parquet.PageBufferSize(min(pageBytes, allPagesBytes/len(t.columns))), parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(chunkBytes)),
-		parquet.DataPageVersion(1), parquet.KeyValueMetadata("tracefin.unit", stream.UnitOf(j.Selected.Streams()).String()))
-
+	p := &eventWriter{table: t}
+	if p.parquetFile, err = newParquetFile(w, t.schema(), stream.UnitOf(j.Selected.Streams())); err != nil {
+		return err
+	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	_ = j.Selected.Visit(ctx, func(_ *stream.Stream, eventType *model.EventType) stream.Visitor {
@@ -63,13 +48,11 @@ func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if err := p.writeBatch(); err != nil {
-		return err
-	}
-	return p.writer.Close()
+	p.writeBatch()
+	return p.end(p.grouped)
 }
 
-func (p *parquetFile) add(row *stream.Row, kind *eventKind) error {
+func (p *eventWriter) add(row *stream.Row, kind *eventKind) error {
 	start := len(p.payloads)
 	if kind != nil { // The file may have changed since the survey.
 		kind.event.inBatch = append(kind.event.inBatch, batchRow{len(p.rows), kind})
@@ -79,35 +62,23 @@ func (p *parquetFile) add(row *stream.Row, kind *eventKind) error {
 	if len(p.rows) < batchRows && len(p.payloads) < batchBytes {
 		return nil
 	}
-	if err := p.writeBatch(); err != nil || p.grouped < groupRows && p.groupedBytes < groupBytes {
-		return err
-	}
-	p.grouped, p.groupedBytes = 0, 0
-	return p.writer.Flush()
-}
-
-// writeBatch fills the columns on all cores.
-func (p *parquetFile) writeBatch() error {
-	if len(p.rows) == 0 {
+	if p.writeBatch(); p.grouped < groupRows && p.groupedBytes < groupBytes {
 		return nil
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, writer := range p.writer.ColumnWriters() {
-		group.Go(func() error {
-			space, _ := p.spaces.Get().(*cells)
-			defer p.spaces.Put(space)
-			space.writer, space.err = writer, nil
-			p.table.columns[i].fill(space, p.rows)
-			space.flush()
-			return space.err
-		})
-	}
-	err := group.Wait()
+	rows := p.grouped
+	p.grouped, p.groupedBytes = 0, 0
+	return p.endGroup(rows)
+}
+
+func (p *eventWriter) writeBatch() {
+	p.inParallel(func(i int) { p.table.columns[i].fill(p.columns[i], p.rows, p.grouped) })
 	p.grouped, p.groupedBytes = p.grouped+len(p.rows), p.groupedBytes+len(p.payloads)
 	p.rows, p.payloads = p.rows[:0], p.payloads[:0]
 	for _, event := range p.table.events {
-		event.inBatch = nil
+		// A type that once filled a batch does not keep the memory.
+		if len(event.inBatch) < cap(event.inBatch)/4 {
+			event.inBatch = nil
+		}
+		event.inBatch = event.inBatch[:0]
 	}
-	return err
 }

@@ -74,10 +74,3 @@ func (s shape) node() parquet.Node {
 	}
 	return parquet.Optional(node)
 }
-
-func numberCell(value model.Value) parquet.Value {
-	if value.Kind() == model.KindFloat {
-		return parquet.DoubleValue(value.Float())
-	}
-	return parquet.Int64Value(value.Int())
-}

@@ -19,12 +19,17 @@ import (
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/query"
 )
 
 // readTable returns each column's type, and each row's cells that are not null.
 func readTable(t *testing.T, job *export.Job) (types map[string]string, rows []map[string]string) {
 	t.Helper()
-	data := written(t, job)
+	return readParquet(t, written(t, job))
+}
+
+func readParquet(t *testing.T, data []byte) (types map[string]string, rows []map[string]string) {
+	t.Helper()
 	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)))
 	require.NoError(t, err)
 	types = map[string]string{}
@@ -157,4 +162,42 @@ func TestParquetRefusesATableThatIsTooWide(t *testing.T) {
 	mark := streams[0].Types[testtrace.Mark]
 	mark.Decoder = manyFields{mark.Decoder}
 	require.ErrorContains(t, jobOf(t, export.Parquet, model.Selection{}, streams...).Write(t.Context(), io.Discard), "more than the 16384 fields")
+}
+
+func TestATableIsWrittenWithItsTracesName(t *testing.T) {
+	job := jobOf(t, export.Parquet, model.Selection{}, testrecordings.Open(t, "names.dat")...)
+	switches, err := query.New(job.Whole, query.Options{}).Table("sched_switch")
+	require.NoError(t, err)
+	var out bytes.Buffer
+	require.NoError(t, export.WriteTable(t.Context(), &out, switches, export.Parquet))
+	types, rows := readParquet(t, out.Bytes())
+	assert.Equal(t, []string{"STRING", "INT(64,true)", "INT(64,true)"}, []string{types["next_comm"], types["next_pid"], types["tgid"]})
+	require.Len(t, rows, int(switches.Size()))
+	require.NoError(t, switches.Each(t.Context(), func(row query.Row) bool {
+		want := map[string]string{"trace": row.Place().Stream.File + ";"}
+		for i, c := range switches.Columns() {
+			if cell := cellOf(row.Value(i)); cell != "" {
+				want[c.Name] = cell
+			}
+		}
+		require.Equal(t, want, rows[0])
+		rows = rows[1:]
+		return true
+	}))
+}
+
+// Pages end in different rows for each column.
+func TestParquetOfManyPages(t *testing.T) {
+	events := make([]testtrace.Event, 70_000)
+	for i := range events {
+		events[i] = testtrace.Event{Time: model.Time(i * i), Type: []stream.TypeIndex{testtrace.Mark, testtrace.IRQ, testtrace.Mark}[i*i/7%3], Value: int64(i % 100)}
+	}
+	_, rows := readTable(t, jobOf(t, export.Parquet, model.Selection{}, testtrace.Stream("top", events)))
+	require.Len(t, rows, len(events))
+	for i, e := range events {
+		column := map[stream.TypeIndex]string{testtrace.Mark: "mark.value", testtrace.IRQ: rows[i]["event"][:len(rows[i]["event"])-1] + ".irq"}[e.Type]
+		if got := rows[i]["ts"] + rows[i][column]; got != fmt.Sprintf("%d;%d;", e.Time, e.Value) || len(rows[i]) != 10 {
+			require.Fail(t, "wrong row", "%d: %v", i, rows[i])
+		}
+	}
 }
