@@ -93,8 +93,9 @@ func (p Program) warn(message string) {
 // session is one run of the program.
 type session struct {
 	Program
-	memory budget.Bytes
-	faults faultLog
+	memory  budget.Bytes
+	noCache bool
+	faults  faultLog
 	// analysis holds that of each view, so that its tables are filled once.
 	analysis map[*stream.View]*engine.Analysis
 }
@@ -117,6 +118,7 @@ func (s *session) rootCommand() *cobra.Command {
 		return err
 	})
 	root.AddCommand(s.tableCommand(), s.queryCommand())
+	root.PersistentFlags().BoolVar(&s.noCache, "no-cache", false, "neither read nor write the disk cache that large traces reopen from")
 	s.makeWindowCommand(root)
 	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand(), s.latencyCommand(), s.exportCommand(), s.recordCommand())
 	root.AddCommand(s.whyCommand())

@@ -1,13 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
+	"github.com/tracefin/tracefin/app/internal/cache"
 	"github.com/tracefin/tracefin/app/internal/settings"
-	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/internal/readmeter"
 	"github.com/tracefin/tracefin/loader"
 	"github.com/tracefin/tracefin/stream"
@@ -21,18 +22,26 @@ func (s *session) withView(ctx context.Context, files []string, use func(*stream
 
 // withTrace is withView for a use that needs the files themselves.
 func (s *session) withTrace(ctx context.Context, files []string, use func(*loader.Trace, *stream.View) error) (err error) {
-	options := stream.Options{Memory: s.budget().Apply()}
-	trace, err := s.open(ctx, files)
+	saved := s.settings()
+	options := stream.Options{Memory: cmp.Or(s.memory, saved.Memory).Apply()}
+	trace, entry, err := s.open(ctx, s.cacheFolder(saved), files)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, trace.Close()) }()
+	defer entry.Close()
 	told := trace.Notes()
 	for _, note := range told {
 		s.warn(note)
 	}
 	view := stream.NewView(trace.Streams(), options)
-	if err := use(trace, view); err != nil {
+	analysis := s.analysisOf(view)
+	// Cached tables need the index, and it costs least in the same pass.
+	analysis.Cache, analysis.Index = entry, entry.IsActive()
+	entry.RestoreIndex(ctx, view)
+	err = use(trace, view)
+	// The answer is out, and after a mistyped name the next try is quick.
+	if entry.Save(ctx, view, analysis); err != nil {
 		return err
 	}
 	for _, note := range trace.Notes() { // A file may have been replaced meanwhile.
@@ -51,15 +60,18 @@ func (s *session) withTrace(ctx context.Context, files []string, use func(*loade
 }
 
 // open opens files, showing how far it is.
-func (s *session) open(ctx context.Context, files []string) (*loader.Trace, error) {
+func (s *session) open(ctx context.Context, folder cache.Folder, files []string) (*loader.Trace, *cache.Entry, error) {
 	metered, meter := readmeter.With(ctx)
 	progress := s.startProgress("reading")
 	defer progress.finish()
-	var trace *loader.Trace
+	var (
+		trace *loader.Trace
+		entry *cache.Entry
+	)
 	done := make(chan error)
 	go func() {
 		var err error
-		trace, err = loader.Open(metered, files...)
+		trace, entry, err = folder.Open(metered, files...)
 		done <- err
 	}()
 	ticker := time.NewTicker(progressInterval)
@@ -67,7 +79,7 @@ func (s *session) open(ctx context.Context, files []string) (*loader.Trace, erro
 	for {
 		select {
 		case err := <-done:
-			return trace, err
+			return trace, entry, err
 		case <-ticker.C:
 			if share, known := meter.Share(); known {
 				progress.set(share)
@@ -76,16 +88,20 @@ func (s *session) open(ctx context.Context, files []string) (*loader.Trace, erro
 	}
 }
 
-// budget returns the flag's value, or else the user's setting.
-func (s *session) budget() budget.Bytes {
-	if s.memory != 0 {
-		return s.memory
-	}
+// settings returns the user's, or the defaults and a warning.
+func (s *session) settings() settings.Settings {
 	saved, err := settings.UserFile().Load()
-	if err != nil {
+	if err != nil && s.memory == 0 {
 		s.warn(err.Error())
 	}
-	return saved.Memory
+	return saved
+}
+
+func (s *session) cacheFolder(saved settings.Settings) cache.Folder {
+	if s.noCache {
+		return cache.Folder{}
+	}
+	return cache.UserFolder(int64(saved.CacheSize))
 }
 
 func (s *session) warnOfClocks(view *stream.View) {

@@ -7,8 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracefin/tracefin/app/internal/cache"
 	"github.com/tracefin/tracefin/app/internal/pluginset"
 	"github.com/tracefin/tracefin/app/internal/quantity"
+	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 )
@@ -26,6 +28,8 @@ type WindowRequest struct {
 	Tasks []string
 	// Memory is the budget in bytes, or 0 for the user's setting.
 	Memory int64
+	// Cache is where to open traces through.
+	Cache cache.Folder
 	// Plugins holds those to start with. WatchPlugins passes them to a function
 	// again whenever a script changes, until its context ends.
 	Plugins      []*plugins.Plugin
@@ -68,6 +72,8 @@ func (s *session) makeWindowCommand(root *cobra.Command) {
 		}
 		request.Plugins, request.WatchPlugins = set.Plugins(), set.Watch
 		request.Files, request.Memory = slices.Concat(inputs, files, appended), int64(s.memory)
+		saved, _ := settings.UserFile().Load() // The window tells of a fault in them.
+		request.Cache = s.cacheFolder(saved)
 		return s.Window(request)
 	})
 }

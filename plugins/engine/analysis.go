@@ -25,9 +25,13 @@ type Analysis struct {
 	Index bool
 	// Filling, if set, is now and then given the tables so far, on the goroutine of a long run.
 	Filling func([]*tables.Set)
+	// Cache, if set, is asked for the tables before any block is read. The view must be indexed by then.
+	Cache Cache
 
 	view    *stream.View
 	growing atomic.Bool
+	// finished is set once whole is, which then no longer changes.
+	finished atomic.Bool
 
 	mu sync.Mutex
 	// learned is kept from one attempt to the next.
@@ -67,6 +71,10 @@ func (a *Analysis) Run(ctx context.Context, progress stream.Progress) ([]*tables
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	growing := a.growing.Load()
+	if !growing && a.whole == nil && a.fault == nil && a.attempt == nil {
+		a.whole = a.cached(ctx)
+	}
+	defer func() { a.finished.Store(a.whole != nil) }()
 	for a.whole == nil && a.fault == nil {
 		if a.attempt == nil {
 			a.attempt = a.newAttempt()

@@ -29,6 +29,8 @@ type holdings struct {
 	mu     sync.Mutex
 	spill  *tempfile.File
 	owners []budget.Owner
+	// restored is set if the segments are in a file that is not the store's own.
+	restored bool
 }
 
 // NewStore returns a store that keeps to a budget.
@@ -91,10 +93,11 @@ func (h *holdings) release() {
 	h.pool.Reserve(-h.reserved.Swap(0))
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.spill == nil {
+	if h.spill != nil {
+		_ = h.spill.Close() // Nothing in it is wanted.
+	} else if !h.restored {
 		return
 	}
-	_ = h.spill.Close() // Nothing in it is wanted.
 	for _, owner := range h.owners {
 		h.pool.Forget(owner)
 	}

@@ -41,7 +41,9 @@ const (
 type Settings struct {
 	Version int          `json:"version"`
 	Memory  budget.Bytes `json:"memory,omitempty"`
-	Theme   Theme        `json:"theme,omitempty"`
+	// CacheSize bounds the disk cache.
+	CacheSize budget.Bytes `json:"cache_size,omitempty"`
+	Theme     Theme        `json:"theme,omitempty"`
 	// Recent holds absolute paths, the latest first.
 	Recent []string `json:"recent,omitempty"`
 	// Filters holds those typed before, the latest first.

@@ -1,0 +1,4 @@
+package ctf
+
+// Root returns the folder that holds all the files of the traces.
+func (f *Folder) Root() string { return f.root }
