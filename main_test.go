@@ -36,7 +36,7 @@ func TestTheRealWindow(t *testing.T) {
 
 	d.launch("trace.dat")
 	lane := d.findBars()
-	d.press("End")
+	d.press("ctrl+2", "End")
 	d.copies("15802\tcalls\t0\t43.138690632\t")
 	d.until("a click on the first lane selects an event of it", func() bool {
 		d.xdotool("mousemove 700 %d click 1", lane)

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"fyne.io/fyne/v2"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/tracefin/tracefin/model"
@@ -44,9 +45,9 @@ func TestWhyLateTakesTheWorstOfAllStreamsAndGoesWithItsStream(t *testing.T) {
 		onMachine(t, func(t *testing.T, s *screen) {
 			s.use(tabler(waits, sched.WorstTable))
 			s.Tap("Why late?")
-			assert.Equal(t, "late in irqs\n", s.v.analyses.answer.Text())
+			assert.Equal(t, "late in irqs\n", s.v.analyses().Answer.Text())
 			s.hideStream(1)
-			assert.Equal(t, answerHint+"\n", s.v.analyses.answer.Text())
+			assert.False(t, s.v.analyses().Answer.Visible())
 		})
 	}
 }
@@ -57,14 +58,11 @@ func TestTheChosenTableOutlastsAChangeOfStreamsAndAReload(t *testing.T) {
 		s.run("Show a Table…")
 		s.Enter("Second top")
 		s.hideStream(1)
-		assert.Equal(t, "Second", s.v.analyses.chooser.Selected)
+		assert.Contains(t, s.v.analyses().Table.Text(), "Second of top")
 		s.use(tabler(nil, "First", "Other", "Second"))
-		assert.Contains(t, s.v.analyses.table.Text(), "Second of top")
-
-		// As when a list that was opened before the reload is clicked.
-		s.v.analyses.chooser.Selected = "Gone"
-		s.v.analyses.chooser.OnChanged("Gone")
-		assert.Equal(t, "Second", s.v.analyses.chooser.Selected)
+		assert.Contains(t, s.v.analyses().Table.Text(), "Second of top")
+		s.Click(s.v.analyses().Chooser, fyne.NewPos(20, 50))
+		assert.Contains(t, s.v.analyses().Table.Text(), "Other of top")
 	})
 }
 
@@ -106,7 +104,7 @@ func TestWishesDuringAnAnalysisNeitherRestartItNorReplaceEachOther(t *testing.T)
 		close(release)
 		s.Settle()
 		assert.Equal(t, int64(1), runs.Load())
-		assert.Equal(t, "late in top\n", s.v.analyses.answer.Text())
+		assert.Equal(t, "late in top\n", s.v.analyses().Answer.Text())
 	})
 }
 

@@ -2,6 +2,7 @@ package widgets
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
-	"github.com/tracefin/tracefin/widgets/internal/panels"
+	"github.com/tracefin/tracefin/widgets/internal/bars"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
@@ -21,6 +22,8 @@ type analysing struct {
 	analyser *worker.Worker
 	// started holds the jobs that are under way, or that the user cancelled.
 	started []engine.Job
+	// filling is likewise the filler, if that had yet to run.
+	filling *workspace.Filler
 	// halted is the task of those jobs, if the user cancelled it.
 	halted *task
 	// afterwards holds what the user asked for before its results were there.
@@ -35,23 +38,31 @@ func (v *Viewer) SetPlugins(list []*plugins.Plugin) {
 	v.edit(func(w *workspace.Workspace) { w.Plugins = list })
 }
 
-// startAnalysing waits for the load, so that plugins never delay the first picture.
+// startAnalysing waits for the load, which as a rule fills the tables, and then runs the plugins.
 func (v *Viewer) startAnalysing() {
-	jobs := v.workspace.PendingJobs()
-	sameJob := func(a, b engine.Job) bool { return a.Stream == b.Stream && slices.Equal(a.Plugins, b.Plugins) }
-	if !v.named || slices.EqualFunc(jobs, v.started, sameJob) {
+	jobs, filler := v.workspace.PendingJobs(), v.workspace.Filler()
+	if filler.HasRun() {
+		filler = nil
+	}
+	sameJob := func(a, b engine.Job) bool {
+		return a.Stream == b.Stream && a.View == b.View && slices.Equal(a.Plugins, b.Plugins)
+	}
+	if !v.named || slices.EqualFunc(jobs, v.started, sameJob) && (filler == nil || filler == v.filling) {
 		return
 	}
-	if v.started, v.halted = jobs, nil; len(jobs) == 0 {
+	if v.started, v.filling, v.halted = jobs, filler, nil; len(jobs) == 0 && filler == nil {
 		v.analyser.Cancel()
 		v.afterwards = nil
 		v.showStatus()
 		return
 	}
 	v.startTask(v.analyser, "analysing", func(ctx context.Context, progress stream.Progress) func() {
+		if filler != nil {
+			filler.Run(ctx, progress)
+		}
 		results, _ := engine.RunJobs(ctx, jobs, progress) // It fails only if cancelled.
 		return func() {
-			v.started = nil
+			v.started, v.filling = nil, nil
 			v.edit(func(w *workspace.Workspace) { w.Keep(results) })
 			v.fitDivider()
 			v.repeatPlugins()
@@ -66,7 +77,8 @@ func (v *Viewer) startAnalysing() {
 
 // onceAnalysed does something now, or else when the plugins have run.
 func (v *Viewer) onceAnalysed(do func()) {
-	if len(v.workspace.PendingJobs()) == 0 {
+	if len(v.workspace.PendingJobs()) == 0 && v.workspace.Filler().HasRun() {
+		v.workspace.TakeTables()
 		do()
 		return
 	}
@@ -77,7 +89,7 @@ func (v *Viewer) onceAnalysed(do func()) {
 // resumeAnalysing starts the jobs again if the user cancelled them.
 func (v *Viewer) resumeAnalysing() {
 	if v.halted != nil {
-		v.started, v.halted = nil, nil
+		v.started, v.filling, v.halted = nil, nil, nil
 		v.startAnalysing()
 		v.showStatus()
 	}
@@ -85,7 +97,10 @@ func (v *Viewer) resumeAnalysing() {
 
 func (v *Viewer) pluginFaults() (faults []string) {
 	for _, fault := range v.workspace.Results().Faults() {
-		faults = append(faults, model.Printable(fault.Error()))
+		// A fault of the tables stops every plugin that reads them, and is told once.
+		if !errors.Is(fault, v.workspace.TablesErr()) {
+			faults = append(faults, model.Printable(fault.Error()))
+		}
 	}
 	return faults
 }
@@ -146,7 +161,7 @@ func (v *Viewer) pickPlugins() {
 }
 
 // foldChips tells of the events that plugins leave out of the list.
-func (v *Viewer) foldChips() (chips []panels.Chip) {
+func (v *Viewer) foldChips() (chips []bars.Chip) {
 	var folding []*plugins.Plugin
 	for _, e := range v.workspace.Shown() {
 		for _, r := range e.Working() {
@@ -163,7 +178,7 @@ func (v *Viewer) foldChips() (chips []panels.Chip) {
 				}
 			}
 		})
-		chips = append(chips, panels.Chip{
+		chips = append(chips, bars.Chip{
 			Label: fmt.Sprintf("%s folded into their events", model.Printable(p.Name)), Remove: unfold.run, Menu: v.menuOf(unfold), Standing: true,
 		})
 	}

@@ -74,25 +74,21 @@ func (v *Viewer) viewCommands(l *commandList) {
 	pan := func(fraction float64) func() {
 		return func() { v.active.SetViewport(v.active.Viewport().Pan(fraction, v.active.Limits())) }
 	}
-	travel := func(step func(*workspace.Workspace, *workspace.Pane)) func() {
-		return func() {
-			step(v.workspace, v.active.model)
-			v.active.jumpTo(v.active.Viewport())
-		}
-	}
 	l.add("Zoom In", "W + =", func() { v.zoom(2) })
 	l.add("Zoom Out", "S -", func() { v.zoom(0.5) })
 	l.add("Pan Left", "A", pan(-timeline.PanStep))
 	l.add("Pan Right", "D", pan(timeline.PanStep))
 	l.add("Frame the Markers or the Selection", "F", v.frame)
 	l.add("Show the Whole Trace", "0", func() { v.active.jumpTo(v.active.Limits()) })
-	l.add("Back", "Alt+Left", travel((*workspace.Workspace).Back))
-	l.add("Forward", "Alt+Right", travel((*workspace.Workspace).Forward))
+	l.add("Back", "Alt+Left", func() { v.travel((*workspace.Workspace).Back) })
+	l.add("Forward", "Alt+Right", func() { v.travel((*workspace.Workspace).Forward) })
+	l.divided = true
+	v.panelCommands(l)
 	l.divided = true
 	l.add("Columns and Times…", "", func() { v.pickAction("The list", v.columnActions(), "") })
 	l.add("Details Panel", "Shift+I", func() { v.setDetailsOpen(!v.detailsOpen()) }).Checked = v.detailsOpen()
 	l.add("Next Page of the Details", "I", v.nextPage)
-	l.add("Switch between Timeline and List", "F6", v.cycleFocus)
+	l.add("Switch between Timeline and Panels", "F6", v.cycleFocus)
 }
 
 func (v *Viewer) filterCommands(l *commandList) {

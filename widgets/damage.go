@@ -16,10 +16,16 @@ import (
 const damageTitle = "Parts of the trace cannot be read"
 
 // damage returns the places on the lanes, and the faults that have none.
-func (v *Viewer) damage() (holes []stream.Hole, unplaced []error) {
+func (v *Viewer) damage() (holes []stream.Gap, unplaced []error) {
 	for _, e := range v.workspace.Entries {
 		own := v.workspace.Base().Only(e.Source)
-		placed := own.Holes()
+		var placed []stream.Gap
+		for _, gap := range own.UnlistedGaps() {
+			if extent := own.Extent(); gap.IsDamage() && !extent.Empty() {
+				gap.Span = model.Span{First: max(gap.Span.First, extent.First), Last: min(gap.Span.Last, extent.Last)}
+				placed = append(placed, gap)
+			}
+		}
 		if holes = append(holes, placed...); len(placed) == 0 {
 			unplaced = append(unplaced, own.Damage()...)
 		}
@@ -71,11 +77,13 @@ func (v *Viewer) reportDamage() {
 }
 
 // goToHole takes a hole in its stream's own times.
-func (v *Viewer) goToHole(e *workspace.Entry, hole stream.Hole) {
+func (v *Viewer) goToHole(e *workspace.Entry, hole stream.Gap) {
 	lane := state.Lane{Kind: state.CPULane, Number: hole.CPU}
 	v.edit(func(*workspace.Workspace) {
 		e.Hidden, e.Collapsed = false, false
-		e.SetLane(lane, true)
+		if hole.CPU != model.AllCPUs {
+			e.SetLane(lane, true)
+		}
 	})
 	v.activate(e)
 	span := hole.Span.Shift(e.Offset)

@@ -11,14 +11,17 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
+	"github.com/tracefin/tracefin/widgets/internal/bars"
 	"github.com/tracefin/tracefin/widgets/internal/complete"
-	"github.com/tracefin/tracefin/widgets/internal/panels"
+	"github.com/tracefin/tracefin/widgets/internal/panels/events"
+	"github.com/tracefin/tracefin/widgets/internal/panels/findingspanel"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/state"
 )
 
 // addFilters adds filters that the viewer made, which therefore parse.
 func (v *Viewer) addFilters(filters ...state.Filter) {
+	v.showFiltered()
 	v.edit(func(w *workspace.Workspace) {
 		for _, filter := range filters {
 			if err := w.AddFilter(filter); err != nil {
@@ -26,6 +29,13 @@ func (v *Viewer) addFilters(filters ...state.Filter) {
 			}
 		}
 	})
+}
+
+// showFiltered brings up the events in place of the findings, on which a filter has no effect.
+func (v *Viewer) showFiltered() {
+	if v.dock.InSight(findingspanel.Name) {
+		v.dock.Show(events.Name)
+	}
 }
 
 // applyTyped adds a filter from the filter box.
@@ -46,9 +56,16 @@ func (v *Viewer) applyTyped(expression string) error {
 	}
 	v.editing, v.notice = nil, ""
 	v.options.Remember(expression)
+	v.showFiltered()
 	v.rebuild()
 	streams, derived, awaited := v.workspace.Base().Streams(), v.workspace.Decor.Fields(), len(v.workspace.PendingJobs()) > 0
 	v.tasking.Start(func(_ context.Context, show func(func())) {
+		for _, s := range streams {
+			if sentence := parsed.Unanswered(s.Types); sentence != "" {
+				show(func() { v.say(model.Printable(sentence)) })
+				return
+			}
+		}
 		if name := describe.UnknownField(parsed, streams, derived...); name != "" && !awaited {
 			show(func() { v.say(fmt.Sprintf("No event has a field %q", name)) })
 		}
@@ -76,7 +93,7 @@ func (v *Viewer) removeFilter(i int) {
 func (v *Viewer) showFilters() {
 	chips := v.foldChips()
 	for i, filter := range v.workspace.Filters {
-		chips = append(chips, panels.Chip{
+		chips = append(chips, bars.Chip{
 			Label: v.workspace.FilterLabel(filter), Remove: func() { v.removeFilter(i) },
 			Menu: func(at fyne.Position) { v.showMenu(v.filterActions(i), at) },
 		})

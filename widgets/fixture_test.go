@@ -20,6 +20,7 @@ import (
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/internal/panels/events"
 	"github.com/tracefin/tracefin/widgets/state"
 )
 
@@ -53,6 +54,9 @@ func showWith(t *testing.T, u *testuser.User, saved state.State, isLive bool, st
 			}
 			return nil
 		})
+	}
+	if saved.Panels.Open == "" {
+		saved.Panels.Open = events.Name
 	}
 	var history []string
 	window := u.App.NewWindow("")

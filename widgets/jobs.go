@@ -13,8 +13,9 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
+	"github.com/tracefin/tracefin/widgets/internal/bars"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
-	"github.com/tracefin/tracefin/widgets/internal/panels"
+	"github.com/tracefin/tracefin/widgets/internal/panels/selection"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 )
@@ -77,7 +78,7 @@ func (v *Viewer) startIndexing() {
 	if !busy {
 		v.indexing.Cancel()
 		v.refresh()
-		v.showDetails()
+		v.details.Refresh()
 		return
 	}
 	for _, p := range v.panes {
@@ -85,15 +86,26 @@ func (v *Viewer) startIndexing() {
 	}
 	// The first refresh waits a moment, in which a small trace is done and so
 	// never shows as half loaded.
-	stages := v.workspace.Stages()
+	stages, filler, isLoad := v.workspace.Stages(), v.workspace.Filler(), !v.named && !v.workspace.Live
 	v.indexing.Start(func(ctx context.Context, show func(func())) {
 		during(func() {
+			// If the tables cannot be filled, the first stage still loads the events.
+			if isLoad {
+				filler.Run(ctx, nil)
+			}
 			for _, stage := range stages {
 				if stage.View.Index(ctx) != nil {
 					return
 				}
 			}
-		}, show, v.refresh)
+		}, show, func() {
+			// The tables may need more time than the events, which is then the analyser's.
+			if !v.named && v.workspace.Base().Progress() == 1 {
+				v.rebuild()
+			} else {
+				v.refresh()
+			}
+		})
 		show(func() {
 			// Even a cancelled job may have been at its last blocks.
 			if _, busy := v.workspace.Busy(); busy {
@@ -114,6 +126,8 @@ func (v *Viewer) startTask(on *worker.Worker, doing string, work func(context.Co
 		during(func() { done = work(ctx, func(share float64) { t.done.Store(math.Float64bits(share)) }) }, show, func() {
 			if ctx.Err() == nil {
 				v.task = t
+				v.workspace.TakeTables()
+				v.notify()
 				v.showStatus()
 			}
 		})
@@ -143,7 +157,7 @@ func (v *Viewer) cancelJob() {
 	case busy:
 		v.stopped = true
 		v.indexing.Cancel()
-		v.showDetails()
+		v.details.Refresh()
 	}
 	v.showStatus()
 }
@@ -172,8 +186,8 @@ func (v *Viewer) checkSlowly() {
 					if !slices.Equal(v.pluginFaults(), v.faults) {
 						v.rebuild()
 					}
-					if v.showStatus(); v.details.Showing() == panels.StreamTab && (v.workspace.Live || v.workspace.Base().Progress() < 1 && !v.stopped) {
-						v.showDetails()
+					if v.showStatus(); v.details.Showing() == selection.StreamPage && (v.workspace.Live || v.workspace.Base().Progress() < 1 && !v.stopped) {
+						v.details.Refresh()
 					}
 				})
 			}
@@ -183,7 +197,7 @@ func (v *Viewer) checkSlowly() {
 
 func (v *Viewer) showStatus() {
 	w := v.workspace
-	status := panels.Status{Summary: describe.View(w.Merged.Whole), Warning: v.notice, Damaged: v.noteDamage(), Faults: len(v.faults)}
+	status := bars.Status{Summary: describe.View(w.Merged.Whole), Warning: v.notice, Damaged: v.noteDamage(), Faults: len(v.faults)}
 	if listed, all := w.Merged.List.Totals().Events, w.Merged.Whole.Totals().Events; listed != all {
 		status.Summary = humanize.Comma(listed) + " of " + status.Summary
 	}
@@ -215,6 +229,9 @@ func (v *Viewer) showStatus() {
 
 func (v *Viewer) standingWarning() string {
 	w := v.workspace
+	if fault := w.TablesFault(); fault != "" {
+		return fault
+	}
 	if warning := describe.ClockWarning(w.Merged.Whole.Streams()); warning != "" {
 		return "Warning: " + warning
 	}

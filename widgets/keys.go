@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/tracefin/tracefin/widgets/internal/kit"
+	"github.com/tracefin/tracefin/widgets/internal/panels/events"
 )
 
 // TypedRune takes a character that was typed while no widget had the keyboard.
@@ -20,7 +21,13 @@ func (v *Viewer) TypedRune(key rune) {
 }
 
 // TypedKey takes a key that was pressed while no widget had the keyboard.
-func (v *Viewer) TypedKey(event *fyne.KeyEvent) { v.active.list.TypedKey(event) }
+func (v *Viewer) TypedKey(event *fyne.KeyEvent) {
+	if v.dock.InSight(events.Name) {
+		v.active.list.TypedKey(event)
+	} else {
+		v.runKey(string(event.Name))
+	}
+}
 
 // runKey takes the keys that type no character.
 func (v *Viewer) runKey(name string) {
@@ -40,15 +47,20 @@ func (v *Viewer) run(key string) {
 	}
 }
 
-func (v *Viewer) cycleFocus() {
-	var stops []fyne.Focusable
+// stops returns the widgets in sight that take the keyboard.
+func (v *Viewer) stops() (stops []fyne.Focusable) {
 	for _, p := range v.panes {
-		if stops = append(stops, p.timeline); !v.analyses.open {
-			stops = append(stops, p.list)
+		if !v.maximised {
+			stops = append(stops, p.timeline)
 		}
 	}
-	if v.analyses.open {
-		stops = append(stops, v.analyses.table, v.analyses.answer)
+	return append(stops, v.dock.Stops()...)
+}
+
+func (v *Viewer) cycleFocus() {
+	stops := v.stops()
+	if len(stops) == 0 {
+		return
 	}
 	canvas := v.options.Window.Canvas()
 	canvas.Focus(stops[(slices.Index(stops, canvas.Focused())+1)%len(stops)])

@@ -11,10 +11,10 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 )
 
-// Plugins see a stream whole, so they run again as it grows: no more often than
-// this, and resting for longer than they ran so that the recorder keeps its core.
+// The tables are extended as a stream grows, and the plugins run again: the built-in
+// ones only draw the tables. That happens no more often than this, resting for longer than they ran so that the recorder keeps its core.
 const (
-	leastRest  = 300 * time.Millisecond
+	minRest    = 300 * time.Millisecond
 	restPerRun = 3
 )
 
@@ -87,7 +87,7 @@ func (v *Viewer) showGrowth(fresh *stream.View, grown, isLast bool) {
 			v.workspace.ShowWhole()
 		}
 		v.workspace.Live, v.following, v.outdated, v.rested = false, false, true, time.Time{}
-		v.showDetails()
+		v.details.Refresh()
 	}
 	if grown || isReplaced || isLast {
 		v.refresh()
@@ -115,17 +115,17 @@ func (v *Viewer) keepListsToEnd(keep bool) {
 	}
 }
 
-// repeatPlugins leaves a table alone while it is being read, until the capture ends.
 func (v *Viewer) repeatPlugins() {
-	if !v.outdated || v.isRepeating || v.workspace.Live && (v.analyses.open || time.Now().Before(v.rested)) || len(v.workspace.PendingJobs()) > 0 {
+	if !v.outdated || v.isRepeating || v.workspace.Live && time.Now().Before(v.rested) || len(v.workspace.PendingJobs()) > 0 {
 		return
 	}
-	jobs := v.workspace.RepeatJobs()
+	jobs, filler := v.workspace.RepeatJobs(), v.workspace.Filler()
 	v.outdated, v.isRepeating = false, true
 	v.repeater.Start(func(ctx context.Context, show func(func())) {
 		began := time.Now()
+		filler.Run(ctx, nil)
 		results, _ := engine.RunJobs(ctx, jobs, nil) // It fails only once the viewer is closed.
-		rest := max(restPerRun*time.Since(began), leastRest)
+		rest := max(restPerRun*time.Since(began), minRest)
 		show(func() {
 			v.isRepeating, v.rested = false, time.Now().Add(rest)
 			v.edit(func(w *workspace.Workspace) { w.Renew(results) })

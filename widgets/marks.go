@@ -11,7 +11,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
-	"github.com/tracefin/tracefin/widgets/internal/panels"
+	"github.com/tracefin/tracefin/widgets/internal/panels/selection"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
 	"github.com/tracefin/tracefin/widgets/state"
@@ -21,15 +21,13 @@ func (v *Viewer) setMarkers(a, b *model.Time) {
 	v.workspace.A, v.workspace.B = a, b
 	v.repaintLists()
 	v.marksChanged()
-	if v.details.Showing() == panels.TotalsTab {
-		v.showTotals()
-	}
 }
 
 func (v *Viewer) marksChanged() {
 	v.repaintTimelines()
 	v.showStatus()
 	v.showMarks()
+	v.notify()
 }
 
 // markNext sets A, then B, and then starts again.
@@ -42,8 +40,8 @@ func (v *Viewer) markNext() {
 }
 
 func (v *Viewer) showRangeTotals() {
-	v.showPage(panels.TotalsTab)
-	v.showTotals()
+	v.showPage(selection.TotalsPage)
+	v.details.Refresh()
 }
 
 func (v *Viewer) askBookmark(bookmark state.Bookmark) {
@@ -59,7 +57,7 @@ func (v *Viewer) askBookmark(bookmark state.Bookmark) {
 			}
 			v.workspace.SetBookmark(bookmark)
 			v.marksChanged()
-			v.showPage(panels.MarksTab)
+			v.showPage(selection.MarksPage)
 			return nil
 		},
 	})
@@ -104,10 +102,10 @@ func (v *Viewer) marks() (marks []mark) {
 
 func (v *Viewer) showMarks() {
 	const most = 200
-	var lines []panels.Mark
+	var lines []selection.Mark
 	marks := v.marks()
 	for _, m := range marks[:min(len(marks), most)] {
-		lines = append(lines, panels.Mark{
+		lines = append(lines, selection.Mark{
 			Title: m.name + "  ·  " + painter.FormatTime(v.workspace.Unit(), m.time), Note: m.note,
 			GoTo: func() { v.goToTime(m.time) }, Menu: func(at fyne.Position) { v.showMenu(m.actions, at) },
 		})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/internal/panels/events"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
 )
@@ -26,6 +27,7 @@ func (v *Viewer) askRow() {
 			case err != nil || row < 0 || row >= count:
 				return fmt.Errorf("rows run from 0 to %s", humanize.Comma(count-1))
 			}
+			v.dock.Show(events.Name)
 			v.active.list.Choose(row, false)
 			return nil
 		},
@@ -90,15 +92,26 @@ func (v *Viewer) zoom(factor float64) {
 	p.SetViewport(shown.Zoom(factor, fraction, p.Limits()).Reveal(row.Time, p.Limits()))
 }
 
+func framing(span model.Span) painter.Viewport {
+	margin := (span.Last - span.First) / 10
+	return painter.Fit(model.Span{First: span.First.Add(-margin), Last: span.Last.Add(margin)})
+}
+
 // frame zooms to the range between the markers, or else centres the selected event.
 func (v *Viewer) frame() {
 	p := v.active
 	if span, marked := v.workspace.Marked(); marked {
-		margin := (span.Last - span.First) / 10
-		p.jumpTo(painter.Fit(model.Span{First: span.First.Add(-margin), Last: span.Last.Add(margin)}))
+		p.jumpTo(framing(span))
 		return
 	}
 	viewport := p.Viewport()
 	viewport.Start = v.cursorTime().Add(-viewport.Length / 2)
 	p.jumpTo(viewport)
+}
+
+// travel takes a step of Back or Forward.
+func (v *Viewer) travel(step func(*workspace.Workspace, *workspace.Pane)) {
+	step(v.workspace, v.active.model)
+	v.active.jumpTo(v.active.Viewport())
+	v.setMarkers(v.workspace.A, v.workspace.B)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/eventlist"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
-	"github.com/tracefin/tracefin/widgets/internal/panels"
+	"github.com/tracefin/tracefin/widgets/internal/panels/selection"
 	"github.com/tracefin/tracefin/widgets/internal/timeline"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
@@ -116,11 +116,17 @@ func (p *pane) TapStream(s *stream.Stream, fold bool) {
 	}
 }
 
+func (p *pane) OpenPin(pin int) {
+	if pins := p.viewer.workspace.Pins; pin < len(pins) {
+		pins[pin].Open()
+	}
+}
+
 func (p *pane) SetMarkers(a, b *model.Time) { p.viewer.setMarkers(a, b) }
 
 func (p *pane) MarkRange(from, to model.Time) {
 	p.viewer.setMarkers(&from, &to)
-	p.viewer.showPage(panels.TotalsTab)
+	p.viewer.showPage(selection.TotalsPage)
 }
 
 func (p *pane) ShowMenu(target timeline.Target, at fyne.Position) {

@@ -15,21 +15,25 @@ import (
 // down a table would otherwise leave one for each row.
 const maxVisited = 3
 
-// goToPlace marks and frames a place of a stream, and selects its event.
+// goToPlace marks and frames a place of a stream, and selects its event, as one step of Back.
 func (v *Viewer) goToPlace(e *workspace.Entry, place plugins.Place) {
 	start, end := place.Start.Add(e.Offset), place.End.Add(e.Offset)
 	v.activate(e)
+	v.workspace.Remember(v.active.model)
+	if v.dock.Maximised() {
+		v.dock.ToggleMaximised()
+	}
 	cpuLane := streamLane{e, state.Lane{Kind: state.CPULane, Number: place.CPU}}
 	task := knownTask{v.workspace.TaskHome(e), place.PID}
 	if place.PID > model.Idle && !task.entry.HasLane(task.lane()) {
 		v.visit(task, cpuLane.lane)
 	}
+	view := v.active.Viewport().Reveal(end, v.active.Limits())
 	if start < end {
 		v.setMarkers(&start, &end)
-		v.frame()
-	} else {
-		v.active.jumpTo(v.active.Viewport().Reveal(end, v.active.Limits()))
+		view = framing(model.Span{First: start, Last: end})
 	}
+	v.workspace.SetViewport(v.active.model, view.Within(v.active.Limits()), false)
 	if v.revealLane(cpuLane); place.PID > model.Idle {
 		v.revealLane(streamLane{task.entry, task.lane()})
 	}
@@ -40,6 +44,13 @@ func (v *Viewer) goToPlace(e *workspace.Entry, place plugins.Place) {
 				show(func() { v.markRow(row, nil) })
 			}
 		})
+	}
+}
+
+// revealVisited scrolls to the lane that a link brought up last.
+func (v *Viewer) revealVisited() {
+	if last := len(v.visited) - 1; last >= 0 {
+		v.revealLane(streamLane{v.visited[last].entry, v.visited[last].lane()})
 	}
 }
 

@@ -16,9 +16,8 @@ import (
 )
 
 func (v *Viewer) analyseCommands(l *commandList) {
-	l.add("Why Was the Worst Wake-up Late?", "Shift+Y", v.explainWorst)
-	l.add("Analyses Panel", "Ctrl+J", v.toggleAnalyses).Checked = v.analyses.open
-	l.add("Show a Table…", "", func() { v.onceAnalysed(v.pickTable) })
+	l.add("Why Was the Worst Wake-up Late?", "Shift+Y", v.analyses().ExplainWorst)
+	l.add("Show a Table…", "", func() { v.onceAnalysed(v.analyses().Pick) })
 	l.divided = true
 	var names []string
 	for _, r := range v.workspace.Results() {
@@ -34,14 +33,6 @@ func (v *Viewer) analyseCommands(l *commandList) {
 	l.divided = true
 	l.add("Plugins…", "", v.pickPlugins)
 	l.add("Plugin Lanes…", "", v.pickPluginLanes)
-}
-
-func (v *Viewer) pickTable() {
-	var actions []action
-	for _, o := range v.analyses.offers {
-		actions = append(actions, action{label: o.label, detail: model.Printable(o.result.Plugin.Name), run: func() { v.showTable(o, false) }})
-	}
-	v.pickAction("Show a table", actions, "No plugin has a table for these events. To count or measure one, select it and press P")
 }
 
 func (v *Viewer) runOnRow(name string, row stream.Row) {
@@ -66,7 +57,7 @@ func (v *Viewer) commandActions(at *workspace.Entry, point plugins.Point, row *s
 				label := model.Printable(command.Name)
 				if !slices.ContainsFunc(actions, func(a action) bool { return a.label == label }) {
 					actions = append(actions, action{label: label, run: func() {
-						v.ask(e, func(ctx context.Context) (plugins.Answer, error) { return command.Run(ctx, target) })
+						v.analyses().Ask(e, func(ctx context.Context) (plugins.Answer, error) { return command.Run(ctx, target) })
 					}})
 				}
 			}
@@ -77,6 +68,11 @@ func (v *Viewer) commandActions(at *workspace.Entry, point plugins.Point, row *s
 
 func (v *Viewer) pluginLaneActions(lane *painter.Lane) []action {
 	e, made := v.workspace.EntryOf(lane.Made.Stream()), lane.Made.Lane
+	if lane.Drawn {
+		return []action{v.change("Remove this lane", func(w *workspace.Workspace) {
+			w.Drawn = slices.DeleteFunc(slices.Clone(w.Drawn), func(d workspace.Drawn) bool { return d.Name == made.Plugin() })
+		})}
+	}
 	for _, tool := range e.Tools {
 		if p := e.Tool(tool); p.Name == made.Plugin() {
 			return []action{v.change("Remove this lane", func(*workspace.Workspace) { e.SwitchPlugin(p, false) })}

@@ -161,7 +161,7 @@ func TestATablesRowsSortAndJumpInAShiftedStream(t *testing.T) {
 	testuser.Run(t, func(t *testing.T, u *testuser.User) {
 		s := show(t, u, state.State{Streams: []state.Stream{{StreamID: state.StreamID{Name: "top"}, Offset: 1e6}}}, testtrace.Machine()...)
 		s.run("Analyses Panel")
-		assert.Contains(t, s.v.analyses.table.Text(), "No plugin has a table")
+		assert.Contains(t, s.v.analyses().Table.Text(), "No plugin has a table")
 		s.use(onMarks("lister", func(s plugins.Stream) {
 			table := plugins.Table{Columns: []string{"At"}}
 			s.On("mark", func(e *plugins.Event) {
@@ -173,17 +173,17 @@ func TestATablesRowsSortAndJumpInAShiftedStream(t *testing.T) {
 			})
 			s.Table("Marks", func(context.Context) (plugins.Table, error) { return table, nil })
 		}))
-		s.Click(s.v.analyses.table, onLine(-1))
-		s.Click(s.v.analyses.table, onLine(0))
+		s.Click(s.v.analyses().Table, onLine(-1))
+		s.Click(s.v.analyses().Table, onLine(0))
 		assert.Equal(t, []model.Time{at(90.5), at(91.5)}, s.markers())
 		s.Press("Down")
 		assert.Equal(t, at(81.5), s.selected())
-		assert.Equal(t, "about 8\n", s.v.analyses.answer.Text())
+		assert.Equal(t, "about 8\n", s.v.analyses().Answer.Text())
 		assert.Contains(t, s.bands(), "top/beta-20")
 		s.run("Copy the Selected Rows")
 		assert.Equal(t, []string{"At", "1.091500000", "1.081500000"}, strings.Fields(s.Clipboard())[:3])
 		s.Tap("Events")
-		assert.False(t, s.v.analyses.open)
+		assert.False(t, s.v.dock.InSight("analyses"))
 	})
 }
 
@@ -206,9 +206,9 @@ func TestToolsNeedNoCodeAndAreKept(t *testing.T) {
 		s.Enter(")")
 		assert.Len(t, s.bands(), before+2)
 		use("count", "common_comm")
-		assert.Regexp(t, `beta +10 +100.0 %`, s.v.analyses.table.Text())
+		assert.Regexp(t, `beta +10 +100.0 %`, s.v.analyses().Table.Text())
 		use("measure", "cpu", "sched_switch", "cpu")
-		assert.Regexp(t, `8.75 ms|98.75 ms`, s.v.analyses.table.Text())
+		assert.Regexp(t, `8.75 ms|98.75 ms`, s.v.analyses().Table.Text())
 		assert.Len(t, s.v.State().Streams[0].Tools, 4)
 		s.timelineMenu(s.on(s.bands()[3], at(45)), "Remove this lane")
 		assert.Len(t, s.v.State().Streams[0].Tools, 3)
@@ -221,9 +221,9 @@ func TestWhyLateNamesTheHogInOneClick(t *testing.T) {
 		s := show(t, u, state.State{}, streams...)
 		s.use(sched.Plugin())
 		s.Tap("Why late?")
-		assert.Regexp(t, `waited .* planted-hog-\d+ held CPU 1`, s.v.analyses.answer.Text())
+		assert.Regexp(t, `waited .* planted-hog-\d+ held CPU 1`, s.v.analyses().Answer.Text())
 		s.Press("Down", "Down")
-		require.Contains(t, s.v.analyses.answer.Text(), "actuator-")
+		require.Contains(t, s.v.analyses().Answer.Text(), "actuator-")
 		lane := s.bands()[slices.IndexFunc(s.bands(), func(name string) bool { return strings.HasPrefix(name, "top/actuator") })]
 		wait := s.markers()
 		within := s.on(lane, (wait[0]+wait[1])/2)

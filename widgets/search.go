@@ -8,6 +8,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
+	"github.com/tracefin/tracefin/widgets/internal/panels/events"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 )
@@ -34,6 +35,7 @@ func (v *Viewer) find(search workspace.Search, backwards bool) {
 	}
 	isNew := search != v.workspace.Search
 	if v.search.wanted, v.notice = nil, ""; search.Text != "" {
+		v.dock.Show(events.Name)
 		v.search.wanted = &hitStep{backwards: backwards, stay: isNew}
 	}
 	if isNew {

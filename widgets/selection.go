@@ -10,7 +10,8 @@ import (
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
-	"github.com/tracefin/tracefin/widgets/internal/panels"
+	"github.com/tracefin/tracefin/widgets/internal/panel"
+	"github.com/tracefin/tracefin/widgets/internal/panels/selection"
 )
 
 // selectRow selects a row everywhere, and brings it into sight. from is the
@@ -31,8 +32,7 @@ func (v *Viewer) follows(p *pane, row *stream.Row) bool {
 
 // markRow is selectRow without moving the timelines.
 func (v *Viewer) markRow(row stream.Row, from *pane) {
-	entry := v.workspace.EntryOf(row.Stream)
-	v.workspace.Selected, v.described, v.restoring, v.notice = &row, entry, nil, ""
+	v.workspace.Selected, v.workspace.Clicked, v.restoring, v.notice = &row, nil, nil, ""
 	for _, p := range v.panes {
 		if p != from && v.follows(p, &row) {
 			p.list.Follow(row)
@@ -41,8 +41,8 @@ func (v *Viewer) markRow(row stream.Row, from *pane) {
 	v.repaintTimelines()
 	v.showStatus()
 	v.searchBar.SetCount(v.hitCount(v.workspace.Hits))
-	v.describeEvent()
-	v.details.Show(panels.EventTab)
+	v.notify()
+	v.details.Show(selection.SelectedPage)
 }
 
 // restoreSelection selects a saved event once the index has reached it.
@@ -71,7 +71,8 @@ func (v *Viewer) restoreSelection() {
 const maxCopied = 100_000
 
 func (v *Viewer) copyRows() {
-	if v.copyReport() {
+	if report, focused := v.options.Window.Canvas().Focused().(panel.Copier); focused {
+		fyne.CurrentApp().Clipboard().SetContent(report.Text())
 		return
 	}
 	// A search or a session can select a row in a pane that is not the active one.

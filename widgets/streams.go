@@ -7,9 +7,9 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/internal/bars"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
-	"github.com/tracefin/tracefin/widgets/internal/panels"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
 )
@@ -18,7 +18,7 @@ func (v *Viewer) buildStreamsPanel() {
 	v.splitBox = widget.NewCheck("Split view", func(bool) { v.toggleSplit() })
 	v.linkBox = widget.NewCheck("Linked", func(bool) { v.toggleLink() })
 	footer := container.NewVBox(widget.NewSeparator(), container.NewHBox(v.splitBox, v.linkBox), widget.NewButton("Align the starts", v.alignStarts))
-	v.streams = panels.NewStreams(func() *workspace.Workspace { return v.workspace }, panels.StreamActions{
+	v.streams = bars.NewStreams(func() *workspace.Workspace { return v.workspace }, bars.StreamActions{
 		SetShown: func(e *workspace.Entry, shown bool) { v.edit(func(*workspace.Workspace) { e.Hidden = !shown }) },
 		Move:     func(e *workspace.Entry, step int) { v.edit(func(w *workspace.Workspace) { w.MoveStream(e, step) }) },
 		Describe: v.describeStream,

@@ -125,9 +125,7 @@ func (v *Viewer) addTool(e *workspace.Entry, tool state.Tool) {
 			v.say(model.Printable(fmt.Sprintf("Cannot %s: %v", result.Plugin.Name, err)))
 			return
 		}
-		if i := slices.IndexFunc(v.analyses.offers, func(o offer) bool { return o.result == result }); i >= 0 {
-			v.showTable(v.analyses.offers[i], false)
-		}
+		v.analyses().ShowTableOf(result)
 		// Fuller lanes may have taken all the room that lanes get unasked.
 		isMade := func(lane painter.Lane) bool { return slices.Contains(result.Lanes, lane.Made.Lane) }
 		inSight := slices.ContainsFunc(v.workspace.Merged.Groups, func(g painter.Group) bool { return slices.ContainsFunc(g.Lanes, isMade) })

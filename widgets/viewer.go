@@ -9,13 +9,14 @@ import (
 	"context"
 	"image"
 	"image/draw"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
-	"github.com/tracefin/tracefin/widgets/internal/panels"
+	"github.com/tracefin/tracefin/widgets/internal/panel"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/state"
@@ -30,8 +31,6 @@ type Viewer struct {
 	panes     []*pane
 	// active is the pane that commands act on.
 	active *pane
-	// described is the stream on the details' stream page.
-	described *workspace.Entry
 	// restoring is a saved selection that the index has not reached yet.
 	restoring *state.Event
 	// editing is the filter that the filter box will replace, if any.
@@ -48,11 +47,11 @@ type Viewer struct {
 	jobs
 	analysing
 	live
-	analyses analysesPanel
+	observer panel.Observer
 	search   searchState
 
-	workers                        *worker.Group
-	describing, locating, totaling *worker.Worker
+	workers  *worker.Group
+	locating *worker.Worker
 }
 
 // Options configures a viewer. Only Window is needed.
@@ -110,7 +109,7 @@ type File struct {
 func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer, notes []string) {
 	options.fillDefaults()
 	v := &Viewer{options: options, workspace: workspace.New(options.Budget), workers: worker.NewGroup(options.Post), restoring: saved.Selected}
-	for _, w := range []**worker.Worker{&v.describing, &v.locating, &v.totaling, &v.indexing, &v.tasking, &v.search.stepping, &v.analyser, &v.grower, &v.repeater} {
+	for _, w := range []**worker.Worker{&v.locating, &v.indexing, &v.tasking, &v.search.stepping, &v.analyser, &v.grower, &v.repeater} {
 		*w = v.workers.Worker()
 	}
 	for _, file := range files {
@@ -118,13 +117,7 @@ func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer
 	}
 	v.workspace.Live = options.Live
 	v.workspace.Plugins, notes = options.Plugins, v.workspace.Restore(saved)
-	if shown := v.workspace.Shown(); len(shown) > 0 {
-		v.described = shown[0]
-	} else if len(v.workspace.Entries) > 0 {
-		v.described = v.workspace.Entries[0]
-	}
-	v.buildChrome()
-	v.details.Show(panels.StreamTab)
+	v.buildChrome(saved)
 	v.rebuild()
 	if v.checkSlowly(); options.Live {
 		v.SetFollowing(true)
@@ -145,19 +138,24 @@ func (v *Viewer) State() state.State {
 	if saved.Selected == nil {
 		saved.Selected = v.restoring
 	}
+	if saved.Panels = v.dock.State(); v.divider.Offset != v.fitted {
+		saved.Panels.Divider = v.divider.Offset
+	}
 	return saved
 }
 
 // Content returns the object to put in the window.
 func (v *Viewer) Content() fyne.CanvasObject { return v.content }
 
-// Focus gives the keyboard to the event list, or to the table in its place.
+// Focus gives the keyboard to the panel in front.
 func (v *Viewer) Focus() {
-	if v.analyses.open {
-		v.options.Window.Canvas().Focus(v.analyses.table)
-	} else {
-		v.options.Window.Canvas().Focus(v.active.list)
+	stops := v.dock.Stops()
+	if len(stops) == 0 {
+		stops = []fyne.Focusable{v.active.timeline}
+	} else if slices.ContainsFunc(v.panes, func(p *pane) bool { return stops[0] == p.list }) {
+		stops = []fyne.Focusable{v.active.list}
 	}
+	v.options.Window.Canvas().Focus(stops[0])
 }
 
 // Picture returns a function that paints the timelines as they now are, one
@@ -190,13 +188,13 @@ func (v *Viewer) Close() {
 	for _, p := range v.panes {
 		p.release()
 	}
-	v.analyses.release()
+	v.dock.Release()
+	v.details.Release()
 	v.analysing, v.visited, v.waiting = analysing{}, nil, nil
 	// The toolkit keeps old widgets for a minute, and they would keep the index.
-	v.workspace, v.panes, v.active, v.described, v.search = nil, nil, nil, nil, searchState{}
+	v.workspace, v.panes, v.active, v.observer, v.search = nil, nil, nil, panel.Observer{}, searchState{}
 	v.options.Budget, v.options.Damage = nil, nil
 	v.chips.Set(nil)
-	v.details.SetMarks(nil)
 }
 
 // Wait returns once the workers of a closed viewer are done with the streams.
@@ -216,8 +214,8 @@ func (v *Viewer) rebuild() {
 	v.placePanes()
 	v.showFilters()
 	v.showMarks()
-	v.updateOffers()
 	v.noteFaults()
+	v.notify()
 	v.startIndexing()
 	v.startAnalysing()
 	v.options.Rearranged()
@@ -225,6 +223,8 @@ func (v *Viewer) rebuild() {
 
 // refresh shows what has been indexed since the last call.
 func (v *Viewer) refresh() {
+	v.workspace.TakeTables()
+	v.notify()
 	for _, p := range v.panes {
 		p.refresh()
 	}

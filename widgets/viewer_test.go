@@ -23,6 +23,7 @@ func TestAStateComesBackAsItWasSaved(t *testing.T) {
 		Filters: []state.Filter{{Expression: "irq == 31", Stream: &irqs}},
 		MarkerA: new(at(3)), Bookmarks: []state.Bookmark{{Time: at(5), Name: "here"}}, View: &state.Range{From: at(10), To: at(20)},
 		Selected: &state.Event{Stream: irqs, Time: at(16.501)}, Columns: []state.Column{{Name: "pid", Hidden: true}}, Times: state.SinceMarkerA,
+		Panels: state.Panels{Open: "events", Beside: "findings", Divider: 0.4},
 	}
 	testuser.Run(t, func(t *testing.T, u *testuser.User) {
 		s := show(t, u, saved, testtrace.Machine()...)
@@ -47,7 +48,8 @@ func TestClosingGivesBackTheGoroutinesAndTheIndex(t *testing.T) {
 		s.v.Close()
 		s.v.Wait()
 		s.Settle()
-		for i := 0; i < 10 && held.Value() != nil; i++ {
+		// The tables' clean-up holds the budget, and runs some time after a collection.
+		for i := 0; i < 200 && held.Value() != nil; i++ {
 			runtime.GC()
 		}
 		assert.True(t, held.Value() == nil, "the stream is still held")
@@ -122,7 +124,7 @@ func TestRandomUseLeavesTheScreenInStepWithTheState(t *testing.T) {
 			}
 			for _, p := range s.v.panes {
 				assert.Equal(t, p.Viewport(), p.timeline.Frame().Viewport)
-				if !s.v.analyses.open {
+				if s.v.dock.InSight("events") {
 					assert.Equal(t, p.model.List.RowCount(), p.list.Shown().View.RowCount())
 				}
 			}

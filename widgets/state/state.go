@@ -3,7 +3,11 @@
 // everything. Times are as shown, after each stream's offset.
 package state
 
-import "github.com/tracefin/tracefin/model"
+import (
+	"encoding/json"
+
+	"github.com/tracefin/tracefin/model"
+)
 
 // State is one tab's arrangement.
 type State struct {
@@ -28,6 +32,20 @@ type State struct {
 	// Columns holds the list's columns that the user has changed.
 	Columns []Column `json:"columns,omitempty"`
 	Times   Times    `json:"times,omitempty"`
+
+	Panels Panels `json:"panels,omitzero"`
+}
+
+// Panels is how the tabs below the timeline are arranged.
+type Panels struct {
+	// Open names the panel in front, and Beside one that stands right of it.
+	Open      string `json:"open,omitempty"`
+	Beside    string `json:"beside,omitempty"`
+	Maximised bool   `json:"maximised,omitempty"`
+	// Divider is the timeline's share of the height. Zero fits it to the lanes.
+	Divider float64 `json:"divider,omitempty"`
+	// States holds what each panel keeps for itself, by its name.
+	States map[string]json.RawMessage `json:"states,omitempty"`
 }
 
 // StreamID names a stream across runs.

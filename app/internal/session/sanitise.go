@@ -1,6 +1,8 @@
 package session
 
 import (
+	"bytes"
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
@@ -59,6 +61,7 @@ func sanitise(s *state.State, files int) []string {
 		s.Selected = nil
 	}
 	z.list(s)
+	z.panels(&s.Panels)
 	if len(z.faulty) == 0 {
 		return nil
 	}
@@ -148,6 +151,21 @@ func (z *sanitiser) list(s *state.State) {
 	ways := []state.Times{state.Absolute, state.SinceMarkerA, state.SinceMarkerB, state.SincePrevious}
 	if !z.check("columns", slices.Contains(ways, s.Times)) {
 		s.Times = state.Absolute
+	}
+}
+
+func (z *sanitiser) panels(p *state.Panels) {
+	if !z.check("panels", len(p.Open) <= maxName && len(p.Beside) <= maxName && 0 <= p.Divider && p.Divider <= 1) {
+		*p = state.Panels{States: p.States}
+	}
+	for name, kept := range p.States {
+		// A file is indented, and a panel compares its state byte for byte.
+		var compact bytes.Buffer
+		if z.check("panels", len(kept) <= maxExpression && json.Compact(&compact, kept) == nil) {
+			p.States[name] = compact.Bytes()
+		} else {
+			delete(p.States, name)
+		}
 	}
 }
 

@@ -63,7 +63,12 @@ func (d *desk) open(request Request) {
 	d.Settle()
 }
 
-func (d *desk) openFiles(paths ...string) { d.open(Request{Files: paths}) }
+// openFiles also brings up the events, which most tests work in.
+func (d *desk) openFiles(paths ...string) {
+	if d.open(Request{Files: paths}); !d.HasDialog() {
+		d.Press("Ctrl+2")
+	}
+}
 
 // choose clicks an item of the menu bar.
 func (d *desk) choose(label string) {

@@ -90,7 +90,7 @@ func TestATraceThatOpensLateTakesAwayTheDialogOfTheTabBefore(t *testing.T) {
 		d.Press("Ctrl+G")
 		d.Drop(mono)
 		assert.False(t, d.HasDialog())
-		d.Press("End")
+		d.Press("Ctrl+2", "End")
 		assert.NotNil(t, d.state().Selected)
 	})
 }

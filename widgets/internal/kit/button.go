@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -117,4 +118,11 @@ func hintLayerOf(object fyne.CanvasObject) *hintLayer {
 	}
 	layer, _ := stack.Objects[1].(*hintLayer)
 	return layer
+}
+
+// NewMenuButton returns a button that asks for a menu below itself.
+func NewMenuButton(hint string, show func(at fyne.Position)) *Button {
+	button := NewButton("", theme.MoreVerticalIcon(), hint, nil)
+	button.OnTapped = func() { show(Below(button)) }
+	return button
 }

@@ -60,7 +60,7 @@ func (f *Frame) gapsOn(band Band) (found []gapAt) {
 // paintGaps hatches the gaps that are neither damage nor a loss with a row. The
 // events that lie in one stay in sight below.
 func (j *laneJob) paintGaps() {
-	palette, gaps := &j.frame.Palette, j.frame.gapsOn(j.band)
+	gaps := j.frame.gapsOn(j.band)
 	for _, gap := range gaps {
 		if gap.IsDamage() {
 			continue
@@ -69,14 +69,19 @@ func (j *laneJob) paintGaps() {
 		if j.band.Lane.Kind != PluginLane {
 			box.Min.Y, box.Max.Y = j.bars.Min.Y, j.bars.Max.Y
 		}
-		hatch(j.img, box, mix(palette.Muted, j.background, 0.5), j.background, j.px(1))
-		j.tag(box, "unknown: "+gap.Reason.String(), palette.Muted, j.background)
+		j.paintUnknown(box, gap.Reason)
 	}
 	for _, gap := range gaps {
 		if gap.IsDamage() {
 			j.paintHole(gap)
 		}
 	}
+}
+
+func (j *laneJob) paintUnknown(box image.Rectangle, reason model.GapReason) {
+	muted := j.frame.Palette.Muted
+	hatch(j.img, box, mix(muted, j.background, 0.5), j.background, j.px(1))
+	j.tag(box, "unknown: "+reason.String(), muted, j.background)
 }
 
 // paintHole draws damage as a piece torn out of the lane, which no colour is

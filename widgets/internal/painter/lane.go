@@ -64,6 +64,7 @@ func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band
 	j.paintTicks()
 	j.labelBars()
 	j.paintPending()
+	j.paintDoubts()
 	exact = j.paintLosses(ctx) && j.nameEvents(ctx) && exact
 	j.paintGaps()
 	return exact

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
@@ -97,4 +98,28 @@ func (p *Painter) overview(img *image.RGBA, f *Frame) {
 		fill(img, image.Rect(f.stripX(mark.time), 0, f.stripX(mark.time)+hair, strip.Max.Y), mark.color)
 	}
 	outline(img, window, hair, palette.Accent)
+	for i := len(f.Pins) - 1; i >= 0; i-- {
+		box := f.pinBox(i)
+		fill(img, image.Rect(f.stripX(f.Pins[i].Time), box.Min.Y, f.stripX(f.Pins[i].Time)+hair, strip.Max.Y), palette.Lost)
+		fill(img, box, palette.Lost)
+		number := strconv.Itoa(i + 1)
+		box.Min.X += (box.Dx() - p.small.width(number)) / 2
+		p.small.draw(img, box, number, palette.Background)
+	}
+}
+
+func (f *Frame) pinBox(pin int) image.Rectangle {
+	side := f.Strip.Dy() * 3 / 4
+	left := min(max(f.stripX(f.Pins[pin].Time)-side/2, f.Strip.Min.X), f.Strip.Max.X-side)
+	return image.Rect(left, 0, left+side, side)
+}
+
+// PinAt returns the position among the scene's of the pin at a point of the image, or -1.
+func (f *Frame) PinAt(at image.Point) int {
+	for i := range f.Pins {
+		if f.Overview != nil && at.In(f.pinBox(i)) {
+			return i
+		}
+	}
+	return -1
 }

@@ -117,6 +117,9 @@ func (f *Frame) Describe(ctx context.Context, band Band, at image.Point) []strin
 		}
 		lines = append(lines, string(text))
 	}
+	if damage == nil {
+		damage = s.describeDoubt(f.columnAt(x))
+	}
 	return append(lines, damage...)
 }
 

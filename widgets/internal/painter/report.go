@@ -18,7 +18,9 @@ type Report struct {
 	Sorted     Spot
 	Descending bool
 	// First is the number of lines scrolled out of sight.
-	First   int
+	First int
+	// Prose wraps the widest column of text, and leaves out the headings.
+	Prose   bool
 	Palette Palette
 }
 
@@ -43,15 +45,18 @@ type ReportFrame struct {
 
 	height int
 	shown  []reportLine
-	// edges holds each table's columns' right edges, and firstRows its first row's line.
-	edges     [][]int
-	firstRows []int
+	// edges holds each table's columns' right edges, and rowLines the line at which
+	// each of its rows starts, and then the line after the last.
+	edges, rowLines [][]int
 }
 
 type reportLine struct {
 	Spot
 	text           string
 	isTitle, muted bool
+	// In a row of prose, text is this line of the column wrapped, and continued is set after the first.
+	wrapped   int
+	continued bool
 }
 
 // SpotAt returns what lies at a point of the image.
@@ -66,26 +71,28 @@ func (f *ReportFrame) SpotAt(at image.Point) Spot {
 	return spot
 }
 
-// LineOf returns the line of a row.
-func (f *ReportFrame) LineOf(row Spot) int { return f.firstRows[row.Table] + row.Index }
+// LinesOf returns the first and the last line of a row.
+func (f *ReportFrame) LinesOf(row Spot) (first, last int) {
+	return f.rowLines[row.Table][row.Index], f.rowLines[row.Table][row.Index+1] - 1
+}
 
 // Report paints a report over the whole image.
 func (p *Painter) Report(img *image.RGBA, r Report) *ReportFrame {
 	f := &ReportFrame{height: p.RowHeight(), Visible: max(img.Rect.Dy()/p.RowHeight(), 1)}
+	for i := range r.Tables {
+		f.edges = append(f.edges, p.columnEdges(&r, &r.Tables[i], img.Rect.Dx()))
+	}
 	lines := p.reportLines(f, &r, img.Rect.Dx()-2*p.px(cellMargin))
 	f.Lines, f.First = len(lines), max(min(r.First, len(lines)-f.Visible), 0)
 	f.shown = lines[f.First:min(f.First+f.Visible+1, len(lines))]
-	if len(f.shown) > 0 && f.shown[0].IsRow {
+	if len(f.shown) > 0 && f.shown[0].IsRow && !r.Prose {
 		f.shown[0].Spot = Spot{Table: f.shown[0].Table, IsHeading: true} // Headings stay in sight.
-	}
-	for i := range r.Tables {
-		f.edges = append(f.edges, p.columnEdges(&r, &r.Tables[i], img.Rect.Dx()))
 	}
 	fill(img, img.Rect, r.Palette.Background)
 	for i, line := range f.shown {
 		box := image.Rect(0, i*f.height, img.Rect.Max.X, (i+1)*f.height)
 		if line.IsRow || line.IsHeading {
-			p.tableLine(img, box, &r, line.Spot, f.edges[line.Table])
+			p.tableLine(img, box, &r, &line, f.edges[line.Table])
 			continue
 		}
 		font, ink := p.regular, r.Palette.Text
@@ -116,20 +123,39 @@ func (p *Painter) reportLines(f *ReportFrame, r *Report, width int) (lines []rep
 			}
 			lines = append(lines, reportLine{text: model.Printable(table.Title), isTitle: true})
 		}
-		if paragraphs(table.Note, true); len(table.Rows) > 0 {
+		if paragraphs(table.Note, true); len(table.Rows) > 0 && !r.Prose {
 			lines = append(lines, reportLine{Spot: Spot{Table: i, IsHeading: true}})
 		}
-		f.firstRows = append(f.firstRows, len(lines))
+		starts := make([]int, 0, len(table.Rows)+1)
 		for row := range table.Rows {
-			lines = append(lines, reportLine{Spot: Spot{Table: i, Index: row, IsRow: true}})
+			starts = append(starts, len(lines))
+			lines = p.appendRow(lines, r, Spot{Table: i, Index: row, IsRow: true}, f.edges[i])
 		}
+		f.rowLines = append(f.rowLines, append(starts, len(lines)))
+	}
+	return lines
+}
+
+func (p *Painter) appendRow(lines []reportLine, r *Report, row Spot, edges []int) []reportLine {
+	if !r.Prose {
+		return append(lines, reportLine{Spot: row})
+	}
+	table, widest, width, left := &r.Tables[row.Table], 0, 0, 0
+	for column, right := range edges {
+		if !engine.IsNumeric(table, column) && right-left > width {
+			widest, width = column, right-left
+		}
+		left = right
+	}
+	for i, text := range p.regular.wrap(r.cellText(table.Rows[row.Index].Cells[widest]), width-3*p.px(cellMargin)) {
+		lines = append(lines, reportLine{Spot: row, text: text, wrapped: widest, continued: i > 0})
 	}
 	return lines
 }
 
 // columnEdges fits the columns to the first rows, and narrows the widest text to fit them all.
 func (p *Painter) columnEdges(r *Report, table *plugins.Table, room int) []int {
-	const sampled, shareWidth, arrowWidth, narrowest = 500, 130, 12, 130
+	const sampled, shareWidth, arrowWidth, narrowest = 500, 110, 12, 100
 	edges, total, widest := make([]int, len(table.Columns)), 0, -1
 	for column, title := range table.Columns {
 		width := p.bold.width(model.Printable(title)) + p.px(arrowWidth)
@@ -143,7 +169,7 @@ func (p *Painter) columnEdges(r *Report, table *plugins.Table, room int) []int {
 			widest = column
 		}
 	}
-	if widest >= 0 && total > room {
+	if widest >= 0 && (total > room || len(edges) == 1) {
 		edges[widest] = max(edges[widest]-(total-room), min(edges[widest], p.px(narrowest)))
 	}
 	for column := 1; column < len(edges); column++ {
@@ -152,7 +178,8 @@ func (p *Painter) columnEdges(r *Report, table *plugins.Table, room int) []int {
 	return edges
 }
 
-func (p *Painter) tableLine(img *image.RGBA, line image.Rectangle, r *Report, spot Spot, edges []int) {
+func (p *Painter) tableLine(img *image.RGBA, line image.Rectangle, r *Report, what *reportLine, edges []int) {
+	spot := what.Spot
 	table, palette, margin := &r.Tables[spot.Table], &r.Palette, p.px(cellMargin)
 	switch {
 	case spot.IsHeading:
@@ -174,6 +201,12 @@ func (p *Painter) tableLine(img *image.RGBA, line image.Rectangle, r *Report, sp
 				}
 				triangle(img, image.Pt(right-margin, (line.Min.Y+line.Max.Y)/2), p.px(4), pointing, palette.Muted)
 			}
+			continue
+		}
+		if r.Prose && column == what.wrapped {
+			p.regular.draw(img, box, what.text, palette.Text)
+			continue
+		} else if what.continued {
 			continue
 		}
 		cell := table.Rows[spot.Index].Cells[column]

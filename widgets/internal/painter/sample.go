@@ -18,10 +18,13 @@ type samples struct {
 	pixels, spare []stream.Pixel
 	// borrowed is set where the runs come from a sibling or are inferred.
 	borrowed bool
+	// doubts is empty if no column has any.
+	doubts []doubt
 }
 
 // take reports whether the samples are exact.
 func (s *samples) take(ctx context.Context, band Band, grid *stream.Grid) (exact bool) {
+	defer s.takeDoubts(band, grid)
 	n := grid.Columns()
 	s.pixels, s.spare = slices.Grow(s.pixels[:0], n)[:n], slices.Grow(s.spare[:0], n)[:n]
 	teller := band.Group.runsFrom()

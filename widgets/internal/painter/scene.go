@@ -5,6 +5,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/engine"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/state"
@@ -29,7 +30,14 @@ type Scene struct {
 
 	// Overview is nil for a timeline without that strip.
 	Overview *Overview
+	Pins     []Pin
 	Marks
+}
+
+// Pin is a time that the overview points out. Its label is printable.
+type Pin struct {
+	Time  model.Time
+	Label string
 }
 
 // Marks are the times that the user has singled out.
@@ -58,6 +66,8 @@ type Group struct {
 	Lanes             []Lane
 	// Unshown counts the plugins' lanes that there was no room to show unasked.
 	Unshown int
+	// Tables is the stream's, or nil.
+	Tables *tables.Set
 }
 
 // Lane is one row of a group.
@@ -71,6 +81,8 @@ type Lane struct {
 	// set if that belongs to the lane above.
 	Made  Made
 	Child bool
+	// Drawn is set for a lane that a panel has made.
+	Drawn bool
 }
 
 // CPU returns the one that a lane is about, if it is.

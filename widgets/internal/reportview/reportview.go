@@ -18,6 +18,7 @@ import (
 
 // Actions is what a report tells its owner of.
 type Actions struct {
+	// Chose follows a click on a row, and a key that moves to one.
 	Chose     func(plugins.Row)
 	TypedRune func(rune)
 	TypedKey  func(*fyne.KeyEvent)
@@ -26,12 +27,17 @@ type Actions struct {
 // Widget is a report. A click on a heading sorts, and one on a row chooses it.
 type Widget struct {
 	widget.BaseWidget
+	// Opened, if set, takes the place of Chose for a click, and follows Enter.
+	Opened func(plugins.Row)
+	// Prose wraps the widest column of text, and leaves out the headings.
+	Prose   bool
 	actions Actions
 	// report is never changed in place below its own fields, since a worker paints it.
 	report painter.Report
 	// frame is nil until the report is on the screen.
-	frame *painter.ReportFrame
-	wheel float32
+	frame    *painter.ReportFrame
+	wheel    float32
+	overLink bool
 
 	surface           *kit.Surface
 	bar               *kit.ScrollBar
@@ -48,13 +54,20 @@ func New(actions Actions, workers *worker.Group) *Widget {
 
 // CreateRenderer makes the report a widget.
 func (r *Widget) CreateRenderer() fyne.WidgetRenderer {
-	return kit.NewRenderer(fyne.NewSize(240, 80), func(size fyne.Size) { r.surface.Place(size, r.bar) }, r.repaint, r.surface.Raster, r.bar)
+	return kit.NewRenderer(fyne.NewSize(120, 60), func(size fyne.Size) { r.surface.Place(size, r.bar) }, r.repaint, r.surface.Raster, r.bar)
 }
 
 // Set replaces the contents.
 func (r *Widget) Set(answer plugins.Answer, clock engine.Clock) {
 	r.sorting.Cancel()
 	r.report, r.frame = painter.Report{Answer: answer, Clock: clock}, nil
+	r.repaint()
+}
+
+// Renew is [Widget.Set] that keeps the scroll, for newer contents of the same kind.
+func (r *Widget) Renew(answer plugins.Answer, clock engine.Clock) {
+	r.sorting.Cancel()
+	r.report, r.frame = painter.Report{Answer: answer, Clock: clock, First: r.report.First}, nil
 	r.repaint()
 }
 
@@ -80,7 +93,7 @@ func (r *Widget) repaint() {
 		return
 	}
 	report, brush, size := r.report, r.surface.Painter, r.surface.Size
-	report.Palette = kit.Palette()
+	report.Palette, report.Prose = kit.Palette(), r.Prose
 	r.painting.Start(func(ctx context.Context, show func(func())) {
 		img := r.surface.Blank(size)
 		frame := brush.Report(img, report)
@@ -98,19 +111,35 @@ func (r *Widget) scrollTo(first int) {
 	r.repaint()
 }
 
-// Choose highlights a row and tells the owner, if there is such a row.
-func (r *Widget) Choose(table, row int) {
+// Highlight marks a row and brings it into sight. It reports whether there is such a row.
+func (r *Widget) Highlight(table, row int) bool {
 	if table >= len(r.report.Tables) || row < 0 || row >= len(r.report.Tables[table].Rows) {
-		return
+		return false
 	}
 	r.report.Chosen = painter.Spot{Table: table, Index: row, IsRow: true}
 	if f := r.frame; f != nil {
 		// The top line is taken by the headings.
-		line := f.LineOf(r.report.Chosen)
-		r.report.First = max(min(r.report.First, line-1), line-f.Visible+1, 0)
+		first, last := f.LinesOf(r.report.Chosen)
+		r.report.First = max(min(r.report.First, first-1), last-f.Visible+1, 0)
 	}
 	r.repaint()
-	r.actions.Chose(r.report.Tables[table].Rows[row])
+	return true
+}
+
+// Choose highlights a row and tells the owner, if there is such a row.
+func (r *Widget) Choose(table, row int) {
+	if r.Highlight(table, row) {
+		r.actions.Chose(r.report.Tables[table].Rows[row])
+	}
+}
+
+// Open acts as if a row were clicked.
+func (r *Widget) Open(table, row int) {
+	if r.Opened == nil {
+		r.Choose(table, row)
+	} else if r.Highlight(table, row) {
+		r.Opened(r.report.Tables[table].Rows[row])
+	}
 }
 
 // step moves through the rows of all the tables, and stops at the ends.
@@ -161,7 +190,7 @@ func (r *Widget) MouseDown(event *desktop.MouseEvent) {
 		return
 	}
 	if spot := r.frame.SpotAt(r.surface.Pixel(event.Position)); spot.IsRow {
-		r.Choose(spot.Table, spot.Index)
+		r.Open(spot.Table, spot.Index)
 	} else if spot.IsHeading && len(r.report.Tables[spot.Table].Columns) > 0 {
 		r.sortBy(spot)
 	}
@@ -169,6 +198,31 @@ func (r *Widget) MouseDown(event *desktop.MouseEvent) {
 
 // MouseUp completes [desktop.Mouseable].
 func (r *Widget) MouseUp(*desktop.MouseEvent) {}
+
+// MouseIn completes [desktop.Hoverable].
+func (r *Widget) MouseIn(event *desktop.MouseEvent) { r.MouseMoved(event) }
+
+// MouseMoved notes whether the pointer is on a link.
+func (r *Widget) MouseMoved(event *desktop.MouseEvent) {
+	if r.overLink = false; r.frame == nil {
+		return
+	}
+	if spot := r.frame.SpotAt(r.surface.Pixel(event.Position)); spot.IsRow {
+		row := r.report.Tables[spot.Table].Rows[spot.Index]
+		r.overLink = row.Place != nil || row.Open != nil
+	}
+}
+
+// MouseOut completes [desktop.Hoverable].
+func (r *Widget) MouseOut() { r.overLink = false }
+
+// Cursor shows that a row leads somewhere.
+func (r *Widget) Cursor() desktop.Cursor {
+	if r.overLink {
+		return desktop.PointerCursor
+	}
+	return desktop.DefaultCursor
+}
 
 // Scrolled moves the lines.
 func (r *Widget) Scrolled(event *fyne.ScrollEvent) {
@@ -196,7 +250,9 @@ func (r *Widget) TypedKey(event *fyne.KeyEvent) {
 	switch table := r.report.Chosen.Table; {
 	case rows[event.Name] != 0:
 		r.step(rows[event.Name])
-	case columns[event.Name] != 0 && table < len(r.report.Tables) && len(r.report.Tables[table].Columns) > 0:
+	case event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter:
+		r.Open(table, r.report.Chosen.Index)
+	case columns[event.Name] != 0 && !r.Prose && table < len(r.report.Tables) && len(r.report.Tables[table].Columns) > 0:
 		column := 0
 		if sorted := r.report.Sorted; sorted.IsHeading {
 			table = sorted.Table

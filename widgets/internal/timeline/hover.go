@@ -21,6 +21,10 @@ func (t *Widget) hover() {
 	onLane := found && band.Lane != nil
 	if kit.SetVisible(t.pointerLine, onLane); !onLane {
 		t.probing.Cancel()
+		if t.pointer != nil && frame != nil && frame.PinAt(t.surface.Pixel(*t.pointer)) >= 0 {
+			t.card.Show([]string{frame.Pins[frame.PinAt(t.surface.Pixel(*t.pointer))].Label}, *t.pointer, t.surface.Raster.Size())
+			return
+		}
 		kit.SetVisible(t.card.Content, false)
 		return
 	}

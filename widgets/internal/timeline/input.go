@@ -54,6 +54,8 @@ func (t *Widget) Tapped(event *fyne.PointEvent) {
 	}
 	frame, host, at := t.frame, t.host, t.surface.Pixel(event.Position)
 	switch band, found := frame.BandAt(at.Y); {
+	case frame.PinAt(at) >= 0:
+		host.OpenPin(frame.PinAt(at))
 	case at.In(frame.Strip):
 		t.centreOnStrip(at.X)
 	case !found:

@@ -37,6 +37,8 @@ type Host interface {
 	// TapStream reports a click on a header or a lane's name, and whether it was
 	// on the triangle that folds the stream.
 	TapStream(s *stream.Stream, fold bool)
+	// OpenPin reports a click on one of the scene's pins.
+	OpenPin(pin int)
 	SetMarkers(a, b *model.Time)
 	// MarkRange reports a range dragged out to measure it.
 	MarkRange(from, to model.Time)

@@ -7,6 +7,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/engine"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/plugins/tools"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/state"
@@ -14,7 +15,10 @@ import (
 
 // analyses is what the plugins have made of one stream.
 type analyses struct {
-	tools map[state.Tool]*plugins.Plugin
+	// Tables is nil until some have been filled.
+	Tables *tables.Set
+	tasks  []Process
+	tools  map[state.Tool]*plugins.Plugin
 	// Results holds those of the plugins that are on and have run, failed ones too.
 	Results engine.Results
 	// decorating holds those that change events. dressings counts its changes, each
@@ -106,13 +110,9 @@ func (w *Workspace) PluginsOf(e *Entry) []*plugins.Plugin {
 	return all
 }
 
-// Analysis returns that of all the streams.
-func (w *Workspace) Analysis() *engine.Analysis {
-	if w.analysed != w.base {
-		w.analysed, w.analysis = w.base, engine.NewAnalysis(w.base)
-	}
-	w.analysis.SetGrowing(w.Live)
-	return w.analysis
+// JobOf returns the job of running some plugins over a stream.
+func (w *Workspace) JobOf(e *Entry, list ...*plugins.Plugin) engine.Job {
+	return engine.Job{View: w.base, Stream: e.Source, Plugins: list, Analysis: w.Filler().analysis}
 }
 
 // PendingJobs returns the plugins that have yet to run over the shown streams.
@@ -120,7 +120,7 @@ func (w *Workspace) PendingJobs() (jobs []engine.Job) {
 	for _, e := range w.Shown() {
 		waiting := slices.DeleteFunc(w.PluginsOf(e), func(p *plugins.Plugin) bool { return !e.IsOn(p) || e.ResultOf(p) != nil })
 		if len(waiting) > 0 {
-			jobs = append(jobs, engine.Job{View: w.base, Stream: e.Source, Plugins: waiting, Analysis: w.Analysis()})
+			jobs = append(jobs, w.JobOf(e, waiting...))
 		}
 	}
 	return jobs
@@ -182,6 +182,22 @@ func (w *Workspace) addPluginLanes(group *painter.Group, e *Entry) {
 		}
 	}
 	group.AddPluginLanes(makerOf(e), siblings)
+}
+
+// addDrawnLanes pins the panels' lanes above all others. Of each panel's, those that have owners belong to the first.
+func (w *Workspace) addDrawnLanes(group *painter.Group, e *Entry) {
+	var lanes []painter.Lane
+	for _, drawn := range w.Drawn {
+		for i, lane := range drawn.Lanes {
+			if drawn.Entry == e && lane.Stream() == e.Source {
+				lanes = append(lanes, painter.Lane{
+					Lane: state.Lane{Kind: painter.PluginLane, Pinned: true}, Label: model.Printable(lane.Name), Drawn: true,
+					Made: painter.Made{Lane: lane, Offset: e.Offset, Events: w.Whole(e)}, Child: i > 0 && lane.Owner != plugins.Owner{},
+				})
+			}
+		}
+	}
+	group.Lanes = append(lanes, group.Lanes...)
 }
 
 // Siblings returns the other shown streams of a stream's machine and clock.

@@ -35,14 +35,23 @@ func sameFilter(a, b state.Filter) bool {
 
 func parenthesised(expression string) string { return "(" + expression + ")" }
 
-// expressionFor joins the filters that apply to one side of a stream.
-func (w *Workspace) expressionFor(entry *Entry, target state.Target) string {
-	var parts []string
+// FilterOf returns the user's filters on a stream's list as one expression, or "".
+func (w *Workspace) FilterOf(entry *Entry) string {
+	return strings.Join(w.conditions(entry, state.List), " && ")
+}
+
+func (w *Workspace) conditions(entry *Entry, target state.Target) (parts []string) {
 	for _, filter := range w.Filters {
 		if (filter.Target == state.Both || filter.Target == target) && (filter.Stream == nil || *filter.Stream == entry.StreamID) {
 			parts = append(parts, parenthesised(filter.Expression))
 		}
 	}
+	return parts
+}
+
+// expressionFor joins the filters that apply to one side of a stream.
+func (w *Workspace) expressionFor(entry *Entry, target state.Target) string {
+	parts := w.conditions(entry, target)
 	if target == state.List {
 		parts = append(parts, entry.foldFilters()...)
 	}

@@ -76,7 +76,7 @@ func (w *Workspace) Replace(fresh *stream.View) {
 			continue
 		}
 		e := w.EntryOf(old)
-		e.Source, e.replaced, e.Results = fresh.Streams()[i], true, nil
+		e.Source, e.replaced, e.Results, e.Tables, e.tasks = fresh.Streams()[i], true, nil, nil, nil
 		base = base.Merge(fresh.Only(e.Source))
 	}
 	w.base = base
@@ -85,7 +85,7 @@ func (w *Workspace) Replace(fresh *stream.View) {
 // RepeatJobs returns the plugins that have run without fault, to run over what has come since.
 func (w *Workspace) RepeatJobs() (jobs []engine.Job) {
 	for _, e := range w.Shown() {
-		job := engine.Job{View: w.base, Stream: e.Source, Analysis: w.Analysis()}
+		job := w.JobOf(e)
 		for _, r := range e.Working() {
 			job.Plugins = append(job.Plugins, r.Plugin)
 		}

@@ -11,7 +11,33 @@ const maxHistory = 200
 
 // history is the views before and after one timeline's present one.
 type history struct {
-	back, forward []*state.Range
+	back, forward []step
+}
+
+type step struct {
+	view *state.Range
+	// restore is set if a link was followed from there, which changes more than the view.
+	restore func()
+}
+
+func (h *history) push(s step) {
+	h.back, h.forward = append(h.back[max(len(h.back)-maxHistory, 0):], s), nil
+}
+
+// Remember has Back return to the present view, markers and panels.
+func (w *Workspace) Remember(pane *Pane) {
+	w.historyOf(pane).push(step{*w.rangeOf(pane), w.snapshot()})
+}
+
+func (w *Workspace) snapshot() func() {
+	a, b, restore := w.A, w.B, func() {}
+	if w.Snapshot != nil {
+		restore = w.Snapshot()
+	}
+	return func() {
+		w.A, w.B = a, b
+		restore()
+	}
 }
 
 // IsFree reports whether a pane zooms and selects apart from the others.
@@ -62,8 +88,8 @@ func (w *Workspace) SetViewport(pane *Pane, viewport painter.Viewport, remember 
 		return
 	}
 	current := w.rangeOf(pane)
-	if h := w.historyOf(pane); remember {
-		h.back, h.forward = append(h.back[max(len(h.back)-maxHistory, 0):], *current), nil
+	if remember {
+		w.historyOf(pane).push(step{view: *current})
 	}
 	if *current = nil; viewport != w.Limits(pane) {
 		*current = &state.Range{From: viewport.Start, To: viewport.Span().Last}
@@ -97,12 +123,19 @@ func (w *Workspace) Forward(pane *Pane) {
 	w.travel(pane, &w.historyOf(pane).forward, &w.historyOf(pane).back)
 }
 
-func (w *Workspace) travel(pane *Pane, from, to *[]*state.Range) {
-	if last := len(*from) - 1; last >= 0 {
-		current := w.rangeOf(pane)
-		*to, *current, *from = append(*to, *current), (*from)[last], (*from)[:last]
-		w.focus(pane)
+func (w *Workspace) travel(pane *Pane, from, to *[]step) {
+	last := len(*from) - 1
+	if last < 0 {
+		return
 	}
+	current := w.rangeOf(pane)
+	there, here := (*from)[last], step{view: *current}
+	if there.restore != nil {
+		here.restore = w.snapshot()
+		defer there.restore()
+	}
+	*to, *current, *from = append(*to, here), there.view, (*from)[:last]
+	w.focus(pane)
 }
 
 // SetFree links or frees the panes of a split view. Each starts from the linked view.

@@ -57,6 +57,7 @@ type builder struct {
 // Rebuild makes the panes from the entries, filters and search. It decodes
 // nothing: see [Workspace.Stages].
 func (w *Workspace) Rebuild() {
+	w.TakeTables()
 	w.settleResults()
 	b := &builder{Workspace: w, kept: map[viewKey]*stream.View{}}
 	var each []*Pane
@@ -143,7 +144,7 @@ func (b *builder) pane(entry *Entry) *Pane {
 	pane.Numbering = fmt.Sprintf("%d %d %d %q;", entry.Color, entry.Offset, listKey.dressings, listKey.filter)
 	group := painter.Group{
 		Stream: entry.Source, Name: entry.Label, Color: entry.Color, View: pane.Graph, Offset: entry.Offset,
-		Others: b.base, Collapsed: entry.Collapsed, Filtered: graphKey.filter != "",
+		Others: b.base, Collapsed: entry.Collapsed, Filtered: graphKey.filter != "", Tables: entry.Tables,
 	}
 	for _, lane := range entry.LaneList() {
 		made := painter.CPULane(lane.Number)
@@ -157,6 +158,7 @@ func (b *builder) pane(entry *Entry) *Pane {
 		group.Lanes = append(group.Lanes, made)
 	}
 	b.addPluginLanes(&group, entry)
+	b.addDrawnLanes(&group, entry)
 	pane.Groups = []painter.Group{group}
 	if b.Search.Text != "" {
 		key := listKey
@@ -193,6 +195,9 @@ func (w *Workspace) Table(pane *Pane) painter.Table {
 // Scene returns what a pane's timeline shows, but for its overview.
 func (w *Workspace) Scene(pane *Pane) painter.Scene {
 	scene := painter.Scene{Groups: pane.Groups, Unit: stream.UnitOf(pane.Whole.Streams()), Viewport: w.Viewport(pane), Marks: w.Marks, Decor: w.Decor}
+	for _, pin := range w.Pins {
+		scene.Pins = append(scene.Pins, painter.Pin{Time: pin.Time.Add(pin.Entry.Offset), Label: pin.Label})
+	}
 	if row := w.Selected; w.IsFree(pane) && row != nil && row.Stream != pane.Entry.Source {
 		scene.Selected = nil
 	}

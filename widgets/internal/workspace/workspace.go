@@ -57,15 +57,23 @@ type Workspace struct {
 	Hits *stream.View
 	// Decor is how the plugins change events.
 	Decor *engine.Decor
+	// Clicked is the span that was clicked last, until something else is selected.
+	Clicked *Clicked
+	Pins    []Pin
+	// Drawn holds the lanes that panels have made.
+	Drawn []Drawn
+	// Snapshot, if set, returns what puts the panels back as they are now, for Back.
+	Snapshot func() (restore func())
 
 	// base holds every stream, whole and in its own time.
 	base *stream.View
-	// analysis is that of the view analysed, which may be an earlier base.
-	analysis *engine.Analysis
-	analysed *stream.View
-	files    []string
-	derived  map[viewKey]*stream.View
-	stages   []Stage
+	// filler may be that of an earlier base. filled is what the entries have from it.
+	filler        *Filler
+	filled        *filled
+	tablesVersion int
+	files         []string
+	derived       map[viewKey]*stream.View
+	stages        []Stage
 	// view is the times in sight. Nil shows the whole trace, which grows while it loads.
 	view    *state.Range
 	history history
@@ -205,4 +213,37 @@ func (w *Workspace) Marked() (model.Span, bool) {
 		return model.NoTime(), false
 	}
 	return model.Span{First: min(*w.A, *w.B), Last: max(*w.A, *w.B)}, true
+}
+
+// MarkedIn returns the span between the markers in a stream's own times, or else all time.
+func (w *Workspace) MarkedIn(e *Entry) model.Span {
+	if span, marked := w.Marked(); marked {
+		return span.Shift(-e.Offset)
+	}
+	return model.AllTime()
+}
+
+// Clicked is a span of a lane, in its stream's own times.
+type Clicked struct {
+	Entry      *Entry
+	Start, End model.Time
+	// PID is the task that it is of, or [model.NoPID].
+	PID   model.PID
+	Label string
+}
+
+// Pin is a place that the strip above the timeline points out, in its stream's own time.
+type Pin struct {
+	Entry *Entry
+	Time  model.Time
+	// Label is printable.
+	Label string
+	Open  func()
+}
+
+// Drawn is the lanes that a panel has made under a name.
+type Drawn struct {
+	Name  string
+	Entry *Entry
+	Lanes []*engine.Lane
 }

@@ -1,4 +1,4 @@
-package panels
+package bars
 
 import (
 	"fyne.io/fyne/v2"

@@ -1,4 +1,4 @@
-package panels
+package selection
 
 import (
 	"fmt"
@@ -11,8 +11,8 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
 
-// TotalsSections describes a span of a view by task, CPU and event.
-func TotalsSections(view *stream.View, span model.Span, all []stream.Breakdown, groups []painter.Group) []kit.Section {
+// totalsSections describes a span of a view by task, CPU and event.
+func totalsSections(view *stream.View, span model.Span, all []stream.Breakdown, groups []painter.Group) []kit.Section {
 	const mostStreams = 6
 	unit := stream.UnitOf(view.Streams())
 	length := span.Last - span.First

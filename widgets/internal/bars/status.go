@@ -1,4 +1,6 @@
-package panels
+// Package bars holds the bars around the timeline and the panels. Each shows what it
+// is given and reports what the user does.
+package bars
 
 import (
 	"fmt"

@@ -1,15 +1,10 @@
-// Package panels holds the bars and panes around the timeline and the list.
-// Each shows what it is given and reports what the user does.
-package panels
+package selection
 
 import (
 	"fmt"
 	"strconv"
 	"strings"
 
-	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/widget"
 	"github.com/dustin/go-humanize"
 
 	"github.com/tracefin/tracefin/model"
@@ -20,72 +15,9 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
 
-// Tab is one page of the [Details].
-type Tab int
-
-// The pages, from the left.
-const (
-	EventTab Tab = iota
-	StreamTab
-	TotalsTab
-	MarksTab
-)
-
-// Details is the pane beside the list.
-type Details struct {
-	Content fyne.CanvasObject
-	Tabs    *container.AppTabs
-	// Sheets holds the pages of text, by their Tab.
-	Sheets [MarksTab]*kit.Sheet
-	Marks  *fyne.Container
-}
-
-// NewDetails returns a pane with nothing in it yet.
-func NewDetails() *Details {
-	d := &Details{Tabs: container.NewAppTabs(), Marks: container.NewVBox()}
-	for i, title := range []string{"Event", "Stream", "Totals"} {
-		d.Sheets[i] = kit.NewSheet()
-		d.Tabs.Append(container.NewTabItem(title, d.Sheets[i].Content))
-	}
-	d.Tabs.Append(container.NewTabItem("Marks", container.NewVScroll(d.Marks)))
-	d.Content = container.NewStack(kit.Strut(260), d.Tabs) // With less, the last tabs fold into a menu.
-	d.Sheets[EventTab].Set([]kit.Section{{Text: "Click an event in the timeline or the list to see its fields."}})
-	return d
-}
-
-// Showing returns the page in front.
-func (d *Details) Showing() Tab { return Tab(d.Tabs.SelectedIndex()) }
-
-// Show brings a page to the front.
-func (d *Details) Show(tab Tab) { d.Tabs.SelectIndex(int(tab)) }
-
-// Mark is one line of the marks page.
-type Mark struct {
-	// Title and Note are printable.
-	Title, Note string
-	GoTo        func()
-	Menu        func(at fyne.Position)
-}
-
-// SetMarks fills the marks page.
-func (d *Details) SetMarks(marks []Mark) {
-	d.Marks.Objects = nil
-	for _, mark := range marks {
-		title := &widget.Button{Text: kit.Line(mark.Title), OnTapped: mark.GoTo, Alignment: widget.ButtonAlignLeading, Importance: widget.LowImportance}
-		d.Marks.Add(container.NewBorder(nil, nil, nil, menuButton("Change or remove this mark", mark.Menu), container.NewHScroll(title)))
-		if mark.Note != "" {
-			d.Marks.Add(&widget.Label{Text: kit.Paragraphs(mark.Note), Wrapping: fyne.TextWrapWord, TextStyle: fyne.TextStyle{Italic: true}})
-		}
-	}
-	if len(marks) == 0 {
-		d.Marks.Add(&widget.Label{Text: "Select an event, then press 1 or 2 to put marker A or B on it, or B to bookmark it.", Wrapping: fyne.TextWrapWord})
-	}
-	d.Marks.Refresh()
-}
-
-// EventSections describes a row of the named stream. It may load symbols, so it
+// eventSections describes a row of the named stream. It may load symbols, so it
 // belongs off the UI thread.
-func EventSections(row stream.Row, streamName string, decor *engine.Decor) []kit.Section {
+func eventSections(row stream.Row, streamName string, decor *engine.Decor) []kit.Section {
 	where := []stream.Detail{
 		{Name: "time", Value: painter.FormatTime(row.Stream.Unit, row.Time)},
 		{Name: "where", Value: streamName + ", " + describe.CPU(row.CPU)},
@@ -133,8 +65,8 @@ func fieldText(value model.Value) string {
 	}
 }
 
-// StreamSections describes the one stream of a view.
-func StreamSections(view *stream.View, name string) []kit.Section {
+// streamSections describes the one stream of a view.
+func streamSections(view *stream.View, name string) []kit.Section {
 	s := view.Streams()[0]
 	sections := []kit.Section{{Title: name, Facts: describe.Stream(view, s)}}
 	if counts := view.TypeCounts(s); len(counts) > 0 {

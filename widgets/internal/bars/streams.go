@@ -1,4 +1,4 @@
-package panels
+package bars
 
 import (
 	"strings"
@@ -82,7 +82,7 @@ func newStreamRow(current func() *workspace.Workspace, actions StreamActions) *s
 	}
 	buttons := container.New(layout.NewCustomPaddedHBoxLayout(0),
 		mover(theme.MoveUpIcon(), "Move this stream up", -1), mover(theme.MoveDownIcon(), "Move this stream down", 1),
-		menuButton("Shift, fold or zoom to this stream", func(at fyne.Position) { actions.Menu(entry(), at) }))
+		kit.NewMenuButton("Shift, fold or zoom to this stream", func(at fyne.Position) { actions.Menu(entry(), at) }))
 	r.content = container.NewBorder(nil, nil, r.stripe, nil, container.New(layout.NewCustomPaddedVBoxLayout(-8),
 		container.NewBorder(nil, nil, r.shown, buttons, r.name), r.facts))
 	r.ExtendBaseWidget(r)
@@ -107,11 +107,4 @@ func (r *streamRow) show(w *workspace.Workspace, position int) {
 	r.position, r.stripe.FillColor, r.shown.Checked, r.name.Text = position, painter.StreamColor(entry.Color), !entry.Hidden, kit.Name(entry.Label)
 	r.facts.Text = strings.Join(counts, " · ") + "\n" + kit.Name(strings.Join(clock, " · "))
 	r.Refresh()
-}
-
-// menuButton returns a button that asks for a menu below itself.
-func menuButton(hint string, show func(at fyne.Position)) *kit.Button {
-	button := kit.NewButton("", theme.MoreVerticalIcon(), hint, nil)
-	button.OnTapped = func() { show(kit.Below(button)) }
-	return button
 }

@@ -1,0 +1,80 @@
+package widgets
+
+import (
+	"bytes"
+	"image"
+	"runtime/debug"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/tracefin/tracefin/internal/testrecordings"
+	"github.com/tracefin/tracefin/internal/testtrace"
+	"github.com/tracefin/tracefin/internal/testuser"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/builtin"
+	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/internal/panels/findingspanel"
+	"github.com/tracefin/tracefin/widgets/state"
+)
+
+func (s *screen) overview() string {
+	return panelOf[*findingspanel.Panel](s.v, findingspanel.Name).Overview.Text()
+}
+
+func TestTheLoadFillsTheTablesWithNoSecondPass(t *testing.T) {
+	streams := testrecordings.Open(t, "rt-hog.dat")
+	var decoded, blocks atomic.Int64
+	for _, s := range streams {
+		testtrace.Intercept(s, func(int) error {
+			if bytes.Contains(debug.Stack(), []byte("stream.(*Scan[")) {
+				decoded.Add(1)
+			}
+			return nil
+		})
+		for _, cpu := range s.CPUs {
+			blocks.Add(int64(cpu.Source.Blocks()))
+		}
+	}
+	testuser.Run(t, func(t *testing.T, u *testuser.User) {
+		s := show(t, u, state.State{Panels: state.Panels{Open: findingspanel.Name}}, streams...)
+		assert.Regexp(t, `planted-hog-\d+ +[\d.]+ m?s`, s.overview())
+		assert.Equal(t, blocks.Load(), decoded.Load())
+		s.use(builtin.All()...)
+		assert.Equal(t, blocks.Load(), decoded.Load(), "the plugins draw the tables that are there")
+	})
+}
+
+func TestTablesThatAreStillFillingSaySo(t *testing.T) {
+	testuser.Run(t, func(t *testing.T, u *testuser.User) {
+		g := newGate(t, gatedBlocks, true)
+		s := show(t, u, state.State{}, g.stream)
+		s.Wait(2 * time.Second)
+		assert.Contains(t, s.overview(), "still being analysed")
+		g.open()
+		s.Wait(time.Second)
+		assert.NotContains(t, s.overview(), "analys")
+	})
+}
+
+func TestNoBarCrossesAContradiction(t *testing.T) {
+	testuser.Run(t, func(t *testing.T, u *testuser.User) {
+		// The switch from alpha to beta is missing.
+		s := show(t, u, state.State{}, testtrace.Stream("top", []testtrace.Event{
+			{Time: at(0), PID: model.Idle, Type: testtrace.Switch, Value: int64(testtrace.Alpha)},
+			{Time: at(50), PID: testtrace.Beta, Type: testtrace.Switch, Value: int64(testtrace.Alpha)},
+			{Time: at(100), PID: testtrace.Alpha, Type: testtrace.Switch, Value: int64(model.Idle)},
+		}))
+		lane := s.frame().Visible(s.frame().Bands[1])
+		bars := func(from, to float64) int {
+			box := image.Rect(s.frame().X(at(from)), lane.Min.Y, s.frame().X(at(to)), lane.Max.Y)
+			return painted(s.v.active.timeline, box, painter.TaskColor(testtrace.Alpha)) + painted(s.v.active.timeline, box, painter.TaskColor(testtrace.Beta))
+		}
+		assert.Zero(t, bars(1, 49))
+		assert.Positive(t, bars(51, 99))
+		s.Hover(s.v.active.timeline, s.on("top/CPU 0", at(25)))
+		s.Sees("The trace does not tell who ran here", "The events on both sides disagree")
+	})
+}
