@@ -93,6 +93,8 @@ type WorkItem struct {
 	Function   table.TextID
 	// Queuer is where it was queued.
 	Queuer Waker
+	// Partial is set if the trace lacks its end.
+	Partial bool
 }
 
 func (n namer) workItems() *table.Schema {
@@ -101,7 +103,7 @@ func (n namer) workItems() *table.Schema {
 		Columns: []table.Column{
 			tsColumn, durColumn, pidColumn, n.comm(), text("function", "the item's"),
 			number("queuer_pid", "the thread that had the CPU where it was queued"),
-			oneOf("queue_context", "where that was: task, softirq, irq or unknown", contextNames), hidden("queuer_cpu"), hidden("lead"),
+			oneOf("queue_context", "where that was: task, softirq, irq or unknown", contextNames), hidden("queuer_cpu"), hidden("lead"), hidden("partial"),
 			computed(length("queued", "from then to its start"), func(r table.Row) int64 {
 				if r[6] == table.Null {
 					return table.Null
@@ -109,19 +111,19 @@ func (n namer) workItems() *table.Schema {
 				return r[7]
 			}),
 		},
-		Look: func(r table.Row) table.Look { return table.Look{Label: table.TextID(r[3])} },
+		Partial: func(r table.Row) bool { return r[8] != 0 },
 	}
 }
 
 // AppendTo adds the row to a series.
 func (w *WorkItem) AppendTo(to *table.Appender) {
 	pid, context, cpu, lead := w.Queuer.cells(w.Start)
-	to.Append(int64(w.Start), int64(w.End-w.Start), orNull(w.PID), int64(w.Function), pid, context, cpu, lead)
+	to.Append(int64(w.Start), int64(w.End-w.Start), orNull(w.PID), int64(w.Function), pid, context, cpu, lead, flagCell(w.Partial))
 }
 
 // WorkItemOf unpacks a row.
 func WorkItemOf(r table.Row) WorkItem {
-	return WorkItem{r.Start(), r.End(), pidOf(r[2]), table.TextID(r[3]), wakerOf(r[4:], r.Start())}
+	return WorkItem{r.Start(), r.End(), pidOf(r[2]), table.TextID(r[3]), wakerOf(r[4:], r.Start()), r[8] != 0}
 }
 
 // MarkKind says what a [Mark] notes, and what its numbers hold.

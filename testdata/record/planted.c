@@ -547,10 +547,10 @@ static const struct scenario {
 	{"work-behind", work_item, 1, "slow-slice", "client", NULL, "request", "running", NULL, BY_MODULE},
 	{"long-irq", long_irq, 0, "long-irq", "control", "planted-nic", "request", "irq", NULL, BY_MODULE},
 	{"long-softirq", long_irq, 1, "long-irq", "control", "TASKLET", "request", "softirq", NULL, BY_MODULE},
-	{"irqs-off", irqs_off, 0, "irqs-off", "control", "flasher", NULL, "timer", "control"},
+	{"irqs-off", irqs_off, 0, "irqs-off", "control", "flasher", NULL, "preempted", "flasher"},
 	{"rt-throttled", throttled, 0, "throttled", "cruncher", "-", "job", "idle", "throttling", .no_logger = 1},
 	{"cgroup-throttled", throttled, 1, "throttled", "cruncher", "-", "job", "idle", "throttling", .no_logger = 1},
-	{"timerlat-irqs-off", timerlat, 0, "irqs-off", "timerlat/0", "flasher", NULL, "timer", "timerlat/0", BY_TIMERLAT},
+	{"timerlat-irqs-off", timerlat, 0, "irqs-off", "timerlat/0", "flasher", NULL, "preempted", "flasher", BY_TIMERLAT},
 	{"timerlat-blocked", timerlat, 1, "slow-wakeup", "timerlat/0", "flasher", NULL, "preempted", NULL, BY_TIMERLAT},
 };
 

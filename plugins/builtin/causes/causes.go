@@ -44,9 +44,15 @@ func Fold(c *fold.Context) {
 	c.On(func(r *record.Record) { s.queued.Put(r.A, s.placeOf(r)) }, record.WorkQueue)
 	c.On(s.startWork, record.WorkStart)
 	c.On(s.endWork, record.WorkEnd)
-	c.OnDeath(func(pid model.PID, _ model.Time) {
-		if s.workers.Find(pid) != nil {
+	c.OnDeath(func(pid model.PID, at model.Time) {
+		if open := s.workers.Find(pid); open != nil {
+			s.writeWork(open, fold.Mark{Time: at, CPU: open.cpu}, false)
 			s.workers.Put(pid, nil)
+		}
+	})
+	c.Tail(func(end model.Time) {
+		for open := range s.workers.All() {
+			s.writeWork(open, fold.Mark{Time: end, CPU: open.cpu}, false)
 		}
 	})
 }
@@ -103,17 +109,24 @@ func (s *causes) startWork(r *record.Record) {
 	if s.workers.Find(r.PID) == nil {
 		s.workers.Put(r.PID, new(item))
 	}
+	s.writeWork(s.workers.Find(r.PID), fold.At(r), false)
 	*s.workers.Find(r.PID) = item{tables.WorkItem{Start: r.Time, PID: r.PID, Function: r.Name, Queuer: queuer}, r.A, r.CPU}
 }
 
 func (s *causes) endWork(r *record.Record) {
-	open := s.workers.Find(r.PID)
-	if open == nil {
+	if open := s.workers.Find(r.PID); open != nil {
+		s.writeWork(open, fold.At(r), open.address == r.A)
+		open.address = 0
+	}
+}
+
+// writeWork writes a worker's item, if it has one, as far as that is known to last.
+func (s *causes) writeWork(open *item, until fold.Mark, ends bool) {
+	if open.address == 0 {
 		return
 	}
-	if _, crossed := s.Doubt(r.PID, fold.Mark{Time: open.Start, CPU: open.cpu}, fold.At(r)); open.address == r.A && !crossed {
-		open.End = max(r.Time, open.Start)
-		open.AppendTo(s.Series(tables.WorkItems, int64(r.PID)))
-	}
-	open.address = 0
+	row := open.WorkItem
+	end, crossed := s.Doubt(row.PID, fold.Mark{Time: row.Start, CPU: open.cpu}, until)
+	row.End, row.Partial = max(end, row.Start), crossed || !ends
+	row.AppendTo(s.Series(tables.WorkItems, int64(row.PID)))
 }
