@@ -12,7 +12,9 @@ type cpu struct {
 	known, anchored bool
 	// touched is set from its first record or gap on.
 	touched bool
-	pid     model.PID
+	// byTracer is set if a wakeup tracer told of its last switch.
+	byTracer bool
+	pid      model.PID
 	// leaving made the last switch, and until pid is seen can still have events.
 	leaving model.PID
 	number  int32
@@ -93,6 +95,7 @@ func (s *scheduler) found(c *cpu, r *record.Record, since model.Time) {
 
 // contradict makes a gap of the time since a CPU's last record, for it has turned out that its task has left.
 func (s *scheduler) contradict(c *cpu, now model.Time, found model.PID) {
+	s.filter.broken++
 	s.suspect(c.task, s.task(found, now))
 	s.addContradiction(c.number, c.seen, now)
 	s.vacate(c, c.seen)
@@ -147,6 +150,15 @@ func (s *scheduler) switchTasks(r *record.Record) {
 	c := s.cpus.At(r.CPU)
 	if !c.known || c.pid != r.PID {
 		c = s.cpu(r.CPU)
+		if c.known && c.leaving == r.PID && c.pid == r.Task && c.byTracer != r.ByTracer {
+			return
+		}
+		if r.PID == model.NoPID {
+			// Perfetto's compact switches leave out the task before, so a CPU's first has none.
+			s.vacate(c, c.seen)
+			s.switchIn(c, r)
+			return
+		}
 		if t := s.tasks.Find(r.PID); !c.known && c.leaving == r.PID && t != nil && t.state == tables.Running && r.Time-t.since <= maxSkew {
 			// Its switch in elsewhere came first, and has already taken it from here.
 			s.switchIn(c, r)
@@ -199,7 +211,7 @@ func (s *scheduler) switchIn(c *cpu, r *record.Record) {
 		s.noteSwitch(r.PID, r.Task)
 	}
 	s.occupy(c, r.Task, t, priorityOf(r.B), r.Time)
-	c.anchored, c.leaving, c.switches = true, r.PID, c.switches+1
+	c.anchored, c.leaving, c.switches, c.byTracer = true, r.PID, c.switches+1, r.ByTracer
 }
 
 func (s *scheduler) startGap(gap model.Gap) {

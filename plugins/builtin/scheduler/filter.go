@@ -22,9 +22,10 @@ type filter struct {
 
 	// searching is set while no switch has ruled a filter out, and ownEvents once
 	// the other events have ruled out one on pids.
-	searching, ownEvents     bool
-	declared                 bool
-	contradictions, switches int
+	searching, ownEvents bool
+	declared             bool
+	// broken counts the contradictions that are of a CPU's own switches.
+	contradictions, broken, switches int
 }
 
 // evidence is what is known of whether a filter kept a pid.
@@ -106,8 +107,8 @@ func (s *scheduler) inferFilter() {
 	// A filter on the switches alone shows in fewer ways, so it takes more to believe in.
 	const forPIDs, forSwitches, share = 3, 8, 20
 	f := &s.filter
-	byPID := f.searching && !f.ownEvents && (f.declared || f.contradictions >= forPIDs)
-	bySwitch := f.searching && (f.declared || f.contradictions >= forSwitches && f.contradictions*share >= f.switches)
+	byPID := f.searching && !f.ownEvents && (f.declared || f.contradictions >= forPIDs && f.broken > 0)
+	bySwitch := f.searching && (f.declared || f.broken >= forSwitches && f.broken*share >= f.switches)
 	if !byPID && !bySwitch && !f.declared || !s.hasStates() {
 		return
 	}

@@ -19,6 +19,8 @@ type wakeups struct {
 	moved  bool
 	// sure is set if the wakeup told the CPU: sched_waking comes before that is chosen.
 	sure bool
+	// byTracer is set if a wakeup tracer told of it.
+	byTracer bool
 	// turn is how many switches that CPU had made at the wakeup.
 	turn int
 	// proven is set once its state is known to have lasted in spite of other CPUs' gaps.
@@ -43,6 +45,9 @@ type earlyWakeup struct {
 
 // maxEarly is how long before the switch out sched_waking can be of a sleep.
 const maxEarly = 1_000_000
+
+// maxWaking is how long one context can take from sched_waking to sched_wakeup.
+const maxWaking = 200_000
 
 func (s *scheduler) wakerAt(r *record.Record) tables.Waker {
 	waker := tables.Waker{Time: r.Time, CPU: int(r.CPU), PID: r.PID, Context: s.ContextOf(r)}
@@ -72,6 +77,10 @@ func (s *scheduler) wakeup(r *record.Record) {
 	if s.filter.searching {
 		s.noteWakeup(r.PID, t)
 	}
+	if t.hasState && t.state == tables.Runnable && t.byTracer != r.ByTracer && r.Time-t.since < maxEarly {
+		return
+	}
+	t.byTracer = r.ByTracer
 	waker, target := s.wakerOf(t, r), int(max(r.B, tables.NoCPU))
 	if t.hasState && t.state == tables.Running {
 		if t.early = (earlyWakeup{heldWaker{waker, true}, r.Time, r.Time, target}); r.Kind == record.Waking {
@@ -96,11 +105,12 @@ func (s *scheduler) wakeup(r *record.Record) {
 func (s *scheduler) wakerOf(t *task, r *record.Record) tables.Waker {
 	held := t.waker
 	switch t.waker.held = false; {
-	case r.Kind != record.Wakeup || !s.has(record.Waking):
+	case r.Kind != record.Wakeup || !s.has(record.Waking) || r.ByTracer && !held.held:
 		return s.wakerAt(r)
 	case !held.held:
 		return tables.NoWaker
-	case s.Gaps.Anywhere(held.Time, r.Time) == r.Time, r.Time-held.Time < maxSkew:
+	case s.Gaps.Anywhere(held.Time, r.Time) == r.Time, r.Time-held.Time < maxSkew,
+		r.Time-held.Time < maxWaking && held.Waker == tables.Waker{Time: held.Time, CPU: int(r.CPU), PID: r.PID, Context: s.ContextOf(r)}:
 		return held.Waker
 	default:
 		// A gap may hide the end of that wakeup, and the start of this one.

@@ -26,9 +26,9 @@ func (w *worker) scheduler(t *model.EventType) (record.Kind, reader) {
 		if !fieldOf(t, "next_cpu").exists() {
 			return 0, nil
 		} else if t.Name == "wakeup" {
-			return record.Wakeup, w.wakeups(t)
+			return record.Wakeup, byTracer(w.wakeups(t))
 		}
-		return record.Switch, w.switches(t)
+		return record.Switch, byTracer(w.switches(t))
 	case "sched_migrate_task":
 		from, to := fieldOf(t, "orig_cpu"), fieldOf(t, "dest_cpu")
 		return record.Migrate, ofTask(fieldOf(t, "tid", "pid"), func(r *record.Record, payload []byte) {
@@ -48,6 +48,13 @@ func (w *worker) scheduler(t *model.EventType) (record.Kind, reader) {
 		return record.SetPriority, ofTask(fieldOf(t, "tid", "pid"), func(r *record.Record, payload []byte) { r.A = priority(payload) })
 	default:
 		return 0, nil
+	}
+}
+
+func byTracer(read reader) reader {
+	return func(r *record.Record, payload []byte) bool {
+		r.ByTracer = true
+		return read(r, payload)
 	}
 }
 
@@ -102,7 +109,7 @@ func (w *worker) switches(t *model.EventType) reader {
 			}
 			known.put(value.Int(), r.Mode+1)
 		}
-		return r.PID != model.NoPID && r.Task != model.NoPID
+		return r.Task != model.NoPID
 	}
 }
 

@@ -20,6 +20,8 @@ type Record struct {
 	// Context is set for the kinds that can come from an interrupt.
 	Context Context
 	Mode    uint8
+	// ByTracer is set for a wakeup tracer's own switch or wakeup. The scheduler's event may be there too.
+	ByTracer bool
 }
 
 // Batch is the records of one block, in order.
