@@ -121,7 +121,7 @@ func (s *session) rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&s.noCache, "no-cache", false, "neither read nor write the disk cache that large traces reopen from")
 	s.makeWindowCommand(root)
 	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand(), s.latencyCommand(), s.exportCommand(), s.recordCommand())
-	root.AddCommand(s.whyCommand())
+	root.AddCommand(s.findingsCommand(), s.whyCommand())
 	root.AddCommand(s.completionCommand(), s.manualCommand(), s.licencesCommand())
 	addCompletions(root)
 	return root

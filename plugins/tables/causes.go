@@ -146,6 +146,10 @@ const (
 	UserStack
 	// Migrated moves a task that wants a CPU to the queue of CPU A.
 	Migrated
+	// IRQsWereOff ends a time A with interrupts off.
+	IRQsWereOff
+	// Interfered ends a time A that a noise tracer lost to the task or handler with a Name. B is its noisemaker, and PID the task.
+	Interfered
 )
 
 // The [table.Key.Lane] of marks. The ID is a CPU, but for migrations, where it is the task.
@@ -154,6 +158,7 @@ const (
 	ExitMarks
 	StackMarks
 	MigrationMarks
+	NoiseMarks
 )
 
 // Mark is a moment that the analyses look up.

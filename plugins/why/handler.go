@@ -19,6 +19,9 @@ func servesDevice(comm string) bool {
 	return strings.HasPrefix(comm, "irq/") || strings.HasPrefix(comm, "napi/")
 }
 
+// RunsHandlers reports whether a task is one of the kernel's threads for softirqs or interrupts.
+func RunsHandlers(comm string) bool { return runsSoftirqs(comm) || servesDevice(comm) }
+
 // handlerReach is how long after a handler, or after a mark, an event can still be its doing where nothing else says so.
 const handlerReach = 200_000
 
@@ -91,7 +94,7 @@ func (w *Walker) markBefore(by tables.Waker, since model.Time) (last *tables.Mar
 func (w *Walker) fromHandler(by tables.Waker, run *tables.IRQ, blocked bool, from, to model.Time) {
 	comm := w.comm(by.PID, by.Time)
 	// A thread that runs the handler may itself have had to wait.
-	threaded := by.Context != tables.InIRQ && (runsSoftirqs(comm) || servesDevice(comm)) && by.PID != w.task().PID
+	threaded := by.Context != tables.InIRQ && RunsHandlers(comm) && by.PID != w.task().PID
 	since, served := by.Time-handlerReach, by.Time
 	if threaded {
 		served = w.awakeSince(by)
@@ -152,9 +155,9 @@ func (w *Walker) previousEnd(run *tables.IRQ) model.Time {
 	return model.MinTime
 }
 
-// veryLate is a timer's lateness that no interrupt's own latency explains. Less is left with
+// VeryLate is a timer's lateness that no interrupt's own latency explains. Less is left with
 // the timer, since it would blame whichever task the interrupt happened to land on.
-const veryLate = 2_000_000
+const VeryLate = 2_000_000
 
 // timer emits a sleep until a timer. One that was very late was held up by what had its CPU.
 func (w *Walker) timer(cpu int, fired *tables.Mark, from, to model.Time) {
@@ -167,7 +170,7 @@ func (w *Walker) timer(cpu int, fired *tables.Mark, from, to model.Time) {
 		s.Named, s.Priority, s.Late = s.PID, w.task().Priority, late
 		w.emit(s)
 	}
-	if late < veryLate {
+	if late < VeryLate {
 		asleep(from, to)
 		return
 	}
@@ -218,7 +221,7 @@ func (w *Walker) byHandlerAlone(by tables.Waker, run *tables.IRQ, blocked bool, 
 // raisedByTask reports whether the task that a softirq for packets ran in asked for
 // it itself, by sending on loopback, and was not just interrupted.
 func (w *Walker) raisedByTask(run *tables.IRQ) bool {
-	if run.PID <= model.Idle || runsSoftirqs(w.comm(run.PID, run.Start)) || servesDevice(w.comm(run.PID, run.Start)) {
+	if run.PID <= model.Idle || RunsHandlers(w.comm(run.PID, run.Start)) {
 		return false
 	}
 	marks := w.cursors.of(w.Interrupts.MarksOf(tables.CauseMarks, int64(run.CPU)))

@@ -48,6 +48,9 @@ const solid = 1 << 63
 // Faint reports whether all the rows are.
 func (s *Summary) Faint() bool { return s.Weight < solid }
 
+// Longest returns the length of the weightiest row.
+func (s *Summary) Longest() model.Time { return model.Time(s.Weight &^ solid) }
+
 func (s *Summary) add(start, end model.Time, look Look) {
 	s.Start, s.End, s.Count = min(s.Start, start), max(s.End, end), s.Count+1
 	weight := uint64(end-start) &^ solid

@@ -19,6 +19,10 @@ func (w *worker) causes(t *model.EventType) (record.Kind, reader) {
 		return record.TimerEnter, w.numbers(t, fieldOf(t, "timer"), fieldOf(t), w.symbols(fieldOf(t, "function")))
 	case "hrtimer_expire_exit", "timer_hrtimer_expire_exit", "timer_expire_exit":
 		return record.TimerExit, func(*record.Record, []byte) bool { return true }
+	case "irq_disable":
+		return record.IRQsOff, func(*record.Record, []byte) bool { return true }
+	case "irq_enable":
+		return record.IRQsOn, func(*record.Record, []byte) bool { return true }
 	case "block_rq_insert":
 		return record.BlockInsert, w.requests(t)
 	case "block_rq_issue":

@@ -30,8 +30,27 @@ func (w *worker) levels(t *model.EventType) (record.Kind, reader) {
 		return record.Noise, w.both(w.noise(t, "hwlat inner", "duration", microsecond), w.noise(t, "hwlat outer", "outer_duration", microsecond))
 	case "timerlat":
 		return record.Noise, w.timerlat(t)
+	case "nmi_noise":
+		return record.Interference, w.interference(t, record.NMINoise)
+	case "irq_noise":
+		return record.Interference, w.interference(t, record.IRQNoise)
+	case "softirq_noise":
+		return record.Interference, w.interference(t, record.SoftIRQNoise)
+	case "thread_noise":
+		return record.Interference, w.interference(t, record.ThreadNoise)
+	case "sample_threshold":
+		return record.Interference, w.interference(t, record.AnyNoise)
 	default:
 		return 0, nil
+	}
+}
+
+func (w *worker) interference(t *model.EventType, maker record.Noisemaker) reader {
+	duration, name, pid := fieldOf(t, "duration"), fieldOf(t, "desc", "comm", "vector"), fieldOf(t, "pid")
+	return func(r *record.Record, payload []byte) bool {
+		w.text = name.appendName(w.text[:0], payload)
+		r.Mode, r.A, r.Task, r.Name = maker, duration.number(payload), pid.pid(payload), w.intern(w.text)
+		return r.A >= 0
 	}
 }
 

@@ -113,6 +113,12 @@ const (
 	// Idle puts CPU B in idle state A, or takes it out for -1.
 	Idle
 
+	// Interference is a time A that a noise tracer's thread lost, to task Task or to the handler with a Name. Mode is a [Noisemaker].
+	Interference
+	// IRQsOff and IRQsOn turn a CPU's interrupts off and on.
+	IRQsOff
+	IRQsOn
+
 	// GuestEnter and GuestExit are of vCPU A, or [table.Null]. An exit has its reason's Name.
 	GuestEnter
 	GuestExit
@@ -183,6 +189,18 @@ const (
 	Wide
 	// Narrow has none, and an address where a 32-bit program has its stack and libraries.
 	Narrow
+)
+
+// Noisemaker is what interferes with a noise tracer.
+type Noisemaker = uint8
+
+// The noisemakers. AnyNoise is a whole stretch of noise, which the others may be parts of.
+const (
+	NMINoise Noisemaker = iota
+	IRQNoise
+	SoftIRQNoise
+	ThreadNoise
+	AnyNoise
 )
 
 // OwnStack is the mode of a thread's own slices.
