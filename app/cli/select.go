@@ -95,6 +95,12 @@ func (s *session) narrow(ctx context.Context, view *stream.View, f *selectFlags)
 		if name := describe.UnknownField(filter, streams, f.decor.Fields()...); name != "" {
 			s.warn(fmt.Sprintf("no event has a field %q", name))
 		}
+		for _, one := range streams {
+			if sentence := filter.Unanswered(one.Types); sentence != "" {
+				s.warn(sentence)
+				break
+			}
+		}
 	}
 	narrow := view.Select(f.Selection)
 	s.warnOfClocks(narrow)

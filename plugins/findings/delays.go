@@ -133,7 +133,8 @@ func (s *searcher) mayBeForALock(sleep tables.StateSpan) bool {
 		return false
 	}
 	for n := 0; row != nil && n < lookBack; row, n = states.Previous(), n+1 {
-		if tables.StateOf(row).Priority <= sleep.Priority {
+		// On PREEMPT_RT the kernel's own locks lend it for moments.
+		if state := tables.StateOf(row); state.Priority <= sleep.Priority && state.End-state.Start >= s.floor/5 {
 			return false
 		}
 	}

@@ -47,6 +47,10 @@ func (s *searcher) judge(ctx context.Context, d *delay) error {
 	if f.Kind, f.culprit = kind, cause.Name; kind == PriorityInversion {
 		f.Summary += " in a priority inversion"
 	}
+	// A slice in which a thread just sleeps is often how it waits for work.
+	if kind == SlowSlice && len(cause.Chain) == 1 && (cause.Kind == why.Unknown || cause.Kind == why.Timer) {
+		f.weight /= 50
+	}
 	if cause.Kind != why.Unknown {
 		f.Summary += ": " + cause.Phrase(s.set.Stream.Unit)
 	} else {

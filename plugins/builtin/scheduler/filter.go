@@ -105,10 +105,10 @@ func (s *scheduler) noteOwnEvent(r *record.Record) {
 
 func (s *scheduler) inferFilter() {
 	// A filter on the switches alone shows in fewer ways, so it takes more to believe in.
-	const forPIDs, forSwitches, share = 3, 8, 20
+	const forPIDs, forSwitches, pidShare, switchShare = 3, 8, 200, 20
 	f := &s.filter
-	byPID := f.searching && !f.ownEvents && (f.declared || f.contradictions >= forPIDs && f.broken > 0)
-	bySwitch := f.searching && (f.declared || f.broken >= forSwitches && f.broken*share >= f.switches)
+	byPID := f.searching && !f.ownEvents && (f.declared || f.contradictions >= forPIDs && f.broken*pidShare > f.switches)
+	bySwitch := f.searching && (f.declared || f.broken >= forSwitches && f.broken*switchShare >= f.switches)
 	if !byPID && !bySwitch && !f.declared || !s.hasStates() {
 		return
 	}
