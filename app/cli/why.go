@@ -32,7 +32,7 @@ func (s *session) whyCommand() *cobra.Command {
 			"or waiting for a timer, a disk or the network. The causes add up to the range.\n" +
 			"A task with no range is taken over its whole life. --slice takes the longest slice, system call or function\n" +
 			"of that name, among those of --task or --pid if that is given too.",
-		Example: examples("tracefin why --slice request trace.dat", "tracefin why --task control --from 9.326 --to 9.344 trace.dat",
+		Example: examples("tracefin why --slice 'decode frame' trace.dat", "tracefin why --task renderer --from 102.96 --to 102.99 trace.dat",
 			"tracefin why --slice read --pid 812 --all --format json trace.dat"),
 		Args: needFiles,
 		PreRunE: func(command *cobra.Command, _ []string) error {

@@ -176,6 +176,12 @@ func (t *attempt) fold(round *stream.Round[record.Batch]) error {
 func (t *attempt) learn() bool {
 	for _, p := range t.parts {
 		p.Facts.Learn(p.kinds)
+		if leader := t.leaderOf(p); leader != p.Leader() {
+			if p.Leader() != nil || t.watermark > model.MinTime {
+				return false
+			}
+			p.Follow(leader)
+		}
 		borrower := t.borrowerOf(p)
 		if borrower != p.borrower && t.watermark > model.MinTime {
 			return false
@@ -185,6 +191,16 @@ func (t *attempt) learn() bool {
 		}
 	}
 	return !errors.Is(t.check(), errRevised)
+}
+
+// leaderOf finds the switches for a stream that has none, in another instance of its machine.
+func (t *attempt) leaderOf(follower *part) *fold.Context {
+	for _, p := range t.parts {
+		if !follower.kinds.Has(record.Switch) && p.kinds.Has(record.Switch) && p.Stream.Tasks == follower.Stream.Tasks && p.offset == follower.offset {
+			return p.Context
+		}
+	}
+	return nil
 }
 
 // borrowerOf finds the switches for a stream that has only wakeups, in another instance that has only switches.

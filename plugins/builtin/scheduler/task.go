@@ -34,13 +34,13 @@ type task struct {
 const maxAlive = 1 << 20
 
 // task returns a pid's life, which it starts if need be. It returns nil for the
-// idle task, and for one that a filter hides.
+// idle task, for one that a filter hides, and in a stream whose tasks another follows.
 func (s *scheduler) task(pid model.PID, now model.Time) *task {
 	t := s.tasks.Find(pid)
 	if t != nil && !t.dead {
 		return t
 	}
-	if pid <= model.Idle || s.filter.on && !s.filter.whole[pid] {
+	if pid <= model.Idle || s.Leader() != nil || s.filter.on && !s.filter.whole[pid] {
 		return nil
 	}
 	if s.alive++; s.alive > maxAlive {
@@ -172,7 +172,7 @@ func (s *scheduler) isExec(c *cpu, r *record.Record) bool {
 		return r.Task == c.pid
 	}
 	leader := s.tasks.Find(r.PID)
-	return leader != nil && leader.dead && s.InExec(c.pid)
+	return leader != nil && leader.dead && s.IsInExec(c.pid)
 }
 
 func (s *scheduler) takeOver(c *cpu, r *record.Record) {

@@ -6,6 +6,8 @@
 package fold
 
 import (
+	"slices"
+
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/internal/record"
 	"github.com/tracefin/tracefin/plugins/tables"
@@ -30,6 +32,10 @@ type Context struct {
 	InExec func(model.PID) bool
 	// HandlerContext returns the context of a CPU's events that do not tell their own.
 	HandlerContext func(cpu int32) record.Context
+
+	// leader follows the tasks for its followers: the instances of its machine that have no switches.
+	leader    *Context
+	followers []*Context
 
 	store    *table.Store
 	writers  [tables.Count]*table.Writer
@@ -80,10 +86,21 @@ func (c *Context) Tail(write func(end model.Time)) { c.tails = append(c.tails, w
 // Review adds a function that is called after the last record, and may revise the facts.
 func (c *Context) Review(review func()) { c.reviews = append(c.reviews, review) }
 
+// Follow makes another stream tell this one of its tasks.
+func (c *Context) Follow(leader *Context) {
+	c.leader, leader.followers = leader, append(leader.followers, c)
+}
+
+// Leader returns the context that [Context.Follow] was given, or nil.
+func (c *Context) Leader() *Context { return c.leader }
+
 // Died calls the handlers of [Context.OnDeath].
 func (c *Context) Died(pid model.PID, t model.Time) {
 	for _, handle := range c.onDeath {
 		handle(pid, t)
+	}
+	for _, follower := range c.followers {
+		follower.Died(pid, t)
 	}
 }
 
@@ -92,6 +109,14 @@ func (c *Context) Execed(old, pid model.PID) {
 	for _, handle := range c.onExec {
 		handle(old, pid)
 	}
+	for _, follower := range c.followers {
+		follower.Execed(old, pid)
+	}
+}
+
+// IsInExec is [Context.InExec] of whichever of the machine's streams has the system calls.
+func (c *Context) IsInExec(pid model.PID) bool {
+	return c.InExec(pid) || slices.ContainsFunc(c.followers, func(follower *Context) bool { return follower.InExec(pid) })
 }
 
 // Fail ends the analysis with an error.

@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
@@ -141,7 +142,7 @@ func (c *Context) Doubt(pid model.PID, from, to Mark) (model.Time, bool) {
 		return to.Time, false
 	}
 	first, _ := c.Gaps.Between(from, to)
-	if pid > model.Idle && to.Time-from.Time >= roundTrip && c.RunningSince(pid) > from.Time {
+	if pid > model.Idle && to.Time-from.Time >= roundTrip && cmp.Or(c.leader, c).RunningSince(pid) > from.Time {
 		first = c.Gaps.Anywhere(from.Time, first)
 	}
 	return first, first < to.Time
