@@ -142,7 +142,8 @@ func TestNamesStayWithinTheArchive(t *testing.T) {
 
 func TestADamagedArchiveKeepsTheRest(t *testing.T) {
 	data := tarOf(t, archived{"a.txt", wakeupText}, archived{"bad.dat", "\x17\x08\x44tracing9\x00"}, archived{"b.json", appJSON})
-	trace, counts := counted(t, data[:bytes.Index(data, []byte(`"ts":5000300`))])
+	cut, _, _ := bytes.Cut(data, []byte(`"ts":5000300`))
+	trace, counts := counted(t, cut)
 	assert.Equal(t, map[string]int{"a.txt:top": 1, "b.json:track": 1}, counts)
 	assert.ErrorContains(t, trace.Damage()[0], `file: bad.dat: trace.dat version "9" is not supported`)
 	assert.ErrorContains(t, trace.Damage()[1], "the archive is cut short")

@@ -83,7 +83,8 @@ func (f *framer) take(end, next int, fault error) chunk {
 		*f.buffer = f.data
 	}
 	f.buffer, _ = chunkPool.Get().(*[]byte)
-	f.data = append((*f.buffer)[:0], rest...)
+	f.data = (*f.buffer)[:0]
+	f.data = append(f.data, rest...)
 	return taken
 }
 

@@ -90,7 +90,7 @@ func (r *resolver) stack(s *sequence, id uint64) []byte {
 		return positions
 	}
 	if s.stacks == nil {
-		s.stacks, s.frames = map[uint64][]byte{}, map[uint64]uint32{}
+		s.stacks, s.frames, s.mappings = map[uint64][]byte{}, map[uint64]uint32{}, map[uint64]mapping{}
 	}
 	callstack, ids := s.entry(callstacksTable, id), r.numbers[:0]
 	for c := (cursor{data: callstack}); c.next(); {
@@ -116,16 +116,47 @@ func (r *resolver) stack(s *sequence, id uint64) []byte {
 	return positions
 }
 
+// mapping is what a Mapping says of the frames in it.
+type mapping struct {
+	path   string
+	kernel bool
+	// A frame's pc is an address of the ELF file: its offset plus bias. base is where offset 0 is mapped, or 0.
+	bias, base uint64
+}
+
 // frame takes a Frame.
 func (r *resolver) frame(s *sequence, message []byte) model.Frame {
-	mapping, pc := s.entry(mappingsTable, numberIn(message, 3)), numberIn(message, 4)
+	id, pc := numberIn(message, 3), numberIn(message, 4)
+	m, known := s.mappings[id]
+	if !known {
+		if entry := s.entry(mappingsTable, id); entry != nil {
+			m = r.mapping(s, entry)
+			s.mappings[id] = m
+		}
+	}
+	frame := model.Frame{Function: r.frames.shared(s.text(functionsTable, numberIn(message, 2)))}
+	if m.kernel {
+		frame.Kernel, frame.Address = true, pc
+		return frame
+	}
+	if frame.Module, frame.Offset = m.path, pc-min(m.bias, pc); frame.Function == "" {
+		if m.base != 0 {
+			frame.Address = m.base + frame.Offset
+		}
+		frame.Function = r.frames.offline[moduleAddress{m.path, pc}]
+	}
+	return frame
+}
+
+// mapping takes a Mapping.
+func (r *resolver) mapping(s *sequence, message []byte) mapping {
 	var parts []uint64
-	for c := (cursor{data: mapping}); c.next() && len(parts) < maxPathParts; {
+	for c := (cursor{data: message}); c.next() && len(parts) < maxPathParts; {
 		if c.number() == 7 {
 			parts = c.appendNumbers(parts)
 		}
 	}
-	path := r.name[:0]
+	var path []byte
 	for _, part := range parts[:min(len(parts), maxPathParts)] {
 		text := trackevent.Clip(s.text(pathsTable, part))
 		if !bytes.HasPrefix(text, []byte("/")) && (len(path) > 0 || !bytes.HasPrefix(text, []byte("["))) {
@@ -133,20 +164,10 @@ func (r *resolver) frame(s *sequence, message []byte) model.Frame {
 		}
 		path = append(path, text...)
 	}
-	r.name = path
-	frame := model.Frame{Function: r.frames.shared(s.text(functionsTable, numberIn(message, 2)))}
-	switch string(path) {
-	case "/kernel", "[kernel]", "[kernel.kallsyms]":
-		frame.Kernel, frame.Address = true, pc
-		return frame
+	m := mapping{path: r.frames.shared(path), bias: numberIn(message, 6)}
+	m.kernel = m.path == "/kernel" || m.path == "[kernel]" || m.path == "[kernel.kallsyms]"
+	if start := numberIn(message, 4); start != 0 {
+		m.base = start + numberIn(message, 3) - numberIn(message, 8)
 	}
-	// The pc is an address of the ELF file, which is its offset plus the load bias.
-	frame.Module, frame.Offset = r.frames.shared(path), pc-min(numberIn(mapping, 6), pc)
-	if start := numberIn(mapping, 4); start != 0 && frame.Function == "" {
-		frame.Address = start + frame.Offset + numberIn(mapping, 3) - numberIn(mapping, 8)
-	}
-	if frame.Function == "" {
-		frame.Function = r.frames.offline[moduleAddress{frame.Module, pc}]
-	}
-	return frame
+	return m
 }

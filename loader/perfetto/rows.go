@@ -143,5 +143,6 @@ func (r *rowReader) merge() {
 		}
 		rows = append(rows, *next)
 	}
-	r.rows = append(rows, full...)
+	rows = append(rows, full...)
+	r.rows = rows
 }

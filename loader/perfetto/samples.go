@@ -71,6 +71,12 @@ func (t *sampleTypes) index(name string, frames *frameTable) stream.TypeIndex {
 // The offsets in a sample's payload, which ends with the positions of its frames, the innermost first.
 const periodAt, countAt, tgidAt, framesAt = 0, 8, 16, 20
 
+// sampledTask is a thread whose process has been noted.
+type sampledTask struct {
+	machine   *machine
+	tid, tgid model.PID
+}
+
 // addSample takes a PerfSample, which may also tell of a loss or of the recorder.
 func (r *resolver) addSample(s *sequence, p *packet) {
 	cpu, tid, tgid := trackevent.NoCPU, model.NoPID, model.NoPID
@@ -107,7 +113,10 @@ func (r *resolver) addSample(s *sequence, p *packet) {
 			b.Add(row)
 			return
 		}
-		m.setProcess(tid, tgid, t)
+		if seen := &r.processes[int(tid)&(len(r.processes)-1)]; *seen != (sampledTask{m, tid, tgid}) {
+			*seen = sampledTask{m, tid, tgid}
+			m.setProcess(tid, tgid, t)
+		}
 		b.Data = order.AppendUint32(order.AppendUint64(order.AppendUint64(b.Data, s.timebase.period), count), uint32(tgid))
 		b.Data, row.Type = append(b.Data, r.stack(s, callstack)...), m.sampleTypes.index(s.timebase.name, r.frames)
 		b.Add(row)

@@ -49,9 +49,10 @@ type incrementalState struct {
 	counterTracks, doubleTracks []uint64
 	counters                    map[uint64]float64
 	timebase                    timebase
-	// stacks and frames hold what has been worked out from the interned ones.
-	stacks map[uint64][]byte
-	frames map[uint64]uint32
+	// stacks, frames and mappings hold what has been worked out from the interned ones.
+	stacks   map[uint64][]byte
+	frames   map[uint64]uint32
+	mappings map[uint64]mapping
 
 	// An old trace gives a sequence its thread, and a time in microseconds to add to.
 	thread       *owner

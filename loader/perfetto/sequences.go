@@ -110,8 +110,9 @@ type resolver struct {
 	batches   map[batchKey]*rowstore.Batch
 	unsorted  int
 	// order counts the packets, which settles equal times.
-	order   int64
-	damages int
+	order     int64
+	damages   int
+	processes [256]sampledTask
 	trackScratch
 }
 

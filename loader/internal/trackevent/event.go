@@ -96,7 +96,8 @@ func (e *Event) AddTo(b *rowstore.Batch, order int64) {
 	for _, text := range [trackPart][]byte{Clip(e.Name), Clip(e.Category), e.Args, e.Flows, e.EndingFlows} {
 		out = append(binary.AppendUvarint(out, uint64(len(text))), text...)
 	}
-	b.Data = append(out, e.Track...)
+	out = append(out, e.Track...)
+	b.Data = out
 	b.Add(rowstore.Row{Key: timecut.Key{Time: e.Time, Rank: rank, Order: order}, PID: e.PID, Type: e.Type})
 }
 
