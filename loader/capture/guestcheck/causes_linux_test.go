@@ -123,3 +123,14 @@ func TestTheRecorderAvoidsACPUAndItsCommandDoesNot(t *testing.T) {
 		r.finish()
 	}
 }
+
+func TestTheLargestPresetRecordsByEachSource(t *testing.T) {
+	forBothSources(t, func(t *testing.T, source []string) {
+		// The recorder's own threads sleep on futexes.
+		r, status := record(t, append(source, "--preset", "rt", "--", "sleep", "0.1")...)
+		require.Zero(t, status, r.output())
+		for _, want := range []string{"sched_switch", "softirq_entry", "sys_enter_futex", "sys_enter_clock_nanosleep"} {
+			assert.Contains(t, r.report(), want)
+		}
+	})
+}

@@ -11,8 +11,8 @@ import (
 	"github.com/tracefin/tracefin/loader/capture"
 )
 
-// sinkPatience is how long one call to the sink may take after a stop. Tracing is off by then.
-const sinkPatience = 2 * time.Second
+// sinkTimeout is how long one call to the sink may take after a stop. Tracing is off by then.
+const sinkTimeout = 2 * time.Second
 
 var errSinkStuck = errors.New("the end of the recording is missing, since nothing was reading it")
 
@@ -43,14 +43,14 @@ func (g *guard) run(loop func()) {
 func (g *guard) interject(f func()) { g.run(f) }
 
 // abandonIfStuck ensures that a loop that has long been in one call never runs again.
-func (g *guard) abandonIfStuck(patience time.Duration) bool {
+func (g *guard) abandonIfStuck(timeout time.Duration) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.waiting || g.seen != g.calls {
 		g.seen, g.seenAt = g.calls, time.Now()
 		return false
 	}
-	g.abandoned = time.Since(g.seenAt) >= patience
+	g.abandoned = time.Since(g.seenAt) >= timeout
 	return g.abandoned
 }
 

@@ -48,7 +48,7 @@ func Record(ctx context.Context, setup capture.Setup, control Control, sink capt
 	if err != nil {
 		return err
 	}
-	return h.record(ctx, setup, control, sink, sinkPatience)
+	return h.record(ctx, setup, control, sink, sinkTimeout)
 }
 
 // recording is one run of [Record].
@@ -73,7 +73,7 @@ type recording struct {
 	tracing chan struct{}
 }
 
-func (h host) record(ctx context.Context, setup capture.Setup, control Control, sink capture.Sink, patience time.Duration) error {
+func (h host) record(ctx context.Context, setup capture.Setup, control Control, sink capture.Sink, timeout time.Duration) error {
 	alarm, err := newAlarm()
 	if err != nil {
 		return err
@@ -87,12 +87,12 @@ func (h host) record(ctx context.Context, setup capture.Setup, control Control, 
 		}
 		done <- err
 	})
-	err = r.supervise(ctx, done, patience)
+	err = r.supervise(ctx, done, timeout)
 	return errors.Join(err, r.close())
 }
 
 // supervise waits for the loop to end. It answers for a loop that is stuck in the sink.
-func (r *recording) supervise(ctx context.Context, done <-chan error, patience time.Duration) error {
+func (r *recording) supervise(ctx context.Context, done <-chan error, timeout time.Duration) error {
 	var timeUp, check <-chan time.Time
 	stopping, tracing, snapshot := ctx.Done(), r.tracing, r.control.Snapshot
 	halt := func() {
@@ -117,10 +117,10 @@ func (r *recording) supervise(ctx context.Context, done <-chan error, patience t
 		case <-timeUp:
 			halt()
 		case <-stopping:
-			stopping, check = nil, time.Tick(patience/8)
+			stopping, check = nil, time.Tick(timeout/8)
 			halt()
 		case <-check:
-			if r.guard.abandonIfStuck(patience) {
+			if r.guard.abandonIfStuck(timeout) {
 				return errSinkStuck
 			}
 		}
