@@ -67,7 +67,16 @@ func (f *ftrace) descriptors() (fds []int) {
 	return fds
 }
 
-func (f *ftrace) start() error { return f.turn("1") }
+func (f *ftrace) start() error {
+	err := f.turn("1")
+	for _, b := range f.all {
+		// The tracer has measured since it was chosen. A worst case from then has no events, and hides any lesser one.
+		if b.isLatency {
+			err = errors.Join(err, b.dir().Write("tracing_max_latency", "0"))
+		}
+	}
+	return err
+}
 
 func (f *ftrace) halt() error { return f.turn("0") }
 
