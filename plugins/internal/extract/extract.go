@@ -81,7 +81,7 @@ func (w *worker) extract(b *stream.Block, cpu int, into *record.Batch) {
 	times, keys, types, pids := b.Times(), b.Keys(), b.Types(), b.PIDs()
 	w.block, w.batch = b, into
 	*into = record.Batch{Records: slices.Grow(into.Records[:0], len(times)), Span: model.Span{First: keys[0], Last: keys[len(keys)-1]}}
-	running := model.NoPID
+	running, kinds := model.NoPID, record.Kinds(0)
 	for row, index := range types {
 		// A row that is behind its CPU's clock lies in a gap.
 		if index == stream.LossType || times[row] != keys[row] {
@@ -98,10 +98,12 @@ func (w *worker) extract(b *stream.Block, cpu int, into *record.Batch) {
 		}
 		if bound.read != nil {
 			w.row = row
-			into.Records = append(into.Records, record.Record{Time: times[row], PID: pid, CPU: int32(cpu), Kind: bound.kind})
-			if bound.read(&into.Records[len(into.Records)-1], b.Payload(row)) {
-				r := &into.Records[len(into.Records)-1]
-				if into.Kinds, running = into.Kinds|1<<r.Kind, r.PID; r.Kind == record.Switch {
+			// Field by field, since a whole Record would be built aside and then copied.
+			into.Records = append(into.Records, record.Record{})
+			r := &into.Records[len(into.Records)-1]
+			if r.Time, r.PID, r.CPU, r.Kind = times[row], pid, int32(cpu), bound.kind; bound.read(r, b.Payload(row)) {
+				r = &into.Records[len(into.Records)-1]
+				if kinds, running = kinds|1<<(r.Kind&63), r.PID; r.Kind == record.Switch {
 					running = r.Task
 				}
 				continue
@@ -113,6 +115,7 @@ func (w *worker) extract(b *stream.Block, cpu int, into *record.Batch) {
 			into.Records = append(into.Records, record.Record{Time: times[row], PID: running, CPU: int32(cpu), Kind: record.Seen})
 		}
 	}
+	into.Kinds |= kinds
 	w.noteLastOwners(cpu)
 }
 
