@@ -84,7 +84,8 @@ func (m *merger) merge(round *stream.Round[record.Batch]) {
 func (m *merger) foldUpTo(limit model.Time) {
 	for len(m.heads) > 0 && m.heads[0].time <= limit {
 		f := &m.lanes[m.heads[0].lane]
-		if p, r := f.part, &f.records[0]; !p.Gaps.Covers(r.CPU, r.Time) {
+		// A sample measures nothing beyond its own moment, so a gap around it is no matter.
+		if p, r := f.part, &f.records[0]; !p.Gaps.Covers(r.CPU, r.Time) || r.Kind == record.Sample {
 			if p.Dispatch(r); p.borrower != nil && record.Wakes.Has(r.Kind) {
 				p.borrower.Dispatch(r)
 			}

@@ -3,6 +3,10 @@
 package markers
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/internal/fold"
@@ -42,25 +46,31 @@ type markers struct {
 	// nested counts the open slices of all nests.
 	nested   int
 	tracks   map[trackKey]*nest
-	order    []*nest
+	sweepAt  int
+	lanes    map[trackKey]*table.Tiers
 	async    map[asyncKey]begun
-	counters map[trackKey]*fold.Counter
+	counters map[counterKey]*fold.Counter
 }
 
-// trackKey names a lane or a counter of a process.
+// trackKey names a track of a process.
 type trackKey struct {
 	pid  model.PID
 	name table.TextID
 }
 
-// maxTracks bounds the tracks, and the counters. Further tracks share a lane, and further counters are left out.
+type counterKey struct {
+	trackKey
+	counter table.TextID
+}
+
+// maxTracks bounds the lanes of tracks, and the counters. Further tracks share a lane, and further counters are left out.
 const maxTracks = 1 << 16
 
 // Fold adds the programs' own slices to the table slice, and their levels to the table counter.
 func Fold(c *fold.Context) {
 	m := &markers{
 		Context: c, category: c.Texts.Intern("marker"),
-		tracks: map[trackKey]*nest{}, async: map[asyncKey]begun{}, counters: map[trackKey]*fold.Counter{},
+		tracks: map[trackKey]*nest{}, lanes: map[trackKey]*table.Tiers{}, async: map[asyncKey]begun{}, counters: map[counterKey]*fold.Counter{},
 	}
 	m.threads.Start = func(r *record.Record, owner fold.Owner) *nest {
 		lane := c.Lane(fold.LaneSpec{In: tables.Slices, ID: int64(r.PID), Plugin: name, Name: "slices", Owner: owner, Prominent: true})
@@ -80,7 +90,7 @@ func Fold(c *fold.Context) {
 }
 
 func (m *markers) setLevel(r *record.Record) {
-	key := trackKey{r.Task, r.Name}
+	key := counterKey{trackKey{r.Task, r.Track}, r.Name}
 	counter := m.counters[key]
 	if counter == nil && len(m.counters) < maxTracks {
 		counter = m.Counter(fold.LaneSpec{ID: int64(r.Task), Plugin: name, Name: m.Texts.Text(r.Name), Owner: fold.OfTask(r.Task), Prominent: true})
@@ -100,7 +110,11 @@ func (m *markers) writeOpen(end model.Time) {
 	for n := range m.threads.All() {
 		write(n)
 	}
-	for _, n := range m.order {
+	open := slices.DeleteFunc(slices.Collect(maps.Values(m.tracks)), func(n *nest) bool { return len(n.open) == 0 })
+	slices.SortFunc(open, func(a, b *nest) int {
+		return cmp.Or(cmp.Compare(a.open[0].Start, b.open[0].Start), cmp.Compare(m.Texts.Text(a.open[0].Name), m.Texts.Text(b.open[0].Name)))
+	})
+	for _, n := range open {
 		write(n)
 	}
 	for _, old := range m.oldestAsync() {

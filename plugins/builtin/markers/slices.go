@@ -31,17 +31,37 @@ type nest struct {
 
 func (m *markers) trackOf(r *record.Record) *nest {
 	key := trackKey{r.Task, r.Track}
-	if m.tracks[key] == nil && len(m.tracks) >= maxTracks {
-		key.name = 0
+	if r.Mode == record.OwnTrack {
+		key.pid = model.NoPID
 	}
 	n := m.tracks[key]
 	if n == nil {
-		n = &nest{pid: r.Task, origin: tables.Async, last: fold.At(r), lane: m.Lane(fold.LaneSpec{
-			In: tables.Slices, ID: int64(r.Task), Plugin: name, Name: cmp.Or(m.Texts.Text(key.name), "async slices"), Owner: fold.OfTask(r.Task), Prominent: true,
-		})}
-		m.tracks[key], m.order = n, append(m.order, n)
+		if len(m.tracks) >= m.sweepAt {
+			m.forgetQuietTracks()
+		}
+		n = &nest{pid: r.Task, origin: tables.Async, last: fold.At(r), lane: m.laneOf(trackKey{r.Task, r.Track})}
+		m.tracks[key] = n
 	}
 	return n
+}
+
+// forgetQuietTracks drops those with no open slice. A trace can have a track for each request.
+func (m *markers) forgetQuietTracks() {
+	maps.DeleteFunc(m.tracks, func(_ trackKey, n *nest) bool { return len(n.open) == 0 })
+	m.sweepAt = len(m.tracks) + maxTracks
+}
+
+// laneOf returns a track's lane. Beyond a limit, a process's further tracks share one.
+func (m *markers) laneOf(key trackKey) *table.Tiers {
+	if m.lanes[key] == nil && len(m.lanes) >= maxTracks {
+		key.name = 0
+	}
+	if m.lanes[key] == nil {
+		m.lanes[key] = m.Lane(fold.LaneSpec{
+			In: tables.Slices, ID: int64(key.pid), Plugin: name, Name: cmp.Or(m.Texts.Text(key.name), "async slices"), Owner: fold.OfTask(key.pid), Prominent: true,
+		})
+	}
+	return m.lanes[key]
 }
 
 // knownUntil returns how long, up to a time, a nest's slices are known to have stayed open.
@@ -134,7 +154,7 @@ func (m *markers) push(n *nest, r *record.Record) *tables.Slice {
 	return n.top()
 }
 
-func isNested(r *record.Record) bool { return r.Mode == record.OwnStack || r.A == record.Nested }
+func isNested(r *record.Record) bool { return r.Mode != 0 }
 
 func (m *markers) begin(r *record.Record) {
 	if isNested(r) {

@@ -95,7 +95,9 @@ func (s *scheduler) found(c *cpu, r *record.Record, since model.Time) {
 
 // contradict makes a gap of the time since a CPU's last record, for it has turned out that its task has left.
 func (s *scheduler) contradict(c *cpu, now model.Time, found model.PID) {
-	s.filter.broken++
+	if found != model.NoPID {
+		s.filter.broken++
+	}
 	s.suspect(c.task, s.task(found, now))
 	s.addContradiction(c.number, c.seen, now)
 	s.vacate(c, c.seen)

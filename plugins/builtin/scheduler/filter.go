@@ -24,7 +24,7 @@ type filter struct {
 	// the other events have ruled out one on pids.
 	searching, ownEvents bool
 	declared             bool
-	// broken counts the contradictions that are of a CPU's own switches.
+	// broken counts the contradictions in which a task turned up on a CPU that another was thought to have.
 	contradictions, broken, switches int
 }
 

@@ -55,7 +55,7 @@ func (w *worker) trackEvents(t *model.EventType) (record.Kind, reader) {
 	name, category, track, dur, value := fieldOf(t, "name"), fieldOf(t, "category"), fieldOf(t, "track"), fieldOf(t, "dur"), fieldOf(t, "value")
 	return kind, func(r *record.Record, payload []byte) bool {
 		r.Task, r.Name, r.Track = r.PID, w.intern(name.value(payload).Bytes()), w.intern(track.value(payload).Bytes())
-		if r.B = int64(w.intern(category.value(payload).Bytes())); r.Track == 0 {
+		if r.B, r.Mode = int64(w.intern(category.value(payload).Bytes())), record.OwnTrack; r.Track == 0 {
 			r.Mode = record.OwnStack
 		}
 		switch kind {
@@ -67,7 +67,6 @@ func (w *worker) trackEvents(t *model.EventType) (record.Kind, reader) {
 			r.A = table.FloatCell(level)
 			return ok
 		default:
-			r.A = record.Nested
 			return true
 		}
 	}

@@ -203,8 +203,10 @@ const (
 	AnyNoise
 )
 
-// OwnStack is the mode of a thread's own slices.
-const OwnStack = 1
-
-// Nested stands for a cookie on a track whose ends each close its latest begin.
-const Nested = table.Null
+// The modes of slices, besides that of atrace's async ones.
+const (
+	// OwnStack is a thread's own.
+	OwnStack = iota + 1
+	// OwnTrack has a track that no other process shares, whichever its events are by.
+	OwnTrack
+)
