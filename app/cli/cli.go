@@ -23,6 +23,7 @@ const (
 	exitFailed  = 1
 	exitUsage   = 2
 	exitDamaged = 3
+	exitSlower  = 4
 )
 
 // Program is what a run of tracefin has to work with.
@@ -75,6 +76,8 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		}
 	}
 	switch {
+	case errors.Is(err, errSlower):
+		return exitSlower
 	case errors.Is(err, errDamaged):
 		return exitDamaged
 	case errors.As(err, &failure{}):
@@ -117,11 +120,11 @@ func (s *session) rootCommand() *cobra.Command {
 		s.memory, err = budget.Parse(text)
 		return err
 	})
-	root.AddCommand(s.tableCommand(), s.queryCommand())
 	root.PersistentFlags().BoolVar(&s.noCache, "no-cache", false, "neither read nor write the disk cache that large traces reopen from")
 	s.makeWindowCommand(root)
 	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand(), s.latencyCommand(), s.exportCommand(), s.recordCommand())
 	root.AddCommand(s.findingsCommand(), s.whyCommand())
+	root.AddCommand(s.tableCommand(), s.queryCommand(), s.diffCommand())
 	root.AddCommand(s.completionCommand(), s.manualCommand(), s.licencesCommand())
 	addCompletions(root)
 	return root

@@ -56,6 +56,7 @@ func manual(root *cobra.Command) string {
 	page.item(fmt.Sprint(exitFailed), "Failed, or done without a plugin that failed.")
 	page.item(fmt.Sprint(exitUsage), "Wrong usage.")
 	page.item(fmt.Sprint(exitDamaged), "Done, on the intact part of a damaged input.")
+	page.item(fmt.Sprint(exitSlower), "Done, and diff found a slowdown beyond --fail-over.")
 	page.request("SH FILES")
 	page.item("$XDG_CONFIG_HOME/tracefin", "The settings, and in plugins/ the scripts that always run. By default below ~/.config.")
 	page.item("$XDG_STATE_HOME/tracefin", "The last session. By default below ~/.local/state.")
