@@ -36,6 +36,11 @@ func (s *session) catalog(ctx context.Context, all *stream.View, f *pluginFlags,
 	if err := s.index(ctx, all); err != nil {
 		return nil, err
 	}
+	for _, one := range all.Streams() {
+		for _, t := range f.results.Declared(one) {
+			options.Parts = append(options.Parts, query.Part{Stream: one, Table: t})
+		}
+	}
 	if len(f.decor.Fields()) > 0 {
 		options.Derive = f.decor.Derive
 	}

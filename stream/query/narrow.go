@@ -100,12 +100,17 @@ func (t *Table) Around(column int, n int64) *Table {
 // taskColumn and cpuColumn return those that a selection goes by, or -1.
 func (t *Table) taskColumn() int {
 	if events, ok := t.rows.(*eventRows); ok && events.types != nil {
-		return t.position("common_pid")
+		return numberColumn(t.Columns(), "common_pid")
 	}
-	return t.position("pid")
+	return numberColumn(t.Columns(), "pid")
 }
 
-func (t *Table) cpuColumn() int { return t.position("cpu") }
+func (t *Table) cpuColumn() int { return numberColumn(t.Columns(), "cpu") }
+
+// numberColumn passes over a plugin's column that has the name but holds something else.
+func numberColumn(columns []Column, name string) int {
+	return slices.IndexFunc(columns, func(c Column) bool { return c.Name == name && c.Type == table.Int && !c.Dynamic })
+}
 
 func (t *Table) position(name string) int {
 	return slices.IndexFunc(t.Columns(), func(c Column) bool { return c.Name == name })

@@ -90,14 +90,14 @@ func (p *storedPart) pad(columns int) {
 // finish adds the columns that are not the parts' own.
 func (s *storedRows) finish() {
 	var added []int
-	own, pid := len(s.all), s.position("pid")
+	own, pid := len(s.all), numberColumn(s.all, "pid")
 	if pid >= 0 && s.position(processColumn.Name) < 0 {
 		s.all, added = append(s.all, processColumn), append(added, ofProcess)
 	}
 	s.all, added = append(s.all, streamColumn), append(added, ofStream)
 	for _, p := range s.parts {
 		p.pad(own)
-		p.own, p.pid, p.cpu = append(p.own, added...), pid, s.position("cpu")
+		p.own, p.pid, p.cpu = append(p.own, added...), pid, numberColumn(s.all, "cpu")
 	}
 }
 
