@@ -150,6 +150,10 @@ const (
 	IRQsWereOff
 	// Interfered ends a time A that a noise tracer lost to the task or handler with a Name. B is its noisemaker, and PID the task.
 	Interfered
+	// BinderSent is a transaction for thread A, or 0 for any of a process. B is 1 for a reply.
+	BinderSent
+	// WasBlocked names the function that a task was blocked in. A is 1 if it waited for I/O.
+	WasBlocked
 )
 
 // The [table.Key.Lane] of marks. The ID is a CPU, but for migrations, where it is the task.
@@ -159,6 +163,8 @@ const (
 	StackMarks
 	MigrationMarks
 	NoiseMarks
+	// The ID of these is a task too: the sender, or the one that was blocked.
+	TaskMarks
 )
 
 // Mark is a moment that the analyses look up.

@@ -86,6 +86,10 @@ const (
 	// LockBegin and LockEnd are a wait for lock A, of a type with a Name.
 	LockBegin
 	LockEnd
+	// BinderSend is a binder transaction for thread Task, or 0 for any of process A. Mode is 1 for a reply.
+	BinderSend
+	// BlockedIn gives the function with a Name that Task is blocked in. Mode is 1 if it waits for I/O.
+	BlockedIn
 
 	// CallEnter and CallExit are of the system call with number A, or -1, and with a Name
 	// unless the event tells only the number. An entry has its first argument in B, its
