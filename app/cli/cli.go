@@ -107,7 +107,7 @@ func (s *session) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tracefin [FILE...]",
 		Short: "A viewer for Linux kernel traces",
-		Long: "tracefin shows kernel traces in a window: trace.dat, ftrace text, perf.data and CTF.\n" +
+		Long: "tracefin shows kernel traces in a window: trace.dat, ftrace text, perf.data, CTF, Perfetto and Trace Event JSON.\n" +
 			"Its subcommands need no display. Several files are merged by time.",
 		Version: s.version(),
 		Example: examples("tracefin trace.dat", "tracefin -i host.dat -a guest.dat --task qemu", "tracefin -s view.json",
