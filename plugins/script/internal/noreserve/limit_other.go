@@ -1,0 +1,5 @@
+//go:build !linux
+
+package noreserve
+
+func lowerLimit() (restore func()) { return func() {} }
