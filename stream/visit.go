@@ -101,14 +101,3 @@ func (p part) occurringTypes() []bool {
 	}
 	return occurs
 }
-
-// Reserve takes bytes out of the memory budget for something that is kept beside
-// the view, and reports false if less than a quarter would be left. A negative
-// number gives them back.
-func (v *View) Reserve(bytes int64) bool {
-	if bytes > 0 && bytes > v.pool.Room()-v.pool.Size()/4 {
-		return false
-	}
-	v.pool.Reserve(bytes)
-	return true
-}

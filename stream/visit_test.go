@@ -72,8 +72,12 @@ func TestVisitSkipsBlocksAndStopsWhenCancelled(t *testing.T) {
 }
 
 func TestLossesEqualBruteForce(t *testing.T) {
+	type loss struct {
+		Lane
+		Span model.Span
+	}
 	check := func(t *testing.T, w *world) {
-		var want []Loss
+		var want []loss
 		for lane := range w.sources {
 			facts := w.lane(lane)
 			for i, f := range facts {
@@ -89,14 +93,19 @@ func TestLossesEqualBruteForce(t *testing.T) {
 				if i > 0 {
 					before = facts[i-1].key
 				}
-				want = append(want, Loss{Lane{f.stream, f.cpu}, model.Span{First: before, Last: f.key}.Shift(f.offset)})
+				want = append(want, loss{Lane{f.stream, f.cpu}, model.Span{First: before, Last: f.key}.Shift(f.offset)})
 			}
 		}
-		slices.SortStableFunc(want, func(a, b Loss) int { return cmp.Compare(a.Span.First, b.Span.First) })
+		slices.SortStableFunc(want, func(a, b loss) int { return cmp.Compare(a.Span.First, b.Span.First) })
 		for _, v := range []*View{indexed(t, w.view), w.view.Select(model.Selection{Events: []string{"tick"}})} {
-			got, err := v.Losses(t.Context())
-			require.NoError(t, err)
-			require.Equal(t, want, append([]Loss(nil), got...))
+			var got []loss
+			for _, g := range v.Gaps() {
+				if g.Listed {
+					g.Span.First = max(g.Span.First, v.Only(g.Stream).unfiltered().Extent().First)
+					got = append(got, loss{Lane{g.Stream, g.CPU}, g.Span})
+				}
+			}
+			require.Equal(t, want, got)
 		}
 	}
 	eachWorld(t, 30, steadyClock, check)
@@ -154,15 +163,6 @@ func TestRecordedUndoesAnyShift(t *testing.T) {
 		}, nil))
 		require.Equal(t, linesOfFacts(want), linesOfRows(visited))
 	})
-}
-
-func TestReserveSharesOneBudget(t *testing.T) {
-	v := NewView([]*Stream{streamOf("top", steadySource(20, 100, 1))}, Options{Memory: 1 << 20})
-	assert.False(t, v.Reserve(3<<18+1), "a quarter is spared")
-	assert.True(t, v.Shift(5).Reserve(3<<18))
-	assert.False(t, v.Only(nil).Reserve(1))
-	assert.True(t, v.Reserve(-3<<18))
-	assert.EqualValues(t, 1<<20, v.Budget().Room())
 }
 
 func TestAVisitedRowIsTheSameAsItsListedOne(t *testing.T) {

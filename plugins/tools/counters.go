@@ -3,12 +3,12 @@ package tools
 import (
 	"context"
 	"fmt"
+	"math"
 	"regexp"
 	"regexp/syntax"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
-	"github.com/tracefin/tracefin/plugins/internal/lost"
 	"github.com/tracefin/tracefin/plugins/internal/number"
 )
 
@@ -22,7 +22,7 @@ func Plot(event, field string) (*plugins.Plugin, error) {
 		read, drawn := reader(field), newCounters(s)
 		s.On(event, func(e *plugins.Event) {
 			if level, ok := number.Float(read(e)); ok {
-				drawn.named(what).Set(e, level)
+				drawn.named(what).set(e, level)
 			}
 		})
 		drawn.failIfNone(fmt.Errorf("no %s has a number in a field %s", event, field))
@@ -55,7 +55,7 @@ func Extract(event, pattern string) (*plugins.Plugin, error) {
 				if group == 2 && len(match[1]) > 0 {
 					name = string(match[1])
 				}
-				drawn.named(name).Set(e, level)
+				drawn.named(name).set(e, level)
 			}
 		})
 		drawn.failIfNone(fmt.Errorf("/%s/ finds no number in the text of any %s", pattern, event))
@@ -93,18 +93,50 @@ const mostCounters = 256
 // counters is those of one tool on one stream.
 type counters struct {
 	stream plugins.Stream
-	losses *lost.Log
-	byName map[string]*lost.Counter
+	gaps   *gaps
+	byName map[string]*counter
 }
 
 func newCounters(s plugins.Stream) *counters {
-	return &counters{s, lost.Watch(s), map[string]*lost.Counter{}}
+	c := &counters{s, watchGaps(s), map[string]*counter{}}
+	s.OnEnd(func(_ context.Context, end model.Time) {
+		for _, one := range c.byName {
+			one.reach(end)
+		}
+	})
+	return c
 }
 
-func (c *counters) named(name string) *lost.Counter {
+// counter has no level from a gap until it is set again.
+type counter struct {
+	gaps  *gaps
+	drawn plugins.Counter
+	last  model.Time
+	// cpu is the only one that has set it, or else [model.AllCPUs].
+	cpu int
+}
+
+func (c *counter) set(e *plugins.Event, level float64) {
+	if c.last == model.MaxTime {
+		c.cpu = e.CPU
+	} else if c.cpu != e.CPU {
+		c.cpu = model.AllCPUs
+	}
+	c.reach(e.Time)
+	c.drawn.Set(e.Time, level)
+}
+
+func (c *counter) reach(now model.Time) {
+	if cut, crossed := c.gaps.first(c.last, now, c.cpu); crossed {
+		c.drawn.Set(cut, math.NaN())
+	}
+	c.last = now
+}
+
+func (c *counters) named(name string) *counter {
 	one := c.byName[name]
 	if one == nil {
-		one = c.losses.Counter(plugins.LaneSpec{Name: name, Display: plugins.Prominent})
+		one = &counter{gaps: c.gaps, drawn: c.stream.Counter(plugins.LaneSpec{Name: name, Display: plugins.Prominent}), last: model.MaxTime}
 		if c.byName[name] = one; len(c.byName) > mostCounters {
 			c.stream.Fail(fmt.Errorf("the first group names more than %d counters", mostCounters))
 		}

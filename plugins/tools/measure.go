@@ -7,7 +7,6 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
-	"github.com/tracefin/tracefin/plugins/internal/lost"
 	"github.com/tracefin/tracefin/plugins/internal/number"
 )
 
@@ -20,7 +19,7 @@ const longestValue = 256
 // Measure returns a plugin that makes a span from each start to the next end whose
 // field has the same value, with a lane and tables of them. Of several starts before
 // an end, the last counts. One event may end a span and start the next. No span
-// crosses a loss on the CPU of its start or its end.
+// crosses a gap on its CPU, nor on any once a span has ended on another CPU than it began on.
 func Measure(startEvent, startField, endEvent, endField string) (*plugins.Plugin, error) {
 	if err := checkNames(startEvent, startField, endEvent, endField); err != nil {
 		return nil, err
@@ -28,7 +27,7 @@ func Measure(startEvent, startField, endEvent, endField string) (*plugins.Plugin
 	what := shortName(startEvent) + " (" + startField + ") to " + shortName(endEvent) + " (" + endField + ")"
 	return tool("measure "+what, "The times from "+what, func(s plugins.Stream) {
 		m := &measurement{
-			field: startField, startValue: reader(startField), endValue: reader(endField), losses: lost.Watch(s), open: map[string]start{},
+			field: startField, startValue: reader(startField), endValue: reader(endField), gaps: watchGaps(s), open: map[string]start{},
 			lane: s.Lane(plugins.LaneSpec{Name: what, Display: plugins.Prominent}), spans: newFound(s),
 		}
 		s.On(endEvent, m.end)
@@ -41,7 +40,9 @@ func Measure(startEvent, startField, endEvent, endField string) (*plugins.Plugin
 type measurement struct {
 	field                string
 	startValue, endValue func(*plugins.Event) model.Value
-	losses               *lost.Log
+	gaps                 *gaps
+	// roams tells that spans move between CPUs, so that any CPU's gap may hide an end and a new start.
+	roams bool
 	// Each span of the lane has its length as its value, since a crowded lane shortens spans.
 	lane   plugins.Lane
 	open   map[string]start
@@ -51,7 +52,8 @@ type measurement struct {
 }
 
 type start struct {
-	lost.Mark
+	time   model.Time
+	cpu    int
 	label  string
 	serial int64
 }
@@ -85,7 +87,7 @@ func (m *measurement) start(e *plugins.Event) {
 			label = label[:longestValue] + "…"
 		}
 	}
-	m.open[key] = start{lost.At(e), label, m.starts}
+	m.open[key] = start{e.Time, e.CPU, label, m.starts}
 }
 
 func (m *measurement) end(e *plugins.Event) {
@@ -95,9 +97,13 @@ func (m *measurement) end(e *plugins.Event) {
 		return
 	}
 	delete(m.open, string(m.key))
-	if _, crossed := m.losses.Between(from.Mark, lost.At(e)); crossed || e.Time < from.Time {
+	cpu := e.CPU
+	if m.roams = m.roams || from.cpu != cpu; m.roams {
+		cpu = model.AllCPUs
+	}
+	if _, crossed := m.gaps.first(from.time, e.Time, cpu); crossed || e.Time < from.time {
 		return
 	}
-	m.lane.Add(plugins.Span{Start: from.Time, End: e.Time, Label: from.label, Value: int64(e.Time - from.Time)})
-	m.spans.add(from.Time, e, m.spans.writer.Texts().Intern(from.label))
+	m.lane.Add(plugins.Span{Start: from.time, End: e.Time, Label: from.label, Value: int64(e.Time - from.time)})
+	m.spans.add(from.time, e, m.spans.writer.Texts().Intern(from.label))
 }

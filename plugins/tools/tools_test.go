@@ -124,6 +124,16 @@ func TestMeasureBetweenOneTypeStopsAtLosses(t *testing.T) {
 		testtext.Spans(plugintest.Run(t, must(Measure("tick", "id", "tick", "id")), s))[plugins.Owner{}])
 }
 
+func TestAnotherCPUsGapCutsOnlySpansThatMove(t *testing.T) {
+	spans := func(endCPU string) []testtext.Span {
+		s := testtext.Stream(t, "5 2 1 tick id=0", "10 0 1 begin id=1", "20 2 0 lost", "20 2 1 tick id=0", "30 "+endCPU+" 1 end id=1",
+			"40 0 1 begin id=2", "50 "+endCPU+" 1 end id=2")
+		return testtext.Spans(plugintest.Run(t, must(Measure("begin", "id", "end", "id")), s))[plugins.Owner{}]
+	}
+	require.Equal(t, []testtext.Span{{Start: 10, End: 30, Label: "1"}, {Start: 40, End: 50, Label: "2"}}, spans("0"))
+	require.Equal(t, []testtext.Span{{Start: 40, End: 50, Label: "2"}}, spans("1"))
+}
+
 func TestToolsSayWhatIsWrong(t *testing.T) {
 	_, err := Extract("e", "(")
 	require.ErrorContains(t, err, "missing closing )")
