@@ -13,14 +13,18 @@ import (
 	"github.com/tracefin/tracefin/stream/query"
 )
 
+func canonicalTables() (names []string) {
+	schemas := tables.Schemas(&stream.Stream{}, nil)
+	for _, schema := range schemas[:tables.Marks] {
+		names = append(names, schema.Name)
+	}
+	return names
+}
+
 // catalog returns a view's tables, and those of the plugins that have run. The analyses
 // cost a pass, so they run only if one of their tables is wanted.
 func (s *session) catalog(ctx context.Context, all *stream.View, f *pluginFlags, wants func(table string) bool) (*query.Catalog, error) {
-	var options query.Options
-	schemas := tables.Schemas(&stream.Stream{}, nil)
-	for _, schema := range schemas[:tables.Marks] {
-		options.Reserved = append(options.Reserved, schema.Name)
-	}
+	options := query.Options{Reserved: canonicalTables()}
 	if slices.ContainsFunc(options.Reserved, wants) {
 		s.analysisOf(all).Index = true
 		sets, err := s.tables(ctx, all)

@@ -67,6 +67,8 @@ func completionOf(flag *pflag.Flag) cobra.CompletionFunc {
 		return pluginNames(cobra.ShellCompDirectiveDefault)
 	case flag.Name == "no-plugin":
 		return pluginNames(cobra.ShellCompDirectiveNoFileComp)
+	case flag.Name == "table":
+		return offer(append(canonicalTables(), "event")...)
 	case flag.Name == "memory":
 		return offer("256M", "512M", "1G", "2G", "4G", "8G")
 	case value == "WxH":
@@ -107,6 +109,14 @@ func startingWith(typed string, values []string) []string {
 	return slices.DeleteFunc(slices.Clone(values), func(value string) bool {
 		return !strings.HasPrefix(value, typed) || !plainWord.MatchString(value)
 	})
+}
+
+// tableOrFile completes the arguments of table. With nothing to offer, a shell offers files.
+func tableOrFile(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return startingWith(typed, append(canonicalTables(), "event")), cobra.ShellCompDirectiveDefault
 }
 
 func pluginNames(otherwise cobra.ShellCompDirective) cobra.CompletionFunc {

@@ -78,6 +78,9 @@ func (s *session) withRuns(ctx context.Context, files []string, use func(before,
 				if runs[i].Sets, err = s.tables(ctx, run.View); err != nil {
 					return err
 				}
+				if err := s.index(ctx, run.View); err != nil {
+					return err
+				}
 			}
 			outcome = use(runs[0], runs[1])
 			return nil

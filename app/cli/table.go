@@ -35,8 +35,9 @@ func (s *session) tableCommand() *cobra.Command {
 		Example: examples("tracefin table trace.dat", "tracefin table wait --by comm --of dur trace.dat",
 			"tracefin table thread_state --pid 812 --by state --of dur trace.dat", "tracefin table wait --of dur --histogram trace.dat",
 			"tracefin table sched_switch --filter 'next_prio < 120' --format csv trace.dat"),
-		Args:    needFiles,
-		PreRunE: func(*cobra.Command, []string) error { return checkLayout(f.layout) },
+		Args:              needFiles,
+		ValidArgsFunction: tableOrFile,
+		PreRunE:           func(*cobra.Command, []string) error { return checkLayout(f.layout) },
 		RunE: work(func(ctx context.Context, args []string) error {
 			if len(args) > 1 && tableName.MatchString(args[0]) {
 				return s.withView(ctx, args[1:], func(all *stream.View) error { return s.printTable(ctx, all, &f, args[0]) })

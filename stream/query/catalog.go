@@ -8,7 +8,6 @@
 package query
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,42 +50,21 @@ type Catalog struct {
 // New returns the catalog of a view, which must be indexed. It reads no event.
 func New(view *stream.View, options Options) *Catalog {
 	c := &Catalog{view: view, options: options, byName: map[string]*Table{}}
-	events := c.eventTable()
-	c.byName[events.Name] = events
+	taken := names{}
+	events := taken.take("event")
 	for _, t := range c.storedTables() {
-		c.add(t, t.Name, t.Name+"_table")
+		c.add(t, taken.take(t.Name, t.Name+"_table"))
 	}
-	c.tables = append(c.tables, events)
-	c.addEventTypes()
+	c.add(c.eventTable(), events)
+	for _, name := range options.Reserved {
+		taken.reserve(name)
+	}
+	c.addEventTypes(taken)
 	return c
 }
 
-func (c *Catalog) add(t *Table, names ...string) {
-	t.Name = freeName(func(name string) bool {
-		return c.byName[name] != nil || t.IsOfEvents() && slices.Contains(c.options.Reserved, name)
-	}, names...)
-	c.tables, c.byName[strings.ToLower(t.Name)] = append(c.tables, t), t
-}
-
-// freeName returns the first of some names that is not taken in lower case, or else numbers the last.
-func freeName(taken func(lower string) bool, names ...string) string {
-	for i := 0; ; i++ {
-		name := cmp.Or(strings.Map(plainRune, names[min(i, len(names)-1)]), "_")
-		if i >= len(names) {
-			name = fmt.Sprintf("%s_%d", name, i-len(names)+2)
-		}
-		if !taken(strings.ToLower(name)) {
-			return name
-		}
-	}
-}
-
-// plainRune keeps names, which come from traces, fit for a terminal, a shell and SQL.
-func plainRune(r rune) rune {
-	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-		return r
-	}
-	return '_'
+func (c *Catalog) add(t *Table, name string) {
+	t.Name, c.tables, c.byName[strings.ToLower(name)] = name, append(c.tables, t), t
 }
 
 // Tables returns the stored tables, event, and those of the event types that occur.

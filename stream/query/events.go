@@ -58,6 +58,7 @@ type streamType struct {
 type eventLayout struct {
 	columns []Column
 	holds   []int
+	taken   names
 	// fields holds, for each type, where it has each of the table's fields.
 	fields map[streamType][]eventField
 }
@@ -69,10 +70,8 @@ type eventField struct {
 	derived func(*stream.Row) model.Value
 }
 
-func (l *eventLayout) add(holds int, column Column, names ...string) {
-	column.Name = freeName(func(lower string) bool {
-		return slices.ContainsFunc(l.columns, func(c Column) bool { return strings.EqualFold(c.Name, lower) })
-	}, names...)
+func (l *eventLayout) add(holds int, column Column, wanted ...string) {
+	column.Name = l.taken.take(wanted...)
 	l.columns, l.holds = append(l.columns, column), append(l.holds, holds)
 }
 
@@ -84,14 +83,14 @@ func (l *eventLayout) addCommon(prefix string, holds ...int) {
 }
 
 func (c *Catalog) eventTable() *Table {
-	layout := &eventLayout{}
+	layout := &eventLayout{taken: names{}}
 	layout.addCommon("", eventTime, eventStream, eventCPU, eventPID, eventComm, eventSystem, eventName, eventFlags, eventInfo, eventProcess)
-	return &Table{Name: "event", About: "any event", catalog: c, rows: &eventRows{
+	return &Table{About: "any event", catalog: c, rows: &eventRows{
 		catalog: c, count: c.view.Totals().Events, layout: func() *eventLayout { return layout },
 	}}
 }
 
-func (c *Catalog) addEventTypes() {
+func (c *Catalog) addEventTypes(taken names) {
 	byName := map[string]*eventRows{}
 	for _, s := range c.view.Streams() {
 		for _, t := range s.Types {
@@ -111,12 +110,12 @@ func (c *Catalog) addEventTypes() {
 		return cmp.Or(cmp.Compare(min(b.count, 1), min(a.count, 1)), cmp.Compare(a.types[0].Name, b.types[0].Name), cmp.Compare(a.fullName, b.fullName))
 	}) {
 		t := rows.types[0]
-		c.add(&Table{About: "an event of the type " + model.Printable(rows.fullName), catalog: c, rows: rows}, t.Name, cmp.Or(t.System, "event")+"_"+t.Name)
+		c.add(&Table{About: "an event of the type " + model.Printable(rows.fullName), catalog: c, rows: rows}, taken.take(t.Name, cmp.Or(t.System, "event")+"_"+t.Name))
 	}
 }
 
 func (e *eventRows) layOutFields() *eventLayout {
-	l, positions := &eventLayout{fields: map[streamType][]eventField{}}, map[string]int{}
+	l, positions := &eventLayout{taken: names{}, fields: map[streamType][]eventField{}}, map[string]int{}
 	l.addCommon("", eventTime, eventCPU)
 	l.addCommon("common_", eventPID, eventComm)
 	for _, t := range e.types {
@@ -126,11 +125,11 @@ func (e *eventRows) layOutFields() *eventLayout {
 			if !found {
 				at = len(positions)
 				positions[name] = at
-				names := []string{name, ownFieldPrefix + name}
+				wanted := []string{name, ownFieldPrefix + name}
 				if strings.EqualFold(name, streamColumn.Name) {
-					names = names[1:]
+					wanted = wanted[1:]
 				}
-				l.add(at, Column{About: model.Printable(about), Dynamic: true}, names...)
+				l.add(at, Column{About: model.Printable(about), Dynamic: true}, wanted...)
 			}
 			if fields = append(fields, make([]eventField, len(positions)-len(fields))...); !fields[at].own {
 				fields[at] = field

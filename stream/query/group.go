@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream/table"
@@ -50,10 +49,12 @@ func (k *keys) compare(a, b []int64) int {
 
 // before returns their columns, and then some more, whose names they give way to.
 func (k *keys) before(more []Column) (columns []Column) {
+	taken := names{}
+	for _, c := range more {
+		taken.reserve(c.Name)
+	}
 	for _, one := range k.each {
-		one.column.Name = freeName(func(lower string) bool {
-			return slices.ContainsFunc(slices.Concat(columns, more), func(c Column) bool { return strings.EqualFold(c.Name, lower) })
-		}, one.column.Name, "by_"+one.column.Name)
+		one.column.Name = taken.take(one.column.Name, "by_"+one.column.Name)
 		columns = append(columns, one.column)
 	}
 	return append(columns, more...)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/query"
 	"github.com/tracefin/tracefin/stream/query/internal/testcatalog"
 	"github.com/tracefin/tracefin/stream/table"
@@ -250,4 +251,36 @@ func TestAFullDiskOrACancelIsAnError(t *testing.T) {
 	require.ErrorContains(t, spans.Each(t.Context(), func(query.Row) bool { return assert.Fail(t, "a row was shown") }), "do not fit")
 	_, err := spans.Group(t.Context(), nil, dur)
 	require.ErrorContains(t, err, "do not fit")
+}
+
+type namedFields struct {
+	model.Decoder
+	fields []model.Field
+}
+
+func (n namedFields) Fields() []model.Field { return n.fields }
+
+func TestNamesNeverClash(t *testing.T) {
+	const alike = 20_000
+	s := testtrace.Machine()[0]
+	fields := []model.Field{{Name: "CPU"}, {Name: "stream"}, {Name: "tgid"}, {Name: "count"}}
+	for i := range alike {
+		fields = append(fields, model.Field{Name: string(rune(0x4e00 + i))})
+	}
+	mark := s.Types[testtrace.Mark]
+	mark.System, mark.Name, mark.Decoder, s.Types[testtrace.Switch].Name = "my", "Wait", namedFields{mark.Decoder, fields}, "event"
+	view := stream.NewView([]*stream.Stream{s}, stream.Options{})
+	require.NoError(t, view.Index(t.Context()))
+	c := query.New(view, query.Options{Reserved: []string{"wait"}})
+	assert.Equal(t, []string{"event", "my_Wait", "sched_event"}, []string{c.Tables()[0].Name, c.Tables()[1].Name, c.Tables()[2].Name})
+	marks := tableOf(t, c, "my:Wait")
+	got := query.ColumnNames(marks.Columns())
+	assert.Equal(t, []string{"fields_CPU", "fields_stream", "tgid", "count", "_", "fields__", "fields___2"}, got[4:11])
+	assert.Equal(t, []string{"fields___19999", "common_tgid", "stream"}, got[len(got)-3:])
+	own, err := marks.Column("fields.cpu")
+	require.NoError(t, err)
+	assert.Equal(t, 4, own)
+	groups, err := marks.Where("", func(query.Row) bool { return false }).Group(t.Context(), []int{7}, query.NoColumn)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"by_count", "count"}, query.ColumnNames(groups.Columns()))
 }

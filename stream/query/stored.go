@@ -66,14 +66,12 @@ func (s *storedRows) position(name string) int {
 }
 
 func (s *storedRows) addColumns(p *storedPart) {
+	taken := names{streamColumn.Name: 1}
 	for i, c := range p.Table.Schema().Columns {
 		if c.Hidden {
 			continue
 		}
-		name := freeName(func(lower string) bool {
-			at := s.position(lower)
-			return lower == streamColumn.Name || at >= 0 && at < len(p.own) && p.own[at] != absent
-		}, c.Name, ownFieldPrefix+c.Name)
+		name := taken.take(c.Name, ownFieldPrefix+c.Name)
 		at := s.position(name)
 		if at < 0 {
 			at, s.all = len(s.all), append(s.all, Column{Name: name, About: c.About, Type: c.Type})

@@ -93,11 +93,11 @@ func (t *Table) Columns() []Column { return t.rows.columns() }
 
 // Column returns the position of a column. As in a filter, fields.cpu is an event's own field.
 func (t *Table) Column(name string) (int, error) {
-	names := []string{name}
+	spellings := []string{name}
 	if field, found := strings.CutPrefix(name, "fields."); found {
-		names = []string{ownFieldPrefix + field, field}
+		spellings = []string{ownFieldPrefix + field, field}
 	}
-	for _, name := range names {
+	for _, name := range spellings {
 		if i := slices.IndexFunc(t.Columns(), func(c Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
 			return i, nil
 		}
@@ -107,11 +107,11 @@ func (t *Table) Column(name string) (int, error) {
 
 // ColumnNames returns those of some columns.
 func ColumnNames(columns []Column) []string {
-	names := make([]string, len(columns))
+	all := make([]string, len(columns))
 	for i, c := range columns {
-		names[i] = c.Name
+		all[i] = c.Name
 	}
-	return names
+	return all
 }
 
 // IsOfEvents reports whether the rows are events. Any other table is in order of ts
