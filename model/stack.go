@@ -59,7 +59,7 @@ type Symbolizer interface {
 	Search(paths []string) error
 	// Missing lists, in order, the modules for which no symbols were found so far.
 	Missing() []string
-	// Unwinds reports whether the stream's stacks are worked out from those files.
+	// Unwinds reports whether the stream's stacks, or the names of its calls, are worked out from those files.
 	// If so they must be read again after Search, and must not be cached on disk.
 	Unwinds() bool
 }

@@ -65,6 +65,8 @@ func (f *Folder) newSymbolizer(t *trace, events *eventTable, lanes []*lane) *sym
 		Host: t.Environment["hostname"], Kernel: symbols.Kernel{Release: t.Environment["kernel_release"]},
 		Beside: slices.Compact([]string{own, filepath.Dir(own), f.root}),
 	}
+	// The names of its calls come from outside the trace.
+	config.Unwinds = slices.ContainsFunc(events.types, func(t *model.EventType) bool { return t.Matches("lttng_ust_cyg_profile*:func_entry") })
 	if slices.ContainsFunc(events.roles, func(r role) bool { return r.binary > listStarts }) {
 		found := sync.OnceValue(func() *binaries { return findBinaries(lanes, events.owner) })
 		config.Locate = func(pid model.PID, t model.Time, address uint64) model.Frame { return found().locate(pid, t, address) }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/loader/internal/testtar"
+	"github.com/tracefin/tracefin/internal/testtar"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )

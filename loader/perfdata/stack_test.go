@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/loader/internal/testtar"
+	"github.com/tracefin/tracefin/internal/testtar"
 	"github.com/tracefin/tracefin/model"
 )
 

@@ -2,6 +2,7 @@ package perfetto
 
 import (
 	"bytes"
+	"encoding/hex"
 	"sync"
 
 	"github.com/tracefin/tracefin/loader/internal/trackevent"
@@ -118,8 +119,8 @@ func (r *resolver) stack(s *sequence, id uint64) []byte {
 
 // mapping is what a Mapping says of the frames in it.
 type mapping struct {
-	path   string
-	kernel bool
+	path, buildID string
+	kernel        bool
 	// A frame's pc is an address of the ELF file: its offset plus bias. base is where offset 0 is mapped, or 0.
 	bias, base uint64
 }
@@ -140,7 +141,7 @@ func (r *resolver) frame(s *sequence, message []byte) model.Frame {
 		return frame
 	}
 	if frame.Module, frame.Offset = m.path, pc-min(m.bias, pc); frame.Function == "" {
-		if m.base != 0 {
+		if frame.BuildID = m.buildID; m.base != 0 {
 			frame.Address = m.base + frame.Offset
 		}
 		frame.Function = r.frames.offline[moduleAddress{m.path, pc}]
@@ -165,6 +166,7 @@ func (r *resolver) mapping(s *sequence, message []byte) mapping {
 		path = append(path, text...)
 	}
 	m := mapping{path: r.frames.shared(path), bias: numberIn(message, 6)}
+	m.buildID = r.frames.shared(hex.AppendEncode(nil, trackevent.Clip(s.text(buildIDsTable, numberIn(message, 2)))))
 	m.kernel = m.path == "/kernel" || m.path == "[kernel]" || m.path == "[kernel.kallsyms]"
 	if start := numberIn(message, 4); start != 0 {
 		m.base = start + numberIn(message, 3) - numberIn(message, 8)

@@ -24,6 +24,7 @@ import (
 	"github.com/tracefin/tracefin/loader/internal/ordered"
 	"github.com/tracefin/tracefin/loader/internal/rowstore"
 	"github.com/tracefin/tracefin/loader/internal/trackevent"
+	"github.com/tracefin/tracefin/loader/symbols"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -129,6 +130,9 @@ func (m *machine) streams() (streams []*stream.Stream, err error) {
 		types []*model.EventType
 	}{{trackevent.System, &m.trackEvents, trackevent.Types()}, {perfSystem, &m.samples, m.sampleTypes.all}} {
 		s := &stream.Stream{Name: sorted.name, Clock: m.clocks.name(), Types: sorted.types, Tasks: m.tasks}
+		if sorted.name == perfSystem {
+			s.Symbols = symbols.New(symbols.Config{})
+		}
 		if s.CPUs, err = sorted.store.CPUs(); err != nil {
 			return nil, err
 		}

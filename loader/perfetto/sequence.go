@@ -16,6 +16,7 @@ const (
 	functionsTable       = 5
 	framesTable          = 6
 	callstacksTable      = 7
+	buildIDsTable        = 16
 	pathsTable           = 17
 	mappingsTable        = 19
 	logBodiesTable       = 20
@@ -118,7 +119,7 @@ func (s *sequence) intern(data []byte) {
 	for c := (cursor{data: data}); c.next(); {
 		switch table := c.number(); table {
 		case categoriesTable, namesTable, annotationNamesTable, locationsTable, functionsTable, framesTable,
-			callstacksTable, pathsTable, mappingsTable, logBodiesTable, stringValuesTable:
+			callstacksTable, buildIDsTable, pathsTable, mappingsTable, logBodiesTable, stringValuesTable:
 			if s.interned == nil {
 				s.interned = map[internKey][]byte{}
 			}

@@ -58,6 +58,12 @@ func (s *Symbolizer) Search(paths []string) error {
 	return err
 }
 
+// Check returns why [Symbolizer.Search] cannot use a path, or nil.
+func Check(path string) error {
+	_, err := newPlaces([]string{path})
+	return err
+}
+
 // Locate implements [model.Symbolizer].
 func (s *Symbolizer) Locate(pid model.PID, t model.Time, address uint64) model.Frame {
 	if s.config.Locate == nil {

@@ -132,7 +132,7 @@ func Schemas(s *stream.Stream, texts *table.Texts) [Count]*table.Schema {
 	return [Count]*table.Schema{
 		Threads: n.threads(), CPUSlices: n.cpuSlices(), States: n.states(), Waits: n.waits(), RunQueues: runQueues,
 		IRQs: irqs, Slices: n.slices(), Requests: n.requests(), Locks: n.locks(), WorkItems: n.workItems(),
-		Counters: counters, IdleStates: idleStates, VCPUs: n.vcpus(), Samples: n.samples(), Stacks: stacks, Gaps: gaps,
+		Counters: counters, IdleStates: idleStates, VCPUs: n.vcpus(), Samples: n.samples(), Stacks: stacks(s.Symbols, texts), Gaps: gaps,
 		Marks: marks, Lanes: lanes,
 	}
 }

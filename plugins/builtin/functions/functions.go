@@ -18,6 +18,7 @@ var styles = []plugins.Style{tables.Whole: {Name: "call"}, tables.Partial: {Name
 
 func attach(s plugins.Stream) error {
 	if present.Lanes(s, name, styles) {
+		decorate(s)
 		present.Summary{
 			Title: "Functions", Columns: []string{"Function", "Calls", "Self", "Total", "Longest"}, Note: "Times include sleep. Self leaves out the traced calls within.",
 			From: s.Tables().Tables[tables.Slices], Where: present.OfOrigin(tables.Function), Name: "name", Extra: "self", Total: "total", Worst: "dur",

@@ -14,6 +14,7 @@ import (
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/builtin/functions"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
+	"github.com/tracefin/tracefin/plugins/plugintest"
 )
 
 var span = testtext.NewSpan
@@ -116,4 +117,31 @@ func TestCallsTooDeepAreLeftOut(t *testing.T) {
 	}
 	const whole = 2*depth - 1
 	require.Equal(t, testtext.Sums{"0x10": {functions.MaxDepth, whole, whole, whole}}, testtext.Numbers(testtext.RunLines(t, functions.Plugin(), lines...).Table("Functions")))
+}
+
+func TestRowsReadAsCode(t *testing.T) {
+	const in, out = " 0 5 funcgraph_entry func=", " 0 5 funcgraph_exit func="
+	var rows []string
+	for _, e := range testtext.RunLines(t, functions.Plugin(), "1"+in+"a depth=0", "1"+in+"b depth=1", "4"+out+"b depth=1", "6"+out+"a depth=0", "7"+in+"c depth=0").Events("") {
+		rows = append(rows, e.Decoration.Text)
+	}
+	require.Equal(t, []string{"a() {  5 ns", "  b() {  3 ns", "  } b  3 ns", "} a  5 ns", "c() {"}, rows)
+}
+
+// placed has one program at another place in each process.
+type placed struct{ model.Symbolizer }
+
+func (placed) Locate(pid model.PID, _ model.Time, address uint64) model.Frame {
+	return model.Frame{Address: address, Module: "program", Offset: address - uint64(pid)}
+}
+
+func (placed) Resolve(frame model.Frame) []model.Symbol {
+	return map[uint64][]model.Symbol{10: {{Function: "inlined", Inlined: true}, {Function: "ten"}}, 11: {{Function: "eleven"}}}[frame.Offset]
+}
+
+func TestAProgramsCallsAreNamed(t *testing.T) {
+	const in, out = " lttng_ust_cyg_profile:func_entry addr=16", " lttng_ust_cyg_profile:func_exit addr=16"
+	s := testtext.Stream(t, "1 0 5"+in, "2 0 5"+out, "3 0 6"+in, "5 0 6"+out, "6 0 7"+in, "9 0 7"+out)
+	s.Symbols = placed{}
+	require.Equal(t, testtext.Sums{"eleven": {1, 1, 1, 1}, "ten": {1, 2, 2, 2}, "0x10": {1, 3, 3, 3}}, testtext.Numbers(plugintest.Run(t, functions.Plugin(), s).Table("Functions")))
 }

@@ -22,27 +22,34 @@ type owner struct {
 	pid    model.PID
 	digest int64
 	lacks  [2]bool
+	// kind is set for a switch, and for a wakeup of the task woken.
+	kind  record.Kind
+	woken model.PID
+}
+
+type stack struct {
+	id tables.StackID
+	// inKernel is set if its innermost frame is the kernel's.
+	inKernel bool
 }
 
 type stacks struct {
 	*fold.Context
 	cpus   fold.PerCPU[[record.InIRQ + 1]owner]
 	nodes  map[node]tables.StackID
-	whole  map[table.TextID]tables.StackID
+	whole  map[table.TextID]stack
 	lastID tables.StackID
 	// owned counts the stacks of each sort that found an event, less those that did not.
 	owned [2]int64
 }
 
-// Fold fills the tables sample and stack, and marks each event that has a stack.
+// Fold fills the tables sample and stack, and marks each event and each wait that has a stack.
 func Fold(c *fold.Context) {
-	s := &stacks{Context: c, nodes: map[node]tables.StackID{}, whole: map[table.TextID]tables.StackID{}}
+	s := &stacks{Context: c, nodes: map[node]tables.StackID{}, whole: map[table.TextID]stack{}}
 	c.On(s.noteOwner, record.Owner)
 	c.On(s.noteStack, record.Stack)
-	c.On(func(r *record.Record) {
-		row := tables.Sample{Time: r.Time, PID: r.PID, CPU: int(r.CPU), Event: r.Track, Weight: r.A, Stack: s.idOf(r.Name)}
-		row.AppendTo(c.Series(tables.Samples, int64(r.PID)))
-	}, record.Sample)
+	c.On(s.noteSample, record.Sample)
+	c.On(s.noteOwnStack, record.Switch, record.Waking, record.Wakeup, record.WakeupNew)
 	c.Tail(func(model.Time) {
 		for sort, owned := range s.owned {
 			if owned > 0 {
@@ -56,30 +63,60 @@ func Fold(c *fold.Context) {
 // mostlyOwned is the ID of the marks that say which sorts of stack mostly follow an event. No CPU has it.
 const mostlyOwned = -2
 
-func (s *stacks) idOf(frames table.TextID) tables.StackID {
-	id, known := s.whole[frames]
+func (s *stacks) stackOf(frames table.TextID) stack {
+	made, known := s.whole[frames]
 	if known {
-		return id
+		return made
 	}
 	if len(s.nodes) >= maxFrames || len(s.whole) >= maxFrames {
 		clear(s.nodes)
 		clear(s.whole)
 	}
 	for frame := range record.Frames(s.Texts.Text(frames)) {
-		key := node{id, frame}
-		if id = s.nodes[key]; id == 0 {
+		key := node{made.id, frame}
+		if made = (stack{s.nodes[key], frame.Flags&record.KernelFrame != 0}); made.id == 0 {
 			s.lastID++
-			id, s.nodes[key] = s.lastID, s.lastID
-			tables.AppendFrame(s.Series(tables.Stacks, 0), id, key.parent, frame)
+			made.id, s.nodes[key] = s.lastID, s.lastID
+			tables.AppendFrame(s.Series(tables.Stacks, 0), made.id, key.parent, frame)
 		}
 	}
-	s.whole[frames] = id
-	return id
+	s.whole[frames] = made
+	return made
+}
+
+func (s *stacks) noteSample(r *record.Record) {
+	made := s.stackOf(r.Name)
+	if r.Mode == 0 {
+		row := tables.Sample{Time: r.Time, PID: r.PID, CPU: int(r.CPU), Event: r.Track, Weight: r.A, Stack: made.id, Kernel: made.inKernel}
+		row.AppendTo(s.Series(tables.Samples, int64(r.PID)))
+		return
+	}
+	lane := int64(tables.OffCPUStacks)
+	if r.Mode == record.OffCPUTotal {
+		lane = tables.OffCPUTotals
+	}
+	mark := tables.Mark{Time: r.Time, PID: r.PID, Kind: tables.KernelStack, A: r.A, B: int64(made.id)}
+	mark.AppendTo(s.Marks(lane, int64(r.PID)))
+}
+
+func (s *stacks) noteOwnStack(r *record.Record) {
+	if r.Name != 0 {
+		s.markTask(r.Kind, r.Task, &tables.Mark{Time: r.Time, PID: r.PID, Context: r.Context, Kind: tables.KernelStack, B: int64(s.stackOf(r.Name).id)})
+	}
+}
+
+// markTask files the stack of a switch or a wakeup under the task that waits.
+func (s *stacks) markTask(event record.Kind, woken model.PID, mark *tables.Mark) {
+	if event == record.Switch && mark.PID > model.Idle {
+		mark.AppendTo(s.Marks(tables.SwitchStacks, int64(mark.PID)))
+	} else if record.Wakes.Has(event) {
+		mark.AppendTo(s.Marks(tables.WakerStacks, int64(woken)))
+	}
 }
 
 func (s *stacks) noteOwner(r *record.Record) {
 	if latest := &s.cpus.At(r.CPU)[r.Context]; latest.time != model.Time(r.A) || latest.digest != r.B {
-		*latest = owner{model.Time(r.A), r.PID, r.B, [2]bool{true, true}}
+		*latest = owner{model.Time(r.A), r.PID, r.B, [2]bool{true, true}, record.Kind(r.Mode), r.Task}
 	}
 }
 
@@ -91,7 +128,9 @@ func (s *stacks) noteStack(r *record.Record) {
 	}
 	s.owned[r.Mode]++
 	if latest.lacks[r.Mode] = false; r.Name != 0 {
-		mark := tables.Mark{Time: latest.time, PID: r.PID, Context: r.Context, Kind: tables.KernelStack + tables.MarkKind(r.Mode), A: latest.digest, B: int64(s.idOf(r.Name))}
+		mark := tables.Mark{Time: latest.time, PID: r.PID, Context: r.Context, Kind: tables.KernelStack + tables.MarkKind(r.Mode), A: latest.digest, B: int64(s.stackOf(r.Name).id)}
 		mark.AppendTo(s.Marks(tables.StackMarks, int64(r.CPU)))
+		mark.A = 0
+		s.markTask(latest.kind, latest.woken, &mark)
 	}
 }

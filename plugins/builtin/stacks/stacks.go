@@ -1,21 +1,26 @@
-// Package stacks is the analysis of call stacks. Its plugin folds each into the event that it was taken for.
+// Package stacks is the analysis of call stacks. Its plugin folds each into the event that
+// it was taken for, names its frames, and gives each task's samples a lane.
 package stacks
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/flame"
 	"github.com/tracefin/tracefin/plugins/internal/extract"
 	"github.com/tracefin/tracefin/plugins/internal/present"
 	"github.com/tracefin/tracefin/plugins/internal/record"
 	"github.com/tracefin/tracefin/plugins/tables"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // Plugin returns the plugin.
 func Plugin() *plugins.Plugin {
-	return &plugins.Plugin{Name: "stacks", About: "Each stack as a note on its event, not as a row", Trusted: true, Attach: attach}
+	return &plugins.Plugin{Name: "stacks", About: "Each stack as a note on its event, with names, and samples as lanes", Trusted: true, Attach: attach}
 }
 
 // titles holds how the notes of a kernel and a user stack start.
@@ -23,13 +28,15 @@ var titles = [...]string{"stack: ", "user stack: "}
 
 func attach(s plugins.Stream) error {
 	set := s.Tables()
+	drawSamples(s, set)
+	nameOwnStacks(s, set)
 	if !set.Kinds.Has(record.Stack) {
 		return nil
 	}
 	s.Decorate("*", func(e *plugins.Event) (made plugins.Decoration) {
 		for row := range set.MarksOf(tables.StackMarks, int64(e.CPU)).Over(present.At(e.Time)) {
 			if mark := tables.MarkOf(row); mark.A == extract.Digest(e.Payload) {
-				made.Notes = append(made.Notes, titles[mark.Kind-tables.KernelStack]+oneLine(set.AppendStack(nil, tables.StackID(mark.B))))
+				made.Notes = append(made.Notes, titles[mark.Kind-tables.KernelStack]+oneLine(set, set.AppendStack(nil, tables.StackID(mark.B))))
 			}
 		}
 		return made
@@ -43,10 +50,67 @@ func attach(s plugins.Stream) error {
 	return nil
 }
 
-func oneLine(frames []model.Frame) string {
-	names := make([]string, len(frames))
-	for i, frame := range frames {
-		names[i] = cmp.Or(frame.Function, model.AddressValue(frame.Address).String())
+// nameOwnStacks takes the events that carry their stacks. A sample's text has the
+// addresses, so the note takes their place.
+func nameOwnStacks(s plugins.Stream, set *tables.Set) {
+	carries := map[*model.EventType]bool{}
+	for _, t := range set.Stream.Types {
+		if extract.IsSample(t) || extract.HasOwnStack(t) {
+			carries[t] = true
+		}
 	}
-	return strings.Join(names, " < ")
+	if len(carries) == 0 {
+		return
+	}
+	s.Decorate("*", func(e *plugins.Event) (made plugins.Decoration) {
+		if !carries[e.Type] {
+			return made
+		}
+		if frames := e.AppendStack(nil); len(frames) > 0 {
+			made.Notes = []string{titles[0] + oneLine(set, frames)}
+		}
+		if extract.IsSample(e.Type) && made.Notes != nil {
+			text, _, _ := strings.Cut(string(e.Type.Decoder.AppendText(nil, e.Payload)), "\n")
+			text, _, _ = strings.Cut(text, " location=")
+			made.Text = text
+		}
+		return made
+	})
+}
+
+// Separator stands between the frames of a note.
+const Separator = " < "
+
+func oneLine(set *tables.Set, frames []model.Frame) string {
+	var names []string
+	for _, frame := range frames {
+		for _, named := range flame.AppendNamed(nil, set.Stream.Symbols, frame) {
+			switch {
+			case named.Class == flame.Unnamed && frame.Module == "":
+				named.Name = model.AddressValue(frame.Address).String()
+			case named.Class == flame.Unnamed:
+				named.Name = named.Module + "+" + model.AddressValue(frame.Offset).String()
+			case named.File != "":
+				named.Name += " (" + path.Base(named.Place()) + ")"
+			}
+			names = append(names, named.Name)
+		}
+	}
+	return strings.Join(names, Separator)
+}
+
+var sampleStyles = []plugins.Style{{Name: "sample in user space", Color: present.RGB(0xffb066)}, {Name: "sample in the kernel", Color: present.RGB(0x8fbcf0)}}
+
+// drawSamples shows the lanes of the tasks with the most samples from the start.
+func drawSamples(s plugins.Stream, set *tables.Set) {
+	const maxProminent = 4
+	all := slices.DeleteFunc(slices.Clone(set.Tables[tables.Samples].All()), func(series *table.Series) bool { return series.Key().ID <= int64(model.Idle) })
+	slices.SortStableFunc(all, func(a, b *table.Series) int { return cmp.Compare(b.Len(), a.Len()) })
+	for i, series := range all {
+		spec := plugins.LaneSpec{Name: "samples", Owner: plugins.OfTask(model.PID(series.Key().ID))}
+		if i < maxProminent {
+			spec.Display = plugins.Prominent
+		}
+		s.Draw(plugins.Drawing{LaneSpec: spec, Rows: []*table.Series{series}, Styles: sampleStyles})
+	}
 }

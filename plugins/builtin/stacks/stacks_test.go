@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracefin/tracefin/internal/testrecordings"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/builtin/stacks"
 	"github.com/tracefin/tracefin/plugins/internal/testtext"
 	"github.com/tracefin/tracefin/plugins/plugintest"
@@ -85,4 +86,20 @@ func TestStacksOfNoEventStayInTheList(t *testing.T) {
 	notes, folded := notesOf(testtext.RunLines(t, stacks.Plugin(), "1 0 5 kernel_stack => a", "2 0 5 kernel_stack => b"))
 	require.Empty(t, notes)
 	require.Zero(t, folded)
+}
+
+func TestEachSampleIsInItsTasksLane(t *testing.T) {
+	result := plugintest.Run(t, stacks.Plugin(), testrecordings.Open(t, "symbols/waits.script.zst")...)
+	want, got := map[plugins.Owner][]model.Time{}, map[plugins.Owner][]model.Time{}
+	for _, e := range result.Events(`event == "cpu-clock" && common_pid > 0`) {
+		require.Len(t, e.Decoration.Notes, 1)
+		want[plugins.OfTask(e.PID)] = append(want[plugins.OfTask(e.PID)], e.Time)
+	}
+	for owner, spans := range testtext.Spans(result) {
+		for _, span := range spans {
+			got[owner] = append(got[owner], span.Start)
+		}
+	}
+	require.Greater(t, len(want), 3)
+	require.Equal(t, want, got)
 }

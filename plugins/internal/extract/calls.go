@@ -91,24 +91,3 @@ func widthOf(arguments model.Value) record.Width {
 	}
 	return width
 }
-
-func (w *worker) functions(t *model.EventType) (record.Kind, reader) {
-	kind := record.FuncEnter
-	switch {
-	case t.Name == "funcgraph_entry", t.Name == "fgraph_retaddr_entry", t.Matches("lttng_ust_cyg_profile*:func_entry"):
-	case t.Name == "funcgraph_exit", t.Matches("lttng_ust_cyg_profile*:func_exit"):
-		kind = record.FuncExit
-	default:
-		return 0, nil
-	}
-	function, depth := w.symbols(fieldOf(t, "func", "addr")), fieldOf(t, "depth")
-	called, returned := fieldOf(t, "calltime"), fieldOf(t, "rettime")
-	return kind, func(r *record.Record, payload []byte) bool {
-		r.Name, r.A, r.B = function(payload), depth.number(payload), table.Null
-		// The tracer times calls in nanoseconds, whatever the trace's clock.
-		if from, to := called.number(payload), returned.number(payload); from != table.Null && to >= from && w.stream.Unit == model.Nanoseconds {
-			r.B, r.Track = to-from, table.TextID(from)
-		}
-		return true
-	}
-}

@@ -133,7 +133,7 @@ func (w *worker) bind(t *model.EventType) binding {
 	for _, adapter := range adapters {
 		if kind, read := adapter(w, t); read != nil {
 			if w.trusts(t, kind) {
-				made.kind, made.read = kind, read
+				made.kind, made.read = kind, w.withOwnStack(t, kind, read)
 			}
 			break
 		}

@@ -21,17 +21,52 @@ func (w *worker) stacks(t *model.EventType) (record.Kind, reader) {
 	if isStack(t) {
 		return record.Stack, w.stackEvents(t)
 	}
-	// The time off a CPU that perf also writes as samples is no profile of the CPU.
-	if _, hasStacks := t.Decoder.(model.StackDecoder); t.System != "perf" || !hasStacks || t.Name == "offcpu-time" {
+	if !IsSample(t) {
 		return 0, nil
 	}
-	frames, period, event := w.frames(t), fieldOf(t, "period"), w.texts.Intern(t.Name)
+	frames, period, total, event := w.frames(t), fieldOf(t, "period"), fieldOf(t, "total"), w.texts.Intern(t.Name)
+	// perf also writes the time off a CPU as samples.
+	offCPU := t.Name == "offcpu-time"
 	return record.Sample, func(r *record.Record, payload []byte) bool {
 		if r.Name, r.Track, r.A = frames(r, payload), event, period.number(payload); r.A == table.Null {
 			r.A = 1
-			return r.Name != 0
+			// In perf script's text its records of switches are of the same system, and have neither.
+			return (r.Name != 0 || period.exists()) && !offCPU
 		}
-		return true
+		if offCPU && total.number(payload) == 1 {
+			r.Mode = record.OffCPUTotal
+		} else if offCPU {
+			r.Mode = record.OffCPU
+		}
+		return r.A >= 0
+	}
+}
+
+// IsSample reports whether a type's events are the samples of a profile.
+func IsSample(t *model.EventType) bool {
+	_, hasStacks := t.Decoder.(model.StackDecoder)
+	return hasStacks && t.System == "perf"
+}
+
+// HasOwnStack reports whether a tracepoint's events carry their stacks, as perf's and LTTng's can.
+func HasOwnStack(t *model.EventType) bool {
+	_, hasStacks := t.Decoder.(model.StackDecoder)
+	return hasStacks && fieldOf(t, "stack", "perf_stack", "perf_callchain", "context.callstack_kernel", "context.callstack_user").exists()
+}
+
+// withOwnStack makes a reader of switches or wakeups put the stacks that they carry in Name.
+func (w *worker) withOwnStack(t *model.EventType, kind record.Kind, read reader) reader {
+	if kind != record.Switch && !record.Wakes.Has(kind) || !HasOwnStack(t) {
+		return read
+	}
+	frames := w.frames(t)
+	return func(r *record.Record, payload []byte) bool {
+		keep := read(r, payload)
+		// Nobody waits while the idle task is off its CPU.
+		if keep && (kind != record.Switch || r.PID > model.Idle) {
+			r.Name = frames(r, payload)
+		}
+		return keep
 	}
 }
 
@@ -87,7 +122,12 @@ func (w *worker) ownerBefore(row int, context record.Context) (owner record.Reco
 	types := w.block.Types()
 	for at := row - 1; at >= max(row-ownerReach, 0) && types[at] != stream.LossType; at-- {
 		if t, payload := w.stream.Types[types[at]], w.block.Payload(at); !isStack(t) && w.contextOf(t.Decoder, payload) == context {
-			return record.Record{Kind: record.Owner, PID: w.block.PIDs()[at], Context: context, A: int64(w.block.Times()[at]), B: Digest(payload)}, true
+			owner = record.Record{Kind: record.Owner, PID: w.block.PIDs()[at], Context: context, A: int64(w.block.Times()[at]), B: Digest(payload)}
+			var event record.Record
+			if bound := &w.bindings[types[at]]; bound.kind == record.Switch || record.Wakes.Has(bound.kind) && bound.read(&event, payload) {
+				owner.Mode, owner.Task = uint8(bound.kind), event.Task
+			}
+			return owner, true
 		}
 	}
 	return owner, false

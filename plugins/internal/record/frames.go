@@ -11,9 +11,9 @@ import (
 // A stack travels as one text of the store, so that a record has a fixed size and
 // a stack that was seen before costs one look-up.
 const (
-	frameSize = 8 + 8 + 3*4 + 1
+	maxFrameSize = 1 + 2*binary.MaxVarintLen64 + 3*binary.MaxVarintLen32
 	// maxFrames is the depth from which a stack's outer frames are left out.
-	maxFrames = table.MaxText / frameSize
+	maxFrames = table.MaxText / maxFrameSize
 )
 
 // Frame is a [model.Frame] whose texts are in a store.
@@ -30,20 +30,38 @@ const (
 	LinkedFrame
 )
 
-// AppendFrames appends the text that stands for a stack.
+// The modes of a [Sample] that is of time off a CPU, and so no profile of the CPU.
+const (
+	// OffCPU is one sleep, which ends at the record's time.
+	OffCPU = 1 + iota
+	// OffCPUTotal is a sum over the whole recording.
+	OffCPUTotal
+)
+
+// AppendFrames appends the text that stands for a stack, which has the innermost frame
+// first. Processes that run the same code get the same text.
 func AppendFrames(dst []byte, frames []model.Frame, intern func(string) table.TextID) []byte {
-	for _, f := range frames[:min(len(frames), maxFrames)] {
-		dst = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, f.Address), f.Offset)
-		for _, text := range [...]string{f.Function, f.Module, f.BuildID} {
-			dst = binary.LittleEndian.AppendUint32(dst, uint32(intern(text)))
-		}
+	// A frame's texts are mostly those of its caller.
+	var (
+		texts [3]string
+		ids   [3]table.TextID
+	)
+	for i := min(len(frames), maxFrames) - 1; i >= 0; i-- {
+		f := frames[i].Code()
 		var flags uint8
 		for bit, set := range [...]bool{f.Kernel, f.Caller, f.Linked} {
 			if set {
 				flags |= 1 << bit
 			}
 		}
-		dst = append(dst, flags)
+		// The kernel's addresses are short as negative numbers.
+		dst = binary.AppendUvarint(binary.AppendVarint(append(dst, flags), int64(f.Address)), f.Offset)
+		for which, text := range [...]string{f.Function, f.Module, f.BuildID} {
+			if text != texts[which] {
+				texts[which], ids[which] = text, intern(text)
+			}
+			dst = binary.AppendUvarint(dst, uint64(ids[which]))
+		}
 	}
 	return dst
 }
@@ -51,15 +69,28 @@ func AppendFrames(dst []byte, frames []model.Frame, intern func(string) table.Te
 // Frames yields those of such a text, the outermost first.
 func Frames(text string) iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
-		order := binary.LittleEndian
-		for end := len(text); end >= frameSize; end -= frameSize {
-			b := []byte(text[end-frameSize : end])
-			if !yield(Frame{
-				order.Uint64(b), order.Uint64(b[8:]),
-				table.TextID(order.Uint32(b[16:])), table.TextID(order.Uint32(b[20:])), table.TextID(order.Uint32(b[24:])), b[28],
-			}) {
+		rest := []byte(text)
+		next := func() uint64 {
+			n, size := binary.Uvarint(rest)
+			rest = rest[size:]
+			return n
+		}
+		for len(rest) > 0 {
+			f := Frame{Flags: rest[0]}
+			address, size := binary.Varint(rest[1:])
+			f.Address, rest = uint64(address), rest[1+size:]
+			f.Offset, f.Function, f.Module, f.BuildID = next(), table.TextID(next()), table.TextID(next()), table.TextID(next())
+			if !yield(f) {
 				return
 			}
 		}
+	}
+}
+
+// Model returns the frame with its texts.
+func (f Frame) Model(texts *table.Texts) model.Frame {
+	return model.Frame{
+		Address: f.Address, Offset: f.Offset, Function: texts.Text(f.Function), Module: texts.Text(f.Module), BuildID: texts.Text(f.BuildID),
+		Kernel: f.Flags&KernelFrame != 0, Caller: f.Flags&CallerFrame != 0, Linked: f.Flags&LinkedFrame != 0,
 	}
 }

@@ -127,11 +127,12 @@ const (
 	GuestEnter
 	GuestExit
 
-	// Owner is an event that a stack may be for, at time A, with the digest B.
+	// Owner is an event that a stack may be for, at time A, with the digest B. If it is a switch
+	// or a wakeup, Mode is that kind and Task the woken task. One that carries its own stack has the frames in Name.
 	Owner
 	// Stack follows its owner. Name holds its frames, and Mode is 1 for a user stack.
 	Stack
-	// Sample has its frames in Name, its event's name in Track and its weight in A.
+	// Sample has its frames in Name, its event's name in Track and its weight in A. Mode can be [OffCPU].
 	Sample
 
 	// KindCount is the number of kinds.
