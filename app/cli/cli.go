@@ -98,6 +98,7 @@ type session struct {
 	Program
 	memory  budget.Bytes
 	noCache bool
+	symbols []string
 	faults  faultLog
 	// analysis holds that of each view, so that its tables are filled once.
 	analysis map[*stream.View]*engine.Analysis
@@ -125,6 +126,7 @@ func (s *session) rootCommand() *cobra.Command {
 	root.AddCommand(s.infoCommand(), s.reportCommand(), s.renderCommand(), s.latencyCommand(), s.exportCommand(), s.recordCommand())
 	root.AddCommand(s.findingsCommand(), s.whyCommand())
 	root.AddCommand(s.tableCommand(), s.queryCommand(), s.diffCommand())
+	s.addFlame(root)
 	root.AddCommand(s.completionCommand(), s.manualCommand(), s.licencesCommand())
 	addCompletions(root)
 	return root

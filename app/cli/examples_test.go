@@ -88,6 +88,11 @@ func runExample(t *testing.T, line string) (runs bool) {
 			require.NoError(t, command.ValidateFlagGroups())
 			return
 		}
+		sample := assets.Sample()
+		if command.Name() == "flame" { // It needs stacks.
+			sample, err = os.ReadFile("../../testdata/stacks.dat")
+			require.NoError(t, err)
+		}
 		t.Chdir(t.TempDir())
 		t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
@@ -97,7 +102,7 @@ func runExample(t *testing.T, line string) (runs bool) {
 				written = argument
 			} else if ending := filepath.Ext(argument); ending == ".dat" || ending == ".data" {
 				require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(".", argument)), 0o700))
-				require.NoError(t, os.WriteFile(filepath.Join(".", argument), assets.Sample(), 0o600))
+				require.NoError(t, os.WriteFile(filepath.Join(".", argument), sample, 0o600))
 			}
 		}
 		var stdout, stderr strings.Builder

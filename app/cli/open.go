@@ -34,6 +34,9 @@ func (s *session) withTrace(ctx context.Context, files []string, use func(*loade
 	for _, note := range told {
 		s.warn(note)
 	}
+	if err := s.searchSymbols(trace.Streams(), saved); err != nil {
+		return err
+	}
 	view := stream.NewView(trace.Streams(), options)
 	analysis := s.analysisOf(view)
 	// Cached tables need the index, and it costs least in the same pass.
@@ -44,6 +47,7 @@ func (s *session) withTrace(ctx context.Context, files []string, use func(*loade
 	if entry.Save(ctx, view, analysis); err != nil {
 		return err
 	}
+	s.warnOfSymbols(trace.Streams())
 	for _, note := range trace.Notes() { // A file may have been replaced meanwhile.
 		if !slices.Contains(told, note) {
 			s.warn(note)

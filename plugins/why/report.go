@@ -60,6 +60,7 @@ func (a *Answer) Report(rows int) plugins.Answer {
 	if len(a.Causes) > 0 {
 		report.Tables = append(report.Tables, causes)
 	}
+	report.Tables = append(report.Tables, a.stackTables()...)
 	if len(a.Path) > 1 && !a.Cut {
 		report.Tables = append(report.Tables, a.pathTable(rows))
 	}

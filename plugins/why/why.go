@@ -113,6 +113,8 @@ type Answer struct {
 	Cut  bool
 	// Missing names the events that would explain what is unknown.
 	Missing []string
+	// Stacks holds where the tasks on the path blocked and what they ran, the weightiest first.
+	Stacks []Stack
 
 	set *tables.Set
 }
@@ -134,11 +136,13 @@ func (w *Walker) Explain(ctx context.Context, questions ...Question) (*Answer, e
 	longest := slices.MaxFunc(questions, func(a, b Question) int { return cmp.Compare(a.To-a.From, b.To-b.From) })
 	a := &Answer{Question: longest, Comm: w.comm(longest.PID, longest.To), Count: len(questions), set: w.Set}
 	var parts parts
+	stacks := newStackTally(w)
 	w.missing = nil
 	for _, q := range questions {
 		a.From, a.To, a.Time = min(a.From, q.From), max(a.To, q.To), a.Time+q.To-q.From
 		err := w.Walk(ctx, q, func(s *Segment, chain []Link) {
 			parts.add(s, chain)
+			stacks.add(s, chain)
 			if last := len(a.Path) - 1; a.Cut || last >= 0 && a.Path[last].join(s) {
 				return
 			}
@@ -152,7 +156,7 @@ func (w *Walker) Explain(ctx context.Context, questions ...Question) (*Answer, e
 	}
 	slices.SortStableFunc(parts.all, longestFirst)
 	a.Causes, a.Missing = causesOf(parts.all), slices.Sorted(slices.Values(w.missing))
-	a.Summary = w.summary(a, parts.all)
+	a.Summary, a.Stacks = w.summary(a, parts.all), stacks.result()
 	return a, nil
 }
 

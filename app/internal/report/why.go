@@ -44,6 +44,7 @@ func writeWhyJSON(ctx context.Context, to io.Writer, a *why.Answer, walker *why.
 	line = appendJSONList(append(line, `,"causes":`...), '[', a.Causes, func(dst []byte, c why.Cause) []byte {
 		return fmt.Appendf(escape.JSON(fmt.Appendf(dst, `{"kind":%q,"name":`, c.Kind), c.Name), `,"pid":%d,"time":%d}`, c.PID, c.Time)
 	})
+	line = appendStacksJSON(line, a.Stacks)
 	_, _ = out.Write(append(line, `,"path":[`...))
 	separator := ""
 	for _, q := range questions {

@@ -48,6 +48,8 @@ type Settings struct {
 	Recent []string `json:"recent,omitempty"`
 	// Filters holds those typed before, the latest first.
 	Filters []string `json:"filters,omitempty"`
+	// Symbols holds the absolute paths to search for symbols in.
+	Symbols []string `json:"symbols,omitempty"`
 	// Width and Height are the window's, in points.
 	Width  int `json:"width,omitempty"`
 	Height int `json:"height,omitempty"`
