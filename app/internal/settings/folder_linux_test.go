@@ -16,6 +16,7 @@ func TestTheFileFollowsXDG(t *testing.T) {
 		t.Setenv("XDG_CONFIG_HOME", folder)
 		assert.Equal(t, want, UserFile())
 	}
+	t.Setenv("XDG_CONFIG_HOME", "")
 	t.Setenv("HOME", "")
 	assert.Empty(t, UserFile())
 }
