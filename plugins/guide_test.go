@@ -71,6 +71,17 @@ func TestTheGuidesScriptsAgreeWithTraceCmd(t *testing.T) {
 		assert.Len(t, open, int(step.Level), "at %d", step.Start)
 	}
 
+	slow := slices.DeleteFunc(slices.Clone(requests), func(r plugins.Span) bool { return r.End-r.Start <= 500_000 })
+	var listed []plugins.Span
+	for _, row := range run("slow.star").Rows("slow_io") {
+		start := model.Time(row["ts"].Int())
+		if row["kib"].Float() > 0 { // The report's flushes are not among the requests.
+			listed = append(listed, plugins.Span{Start: start, End: start + model.Time(row["dur"].Int()), Label: row["comm"].String()})
+		}
+	}
+	require.NotEmpty(t, slow)
+	assert.Equal(t, slow, listed)
+
 	disk := run("disk.star")
 	var drawn []plugins.Span
 	for _, span := range disk.Lane("disk", plugins.Owner{}).Spans {

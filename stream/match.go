@@ -194,6 +194,7 @@ func (s *rowFilter) hide(m *matcher, b *Block, lane Lane) {
 		}
 		if passes && len(left.filters)+len(m.texts)+len(m.searches) > 0 {
 			s.row.Event, s.row.Stream, s.row.Comm, s.row.recorded = b.event(i, lane), lane.Stream, "", b.times[i]
+			s.row.block, s.row.origin = b.number, b.origin(i)
 			if usesNames && index != LossType {
 				s.row.Comm = s.names.name(lane.Stream.Tasks, s.row.PID, s.row.Time)
 			}

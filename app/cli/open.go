@@ -41,7 +41,6 @@ func (s *session) withTrace(ctx context.Context, files []string, use func(*loade
 	analysis := s.analysisOf(view)
 	// Cached tables need the index, and it costs least in the same pass.
 	analysis.Cache, analysis.Index = entry, entry.IsActive()
-	entry.RestoreIndex(ctx, view)
 	err = use(trace, view)
 	// The answer is out, and after a mistyped name the next try is quick.
 	if entry.Save(ctx, view, analysis); err != nil {

@@ -49,7 +49,12 @@ func (s *session) index(ctx context.Context, view *stream.View) error {
 	progress := s.startProgress("indexing")
 	defer progress.finish()
 	done := make(chan error)
-	go func() { done <- view.Index(ctx) }()
+	go func() {
+		if analysis := s.analysis[view]; analysis != nil && analysis.Cache != nil {
+			analysis.Cache.RestoreIndex(ctx, view)
+		}
+		done <- view.Index(ctx)
+	}()
 	ticker := time.NewTicker(progressInterval)
 	defer ticker.Stop()
 	for {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -102,9 +103,12 @@ func (s *session) narrow(ctx context.Context, view *stream.View, f *selectFlags)
 			}
 		}
 	}
-	narrow := view.Select(f.Selection)
-	s.warnOfClocks(narrow)
-	return narrow, nil
+	// A selection has an index of its own, which would cost a pass even if it left nothing out.
+	if !reflect.DeepEqual(f.Selection, model.Selection{Span: new(model.AllTime())}) {
+		view = view.Select(f.Selection)
+	}
+	s.warnOfClocks(view)
+	return view, nil
 }
 
 func (f *selectFlags) parseFilters() (filters []*model.Filter, err error) {

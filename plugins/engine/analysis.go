@@ -25,7 +25,7 @@ type Analysis struct {
 	Index bool
 	// Filling, if set, is now and then given the tables so far, on the goroutine of a long run.
 	Filling func([]*tables.Set)
-	// Cache, if set, is asked for the tables before any block is read. The view must be indexed by then.
+	// Cache, if set, is asked for the tables before any block is read, and for the index if the view is new.
 	Cache Cache
 
 	view    *stream.View
@@ -76,8 +76,8 @@ func (a *Analysis) Run(ctx context.Context, progress stream.Progress) ([]*tables
 	}
 	defer func() { a.finished.Store(a.whole != nil) }()
 	for a.whole == nil && a.fault == nil {
-		if a.attempt == nil {
-			a.attempt = a.newAttempt()
+		if a.attempt == nil || a.attempt.isProvisional && !growing {
+			a.attempt = a.newAttempt(growing)
 		}
 		sets, err := a.attempt.run(ctx, !growing, progress)
 		switch {
@@ -105,6 +105,8 @@ type attempt struct {
 	merger
 	watermark model.Time
 	shown     time.Time
+	// isProvisional is set for a filtered capture. Which tasks it has whole shows only at its end.
+	isProvisional bool
 }
 
 // part is one stream's folds.
@@ -116,12 +118,13 @@ type part struct {
 	borrower *part
 }
 
-func (a *Analysis) newAttempt() *attempt {
+func (a *Analysis) newAttempt(growing bool) *attempt {
 	t := &attempt{Analysis: a, store: table.NewStore(a.view.Budget()), watermark: model.MinTime, shown: time.Now()}
 	parts, extractors := map[*stream.Stream]*part{}, map[*stream.Stream]*extract.Extractor{}
 	for i, s := range a.view.Streams() {
-		p := &part{Context: fold.New(s, t.store, &fold.Facts{WholeTasks: a.learned[i].wholeTasks, Growing: a.growing.Load()}), learned: &a.learned[i], offset: a.view.Offset(s)}
+		p := &part{Context: fold.New(s, t.store, &fold.Facts{WholeTasks: a.learned[i].wholeTasks, Growing: growing}), learned: &a.learned[i], offset: a.view.Offset(s)}
 		builtin.Fold(p.Context)
+		t.isProvisional = t.isProvisional || growing && (s.Omits.ByTask || len(s.Omits.Filtered) > 0)
 		t.parts, parts[s], extractors[s] = append(t.parts, p), p, extract.New(s, t.store.Texts)
 	}
 	lanes := a.view.Lanes()
@@ -153,7 +156,7 @@ func (t *attempt) run(ctx context.Context, final bool, progress stream.Progress)
 }
 
 // fillingInterval is the least time between two calls of [Analysis.Filling].
-const fillingInterval = time.Second
+var fillingInterval = time.Second
 
 func (t *attempt) fold(round *stream.Round[record.Batch]) error {
 	for _, batch := range round.Batches {
@@ -246,4 +249,6 @@ func (t *attempt) snapshot(filling bool) []*tables.Set {
 }
 
 // noTables returns empty ones, for a plugin that is switched off but still running.
-func noTables(view *stream.View) []*tables.Set { return NewAnalysis(view).newAttempt().snapshot(true) }
+func noTables(view *stream.View) []*tables.Set {
+	return NewAnalysis(view).newAttempt(false).snapshot(true)
+}

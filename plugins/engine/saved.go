@@ -75,7 +75,7 @@ func eachFact(set *tables.Set, visit func(reflect.Value) error) error {
 
 // cached returns the tables from the cache, or nil. Tasks' names are part of the index, so they need that.
 func (a *Analysis) cached(ctx context.Context) []*tables.Set {
-	if a.Cache == nil || a.view.Progress() < 1 {
+	if a.Cache == nil || a.view.Progress() < 1 && !a.Cache.RestoreIndex(ctx, a.view) {
 		return nil
 	}
 	saved := a.Cache.Tables(ctx, a.view)

@@ -14,6 +14,7 @@ import (
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // Result is what a plugin made of some streams. Its methods fail the test if the
@@ -27,12 +28,19 @@ type Result struct {
 // Run runs a plugin over each of some streams, and fails the test if the plugin fails.
 func Run(t testing.TB, plugin *plugins.Plugin, streams ...*stream.Stream) *Result {
 	t.Helper()
+	return RunAfter(t, nil, plugin, streams...)
+}
+
+// RunAfter is [Run] for a plugin that reads what some earlier ones make. The result has only its own work.
+func RunAfter(t testing.TB, earlier []*plugins.Plugin, plugin *plugins.Plugin, streams ...*stream.Stream) *Result {
+	t.Helper()
 	r := &Result{t: t, view: stream.NewView(streams, stream.Options{})}
 	err := r.view.Index(t.Context())
 	if err == nil {
-		r.results, err = engine.RunAll(t.Context(), r.view, []*plugins.Plugin{plugin}, nil)
+		r.results, err = engine.RunAll(t.Context(), r.view, append(slices.Clip(earlier), plugin), nil)
 	}
 	r.check(err)
+	r.results = slices.DeleteFunc(r.results, func(one *engine.Result) bool { return one.Plugin != plugin })
 	return r
 }
 
@@ -143,14 +151,55 @@ func (r *Result) Events(filter string) (events []Event) {
 	return events
 }
 
+// Row holds the cells of a row by their columns' names. An unknown one is the zero Value.
+type Row map[string]model.Value
+
+// Rows returns those of a table that the plugin declared, stream by stream and as they were added.
+func (r *Result) Rows(name string) (rows []Row) {
+	r.t.Helper()
+	found := false
+	for _, result := range r.results {
+		for _, declared := range result.Declared {
+			if declared.Schema().Name != name {
+				continue
+			}
+			found = true
+			for cells := range declared.All()[0].Over(model.AllTime()) {
+				rows = append(rows, rowOf(declared, cells))
+			}
+			r.check(declared.Err())
+		}
+	}
+	if !found {
+		r.t.Fatalf("the plugin declares no table %q", name)
+	}
+	return rows
+}
+
+func rowOf(from *table.Table, cells table.Row) Row {
+	row := Row{}
+	for i, column := range from.Schema().Columns {
+		switch {
+		case cells[i] == table.Null:
+		case column.Type == table.Text:
+			row[column.Name] = model.TextValue([]byte(from.Text(i, cells[i])))
+		case column.Type == table.Float:
+			row[column.Name] = model.FloatValue(table.FloatOf(cells[i]))
+		default:
+			row[column.Name] = model.IntValue(cells[i])
+		}
+	}
+	return row
+}
+
 // Table makes the first table with a title.
 func (r *Result) Table(title string) plugins.Table {
 	r.t.Helper()
 	for _, result := range r.results {
 		if i := slices.IndexFunc(result.Tables, func(o engine.TableProvider) bool { return o.Title == title }); i >= 0 {
-			table, err := result.Tables[i].Build(r.t.Context())
+			made, err := result.Tables[i].Build(r.t.Context())
 			r.check(err)
-			return table
+			return made
 		}
 	}
 	r.t.Fatalf("the plugin offers no table %q", title)

@@ -83,7 +83,7 @@ func (e *Entry) serves(view *stream.View) bool {
 func (e *Entry) RestoreIndex(ctx context.Context, view *stream.View) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !e.serves(view) {
+	if !e.serves(view) || view.Progress() > 0 {
 		return false
 	}
 	if e.saved == nil {
