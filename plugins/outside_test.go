@@ -41,7 +41,7 @@ func TestTheGuideWorksInAnOutsideModule(t *testing.T) {
 
 	// Stock tracefin is this one without its plugin.
 	const stock = `tracefin() { ./mytracefin "$@" --no-plugin written; }; `
-	require.Len(t, transcripts, 4)
+	require.Len(t, transcripts, 5)
 	for _, transcript := range transcripts {
 		command, want, _ := strings.Cut(strings.TrimPrefix(transcript, "$ "), "\n")
 		assert.Equal(t, want, run([]string{"HOME=" + folder, "XDG_CONFIG_HOME=" + folder}, "sh", "-c", stock+command), command)

@@ -17,7 +17,10 @@ type gaps struct {
 func watchGaps(s plugins.Stream) *gaps {
 	g := &gaps{byCPU: map[int][]model.Span{}}
 	s.OnLoss(func(loss plugins.Loss) {
-		g.byCPU[loss.CPU], g.all = stretch(g.byCPU[loss.CPU], loss.Span), stretch(g.all, loss.Span)
+		// A filter's gap can cover the whole trace. The built-in analyses measure across it too.
+		if loss.Reason != model.GapFiltered {
+			g.byCPU[loss.CPU], g.all = stretch(g.byCPU[loss.CPU], loss.Span), stretch(g.all, loss.Span)
+		}
 	})
 	return g
 }

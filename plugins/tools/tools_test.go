@@ -134,6 +134,13 @@ func TestAnotherCPUsGapCutsOnlySpansThatMove(t *testing.T) {
 	require.Equal(t, []testtext.Span{{Start: 40, End: 50, Label: "2"}}, spans("1"))
 }
 
+func TestAFilterOnAnotherEventStopsNoMeasurement(t *testing.T) {
+	s := testtext.Stream(t, "10 0 1 tick id=1", "20 0 1 tick id=1")
+	s.Omits.Filtered = []string{"other"}
+	require.Equal(t, []testtext.Span{{Start: 10, End: 20, Label: "1"}},
+		testtext.Spans(plugintest.Run(t, must(Measure("tick", "id", "tick", "id")), s))[plugins.Owner{}])
+}
+
 func TestToolsSayWhatIsWrong(t *testing.T) {
 	_, err := Extract("e", "(")
 	require.ErrorContains(t, err, "missing closing )")
