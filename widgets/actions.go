@@ -63,6 +63,7 @@ func (v *Viewer) analyseActions(e *workspace.Entry, at plugins.Point, row *strea
 func (v *Viewer) rowActions(row stream.Row) []action {
 	entry := v.workspace.EntryOf(row.Stream)
 	return sections(
+		v.whyActions(entry, subject{entry: entry, event: &row}, model.NoPID),
 		v.analyseActions(entry, plugins.Point{Time: row.Time, CPU: row.CPU, PID: row.PID}, &row),
 		[]action{{label: "Copy the selected rows", run: v.copyRows}},
 		v.choiceActions(workspace.EventName, workspace.EventTerm(row.Type), entry),
@@ -84,12 +85,23 @@ func (v *Viewer) timelineActions(target timeline.Target) []action {
 		return v.streamActions(entry)
 	}
 	lane, task := target.Band.Lane.Lane, target.Task
+	if target.Band.Lane.Role == painter.Process {
+		return sections(v.processActions(entry, target.Band.Lane), ofTime)
+	}
+	if pid, ofTask := target.Band.Lane.TaskID(); ofTask {
+		task = pid
+	}
+	about := subject{entry: entry, event: target.Row}
+	if target.Span != nil {
+		about = subject{entry: v.workspace.EntryOf(target.Span.Stream), span: target.Span}
+	}
+	ofWhy := v.whyActions(entry, about, task)
 	var ofPlugins []action
 	if target.Time != nil {
 		ofPlugins = v.analyseActions(entry, plugins.Point{Time: target.Pointed, CPU: cpuOf(target.Band.Lane), PID: task}, target.Row)
 	}
 	if lane.Kind == painter.PluginLane {
-		return sections(ofPlugins, ofTime, v.taskActions(entry, task), v.pluginLaneActions(target.Band.Lane))
+		return sections(ofWhy, ofPlugins, ofTime, v.taskActions(entry, task), v.pluginLaneActions(target.Band.Lane), v.threadActions(entry, target.Band.Lane))
 	}
 	if row := target.Row; row != nil {
 		ofEvent, ofShift = v.choiceActions(workspace.EventName, workspace.EventTerm(row.Type), entry), v.shiftActions(*row)
@@ -103,5 +115,5 @@ func (v *Viewer) timelineActions(target timeline.Target) []action {
 	} else {
 		ofCPU = v.choiceActions(workspace.CPUName, workspace.CPUTerm(lane.Number), entry)
 	}
-	return sections(ofPlugins, ofTime, ofShift, ofEvent, v.taskActions(entry, task), ofCPU, v.laneActions(entry, lane))
+	return sections(ofWhy, ofPlugins, ofTime, ofShift, ofEvent, v.taskActions(entry, task), ofCPU, v.laneActions(entry, lane))
 }

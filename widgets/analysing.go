@@ -75,6 +75,22 @@ func (v *Viewer) startAnalysing() {
 	})
 }
 
+func (v *Viewer) startSaving() {
+	if filler := v.workspace.Filler(); filler != v.saved && filler.HasRun() && v.named {
+		v.saved = filler
+		v.saver.Start(func(ctx context.Context, _ func(func())) { filler.Save(ctx) })
+	}
+}
+
+// tellFault reports a plugin's fault as it happens, from any goroutine.
+func (v *Viewer) tellFault(fault error) {
+	v.workers.Show(func() {
+		if v.workspace.TakeTables(); !errors.Is(fault, v.workspace.TablesErr()) {
+			v.say(model.Printable(fault.Error()))
+		}
+	})
+}
+
 // onceAnalysed does something now, or else when the plugins have run.
 func (v *Viewer) onceAnalysed(do func()) {
 	if len(v.workspace.PendingJobs()) == 0 && v.workspace.Filler().HasRun() {

@@ -64,6 +64,7 @@ func (v *Viewer) buildChrome(saved state.State) {
 		kit.NewButton("CPUs…", nil, "Show only some CPUs' events, or hide them (Ctrl+U)", v.pickCPUs), widget.NewSeparator())
 	streams := kit.NewButton("Streams", theme.ListIcon(), "Show, hide, reorder and compare the buffers (Ctrl+B)", v.toggleStreams)
 	analyse := container.New(layout.NewCustomPaddedHBoxLayout(0), widget.NewSeparator(),
+		kit.NewButton("Lanes…", theme.SearchIcon(), "Find a process, a thread or any other lane (L)", v.findLane),
 		kit.NewButton("Why late?", theme.HistoryIcon(), "Find the worst wake-up, and who held the CPU (Shift+Y)", v.analyses().ExplainWorst))
 	v.body = container.NewStack()
 	v.content = container.NewStack(kit.UnderToolbars(
@@ -77,7 +78,9 @@ func (v *Viewer) buildPanels(saved state.State) {
 	if entries := slices.Concat(v.workspace.Shown(), v.workspace.Entries); len(entries) > 0 {
 		first = entries[0]
 	}
-	v.details = selection.New(own, first, selection.Actions{Why: func() { v.run("Y") }, GoToWaker: func() { v.run("J") }})
+	v.details = selection.New(own, first, selection.Actions{
+		Why: func() { v.askWhy(v.selectedSubject()) }, GoToWaker: func() { v.goToWaker(v.selectedSubject()) },
+	})
 	v.dock = dock.New(panelKinds, own, dock.Actions{Rearranged: v.panelsMoved, Focus: v.Focus})
 	// An arrangement from before there were panels had the events in front.
 	if saved.Panels.Open == "" && len(saved.Streams) > 0 {

@@ -138,6 +138,7 @@ func (v *Viewer) streamCommands(l *commandList) {
 	})
 	l.add("Align the Starts", "", v.alignStarts)
 	l.divided = true
+	l.add("Find a Lane…", "L", v.findLane)
 	l.add("Task Lanes…", "Ctrl+T", v.pickTaskLanes)
 	l.add("CPU Lanes…", "", v.pickCPULanes)
 	l.add("Add a Lane for the Selected Event's Task", "T", v.withSelection(func(row stream.Row) {

@@ -87,6 +87,9 @@ func (v *Viewer) pickLanes(title string, lanes []streamLane) {
 	items := make([]prompt.Item, len(lanes))
 	for i, one := range lanes {
 		items[i] = prompt.Item{Label: one.entry.LaneLabel(one.lane), Detail: one.entry.Label, Ticked: shown[one]}
+		if task := (knownTask{one.entry, model.PID(one.lane.Number)}); one.lane.Kind == state.TaskLane && task.isAbsent() {
+			items[i].Detail, items[i].Unlikely = task.detail(), true
+		}
 	}
 	prompt.Pick(v.options.Window, prompt.Picker{Title: title, Items: items, Actions: []prompt.Action{{Label: "Show these lanes", Run: func(ticked []int) {
 		var added []streamLane

@@ -65,13 +65,15 @@ func (p *pane) refresh() {
 	if hits != nil && p.model.Entry != nil {
 		hits = hits.Only(p.model.Entry.Source)
 	}
+	length := p.viewer.workspace.Length(p.model)
 	if p.overview.Whole != whole {
-		p.overview = &painter.Overview{Whole: whole}
+		p.overview = &painter.Overview{Whole: whole, Length: length}
 	}
 	p.timeline.Repaint()
 	p.list.Update()
 	p.overviewer.Start(func(ctx context.Context, show func(func())) {
 		overview := painter.NewOverview(ctx, whole, events, hits)
+		overview.Length = length
 		show(func() {
 			p.overview = overview
 			p.timeline.Repaint()
@@ -105,8 +107,19 @@ func (p *pane) jumpTo(viewport painter.Viewport) {
 
 func (p *pane) Activate() { p.viewer.active = p }
 
-func (p *pane) Select(row stream.Row) { p.viewer.selectRow(row, nil) }
-func (p *pane) Chose(row stream.Row)  { p.viewer.selectRow(row, p) }
+func (p *pane) Select(row *stream.Row, span *painter.Picked) {
+	if span != nil {
+		p.viewer.selectSpan(span, row)
+	} else if row != nil {
+		p.viewer.selectRow(*row, nil)
+	}
+}
+
+func (p *pane) TapFold(band painter.Band) {
+	p.viewer.edit(func(w *workspace.Workspace) { w.EntryOf(band.Group.Stream).SetOpen(band.Lane.Fold, !band.Lane.Open) })
+}
+
+func (p *pane) Chose(row stream.Row) { p.viewer.selectRow(row, p) }
 
 func (p *pane) TapStream(s *stream.Stream, fold bool) {
 	if entry := p.viewer.workspace.EntryOf(s); fold {

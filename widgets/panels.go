@@ -9,11 +9,13 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/engine"
+	"github.com/tracefin/tracefin/plugins/why"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/panel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/analyses"
 	"github.com/tracefin/tracefin/widgets/internal/panels/events"
 	"github.com/tracefin/tracefin/widgets/internal/panels/findingspanel"
+	"github.com/tracefin/tracefin/widgets/internal/panels/whypanel"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 )
@@ -22,6 +24,7 @@ import (
 var panelKinds = []panel.Kind{
 	findingspanel.Kind,
 	events.Kind,
+	whypanel.Kind,
 	analyses.Kind,
 }
 
@@ -88,7 +91,11 @@ func (h host) Start(on *worker.Worker, doing string, work func(context.Context, 
 func (h host) GoTo(e *workspace.Entry, place plugins.Place) { h.viewer.goToPlace(e, place) }
 
 func (h host) Explain(e *workspace.Entry, pid model.PID, from, to model.Time) {
-	h.viewer.goToPlace(e, plugins.Place{Start: from, End: to, CPU: -1, PID: pid})
+	h.viewer.explain(e, why.Question{PID: pid, From: from, To: to}, "")
+}
+
+func (h host) ExplainFinding(e *workspace.Entry, q why.Question, sentence string) {
+	h.viewer.explain(e, q, sentence)
 }
 
 func (h host) SetPins(pins []workspace.Pin) {

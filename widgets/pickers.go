@@ -1,11 +1,13 @@
 package widgets
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/prompt"
@@ -20,28 +22,68 @@ type knownTask struct {
 
 func (t knownTask) lane() state.Lane { return state.Lane{Kind: state.TaskLane, Number: int(t.pid)} }
 
+// isSeen reports whether a stream's tables have anything of a task.
+func isSeen(e *workspace.Entry, pid model.PID) bool {
+	return e.Tables != nil && slices.ContainsFunc([]tables.ID{tables.States, tables.Slices, tables.Samples}, func(in tables.ID) bool {
+		return len(e.Tables.Tables[in].Of(int64(pid))) > 0
+	})
+}
+
+// isAbsent reports whether a task's lane would be blank, as far as is known.
+func (t knownTask) isAbsent() bool {
+	return len(t.entry.Busiest()) > 0 && !t.entry.Tables.Filling && !isSeen(t.entry, t.pid)
+}
+
+func (t knownTask) detail() string {
+	if t.isAbsent() {
+		return "not seen to run"
+	}
+	return ""
+}
+
 // knownTasks returns the named tasks of the shown streams, once for each machine and clock.
+// The busiest come first, and last those that the trace only names.
 func (v *Viewer) knownTasks() (tasks []knownTask) {
+	var absent []knownTask
 	seen := map[*stream.Tasks]bool{}
 	for _, entry := range v.workspace.Shown() {
 		if seen[entry.Source.Tasks] {
 			continue
 		}
 		seen[entry.Source.Tasks] = true
-		home := v.workspace.TaskHome(entry)
-		for _, pid := range entry.Source.Tasks.PIDs() {
-			if pid != model.Idle {
-				tasks = append(tasks, knownTask{home, pid})
+		home, running, first := v.workspace.TaskHome(entry), map[model.PID]model.Time{}, len(tasks)
+		for _, process := range home.Busiest() {
+			for _, thread := range process.Threads {
+				running[thread.PID] = thread.Running + 1
 			}
 		}
+		for _, pid := range entry.Source.Tasks.PIDs() {
+			task := knownTask{home, pid}
+			if running[pid] == 0 && task.isAbsent() {
+				siblings := v.workspace.Siblings(home)
+				if i := slices.IndexFunc(siblings, func(e *workspace.Entry) bool { return isSeen(e, pid) }); i >= 0 {
+					task.entry = siblings[i]
+				} else if pid != model.Idle {
+					absent = append(absent, task)
+					continue
+				}
+			}
+			if pid != model.Idle {
+				tasks = append(tasks, task)
+			}
+		}
+		slices.SortStableFunc(tasks[first:], func(a, b knownTask) int { return cmp.Compare(running[b.pid], running[a.pid]) })
 	}
-	return tasks
+	return append(tasks, absent...)
 }
 
 func (v *Viewer) taskItem(task knownTask) prompt.Item {
 	item := prompt.Item{Label: workspace.TaskLabel(task.entry.Source, task.pid)}
 	if len(v.workspace.Entries) > 1 {
 		item.Detail = task.entry.Label
+	}
+	if task.pid != model.Idle {
+		item.Detail = cmp.Or(task.detail(), item.Detail)
 	}
 	return item
 }
@@ -126,11 +168,13 @@ func (v *Viewer) pickCPUs() {
 	v.pickFilter("Filter by CPU", items, everywhere(workspace.CPUName, func(i int) workspace.Term { return workspace.CPUTerm(cpus[i]) }))
 }
 
-func (v *Viewer) pickGapTask() {
+func (v *Viewer) pickGapTask() { v.pickTask("Find a task's longest gap", v.findLongestGap) }
+
+func (v *Viewer) pickTask(title string, chosen func(knownTask)) {
 	tasks := v.knownTasks()
 	items := make([]prompt.Item, len(tasks))
 	for i, task := range tasks {
 		items[i] = v.taskItem(task)
 	}
-	prompt.Pick(v.options.Window, prompt.Picker{Title: "Find a task's longest gap", Items: items, Chosen: func(i int) { v.findLongestGap(tasks[i]) }})
+	prompt.Pick(v.options.Window, prompt.Picker{Title: title, Items: items, Chosen: func(i int) { chosen(tasks[i]) }})
 }

@@ -16,16 +16,18 @@ import (
 )
 
 func (v *Viewer) analyseCommands(l *commandList) {
+	l.add("Why?", "Y", func() { v.askWhy(v.selectedSubject()) })
+	l.add("Go to the Waker", "J", func() { v.goToWaker(v.selectedSubject()) })
+	l.add("Explain a Task between the Markers…", "", v.pickTaskToExplain)
 	l.add("Why Was the Worst Wake-up Late?", "Shift+Y", v.analyses().ExplainWorst)
 	l.add("Show a Table…", "", func() { v.onceAnalysed(v.analyses().Pick) })
 	l.divided = true
 	var names []string
 	for _, r := range v.workspace.Results() {
 		for _, command := range r.Commands {
-			if name := model.Printable(command.Name); r.Err() == nil && !slices.Contains(names, name) {
+			if name := model.Printable(command.Name); r.Err() == nil && !slices.Contains(names, name) && !isReplaced(r, command) {
 				names = append(names, name)
-				keys := map[string]string{sched.WhyLateCommand: "Y", sched.WakerCommand: "J"}[name]
-				l.add(name, keys, v.withSelection(func(row stream.Row) { v.runOnRow(name, row) }))
+				l.add(name, "", v.withSelection(func(row stream.Row) { v.runOnRow(name, row) }))
 			}
 		}
 	}
@@ -33,6 +35,11 @@ func (v *Viewer) analyseCommands(l *commandList) {
 	l.divided = true
 	l.add("Plugins…", "", v.pickPlugins)
 	l.add("Plugin Lanes…", "", v.pickPluginLanes)
+}
+
+// isReplaced picks the commands of the plugin sched that the window has in a more exact form.
+func isReplaced(r *engine.Result, command engine.Command) bool {
+	return r.Plugin.Name == "sched" && (command.Name == sched.WhyLateCommand || command.Name == sched.WakerCommand)
 }
 
 func (v *Viewer) runOnRow(name string, row stream.Row) {
@@ -55,7 +62,7 @@ func (v *Viewer) commandActions(at *workspace.Entry, point plugins.Point, row *s
 		for _, r := range e.Working() {
 			for _, command := range r.Commands {
 				label := model.Printable(command.Name)
-				if !slices.ContainsFunc(actions, func(a action) bool { return a.label == label }) {
+				if !isReplaced(r, command) && !slices.ContainsFunc(actions, func(a action) bool { return a.label == label }) {
 					actions = append(actions, action{label: label, run: func() {
 						v.analyses().Ask(e, func(ctx context.Context) (plugins.Answer, error) { return command.Run(ctx, target) })
 					}})
@@ -67,6 +74,9 @@ func (v *Viewer) commandActions(at *workspace.Entry, point plugins.Point, row *s
 }
 
 func (v *Viewer) pluginLaneActions(lane *painter.Lane) []action {
+	if lane.Role != painter.Ordinary {
+		return nil
+	}
 	e, made := v.workspace.EntryOf(lane.Made.Stream()), lane.Made.Lane
 	if lane.Drawn {
 		return []action{v.change("Remove this lane", func(w *workspace.Workspace) {

@@ -231,9 +231,9 @@ func TestWhyLateNamesTheHogInOneClick(t *testing.T) {
 		s.Sees("runnable  ·  " + model.Nanoseconds.FormatDuration(wait[1]-wait[0]))
 
 		s.Press("Shift+M")
-		s.timelineMenu(within.Add(fyne.NewPos(9, 0)), "Why late?")
+		s.timelineMenu(within.Add(fyne.NewPos(9, 0)), "Why?")
 		assert.Equal(t, wait, s.markers())
-		s.Press("J")
+		s.timelineMenu(s.on(lane, (wait[0]+wait[1])/2), "Go to the waker")
 		assert.Equal(t, []string{"smoother", "sched_waking"}, []string{s.v.workspace.Selected.Comm, s.v.workspace.Selected.Type.Name})
 	})
 }

@@ -26,6 +26,17 @@ func (v *Viewer) selectRow(row stream.Row, from *pane) {
 	}
 }
 
+// selectSpan selects a span that was clicked, and the event that goes with it if that is not nil.
+func (v *Viewer) selectSpan(span *painter.Picked, row *stream.Row) {
+	if row != nil {
+		v.markRow(*row, nil)
+	}
+	v.workspace.Clicked = span
+	v.repaintTimelines()
+	v.notify()
+	v.details.Show(selection.SelectedPage)
+}
+
 func (v *Viewer) follows(p *pane, row *stream.Row) bool {
 	return !v.workspace.IsFree(p.model) || p.model.Entry.Source == row.Stream
 }

@@ -58,7 +58,7 @@ func (v *Viewer) streamActions(e *workspace.Entry) []action {
 		v.change(either(e.Collapsed, "Expand", "Collapse"), func(*workspace.Workspace) { e.Collapsed = !e.Collapsed }),
 		v.change("Move up", func(w *workspace.Workspace) { w.MoveStream(e, -1) }),
 		v.change("Move down", func(w *workspace.Workspace) { w.MoveStream(e, 1) }),
-		v.change("Reset its lanes", func(*workspace.Workspace) { e.Lanes = nil }),
+		v.change("Reset its lanes", func(*workspace.Workspace) { e.Lanes, e.Processes, e.Folds = nil, nil, nil }),
 	}, shifts)
 }
 

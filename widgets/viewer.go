@@ -14,6 +14,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/panel"
@@ -40,6 +41,9 @@ type Viewer struct {
 	// named is set if the trace had loaded, and so every task's name was known,
 	// at the last rebuild.
 	named bool
+	// saved is the filler whose tables have been offered to the cache.
+	saved *workspace.Filler
+	saver *worker.Worker
 	// visited holds the tasks whose lanes a table brought up, the latest last.
 	visited []knownTask
 
@@ -62,6 +66,8 @@ type Options struct {
 	Budget *stream.View
 	// Plugins holds those that each stream has unless it is switched off there.
 	Plugins []*plugins.Plugin
+	// Cache, if set, is that of the files' trace.
+	Cache engine.Cache
 	// Live tells that the streams will grow: see [Viewer.Grow].
 	Live bool
 	// Post runs a function on the UI thread, in place of [fyne.Do].
@@ -109,13 +115,13 @@ type File struct {
 func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer, notes []string) {
 	options.fillDefaults()
 	v := &Viewer{options: options, workspace: workspace.New(options.Budget), workers: worker.NewGroup(options.Post), restoring: saved.Selected}
-	for _, w := range []**worker.Worker{&v.locating, &v.indexing, &v.tasking, &v.search.stepping, &v.analyser, &v.grower, &v.repeater} {
+	for _, w := range []**worker.Worker{&v.locating, &v.indexing, &v.tasking, &v.search.stepping, &v.analyser, &v.saver, &v.grower, &v.repeater} {
 		*w = v.workers.Worker()
 	}
 	for _, file := range files {
 		v.workspace.Append(file.Path, file.Streams)
 	}
-	v.workspace.Live = options.Live
+	v.workspace.Live, v.workspace.Cache, v.workspace.OnFault = options.Live, options.Cache, v.tellFault
 	v.workspace.Plugins, notes = options.Plugins, v.workspace.Restore(saved)
 	v.buildChrome(saved)
 	v.rebuild()
@@ -190,10 +196,10 @@ func (v *Viewer) Close() {
 	}
 	v.dock.Release()
 	v.details.Release()
-	v.analysing, v.visited, v.waiting = analysing{}, nil, nil
+	v.analysing, v.visited, v.waiting, v.saved = analysing{}, nil, nil, nil
 	// The toolkit keeps old widgets for a minute, and they would keep the index.
 	v.workspace, v.panes, v.active, v.observer, v.search = nil, nil, nil, panel.Observer{}, searchState{}
-	v.options.Budget, v.options.Damage = nil, nil
+	v.options.Budget, v.options.Damage, v.options.Cache = nil, nil, nil
 	v.chips.Set(nil)
 }
 
@@ -218,6 +224,7 @@ func (v *Viewer) rebuild() {
 	v.notify()
 	v.startIndexing()
 	v.startAnalysing()
+	v.startSaving()
 	v.options.Rearranged()
 }
 

@@ -30,6 +30,8 @@ type Item struct {
 	// Label is searched, and Detail stands at the right.
 	Label, Detail string
 	Ticked        bool
+	// Unlikely keeps it from being taken just because a search has highlighted it.
+	Unlikely bool
 }
 
 // Action is a button of a [Picker].
@@ -213,7 +215,7 @@ func (d *pickDialog) press() {
 
 // run takes the highlighted item if the user searched for it and ticked none.
 func (d *pickDialog) run(action int) {
-	if !d.touched && len(d.matches) > 0 && d.search.Text != "" {
+	if !d.touched && len(d.matches) > 0 && d.search.Text != "" && !d.Items[d.matches[d.current]].Unlikely {
 		d.Items[d.matches[d.current]].Ticked = true
 	}
 	d.Actions[action].Run(d.ticked())

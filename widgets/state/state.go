@@ -66,6 +66,10 @@ type Stream struct {
 	// Lanes holds the lanes from the top down. Nil stands for one for each CPU,
 	// and an empty list for none.
 	Lanes []Lane `json:"lanes,omitzero"`
+	// Processes holds those that the user has put before the busiest, from the top down.
+	Processes []Lane `json:"processes,omitempty"`
+	// Folds holds the CPUs and processes that the user has opened or folded.
+	Folds []Fold `json:"folds,omitempty"`
 	// View is the times in sight in the stream's own timeline, while that is free.
 	View *Range `json:"view,omitempty"`
 
@@ -107,6 +111,8 @@ type LaneKind string
 const (
 	CPULane  LaneKind = "cpu"
 	TaskLane LaneKind = "task"
+	// ProcessLane is only for [Stream.Processes] and [Stream.Folds].
+	ProcessLane LaneKind = "process"
 )
 
 // Lane is one row of the timeline.
@@ -116,6 +122,12 @@ type Lane struct {
 	Number int `json:"number"`
 	// Pinned keeps the lane above the others, whatever the scroll.
 	Pinned bool `json:"pinned,omitempty"`
+}
+
+// Fold says whether the lanes under a CPU's or a process's show.
+type Fold struct {
+	Lane
+	Open bool `json:"open"`
 }
 
 // Target says what a filter applies to.

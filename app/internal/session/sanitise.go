@@ -92,7 +92,15 @@ func (z *sanitiser) stream(shown *state.Stream) {
 		return z.check("lanes", sound && z.lanes+len(listed) < maxLanes &&
 			isNew(listed, state.Lane{Kind: lane.Kind, Number: lane.Number}))
 	})
-	z.lanes += len(listed)
+	shown.Processes = keep(shown.Processes, func(lane *state.Lane) bool {
+		return z.check("lanes", isProcess(*lane) && z.lanes+len(listed) < maxLanes && isNew(listed, state.Lane{Kind: lane.Kind, Number: lane.Number}))
+	})
+	folded := map[state.Lane]bool{}
+	shown.Folds = keep(shown.Folds, func(fold *state.Fold) bool {
+		sound := !fold.Pinned && (isProcess(fold.Lane) || fold.Kind == state.CPULane && isCPU(fold.Number))
+		return z.check("lanes", sound && z.lanes+len(listed)+len(folded) < maxLanes && isNew(folded, fold.Lane))
+	})
+	z.lanes += len(listed) + len(folded)
 	for _, names := range []*[]string{&shown.PluginsOff, &shown.ShownLanes, &shown.HiddenLanes} {
 		known := map[string]bool{}
 		*names = keep(*names, func(name *string) bool {
@@ -170,6 +178,10 @@ func (z *sanitiser) panels(p *state.Panels) {
 }
 
 func isTime(t model.Time) bool { return -maxTime <= t && t <= maxTime }
+
+func isProcess(lane state.Lane) bool {
+	return lane.Kind == state.ProcessLane && 0 < lane.Number && lane.Number <= math.MaxInt32
+}
 
 // isCPU allows the -1 of a trace that does not tell.
 func isCPU(number int) bool { return -1 <= number && number <= maxCPU }

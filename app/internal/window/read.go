@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/tracefin/tracefin/app/internal/cache"
 	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/loader"
@@ -17,7 +18,9 @@ type opening struct {
 	session.Session
 	sessionFile string
 	trace       *loader.Trace
-	notes       []string
+	// entry is the trace's place in the cache, or nil.
+	entry *cache.Entry
+	notes []string
 }
 
 // read opens files in the background, and can be cancelled if that takes a while.
@@ -83,7 +86,7 @@ func (w *Window) readRequest(ctx context.Context, request Request) (opened *open
 		opened.dropUnreadable(ctx)
 	}
 	opened.Files = append(opened.Files, absolutes(request.Files)...)
-	opened.trace, err = loader.Open(ctx, opened.Files...)
+	opened.trace, opened.entry, err = w.config.Cache.Open(ctx, opened.Files...)
 	return opened, err
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/tracefin/tracefin/app/internal/cache"
 	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/loader"
@@ -23,6 +24,8 @@ type tab struct {
 	// files holds absolute paths. Each of traces holds some of them, in order.
 	files  []string
 	traces []*loader.Trace
+	// entry is the first one's place in the cache, or nil.
+	entry  *cache.Entry
 	viewer *widgets.Viewer
 	// content is the viewer, and above it the bar of a live capture, if the tab is one.
 	content fyne.CanvasObject
@@ -70,8 +73,12 @@ func filesOf(trace *loader.Trace, paths []string) []widgets.File {
 // newTab returns a tab of an opened session, and notes on what does not fit.
 func (w *Window) newTab(opened *opening) (*tab, []string) {
 	t := &tab{files: opened.Files, traces: []*loader.Trace{opened.trace}, sessionFile: opened.sessionFile}
+	options := w.viewerOptions(t)
+	if t.entry = opened.entry; t.entry != nil {
+		options.Cache = t.entry
+	}
 	var notes []string
-	t.viewer, notes = widgets.NewViewer(filesOf(opened.trace, opened.Files), opened.State, w.viewerOptions(t))
+	t.viewer, notes = widgets.NewViewer(filesOf(opened.trace, opened.Files), opened.State, options)
 	t.content = t.viewer.Content()
 	return t, notes
 }
@@ -139,10 +146,10 @@ func (w *Window) keepAsLast(t *tab) {
 // release returns at once. The files are closed, and the memory given back, when
 // the goroutines that use them have ended.
 func (w *Window) release(t *tab) {
-	viewer, traces, saving := t.viewer, t.traces, w.saving
+	viewer, traces, entry, saving := t.viewer, t.traces, t.entry, w.saving
 	viewer.Close()
 	t.watch.stop()
-	t.traces = nil
+	t.traces, t.entry = nil, nil
 	live, isUnsaved := t.live, t.isUnsaved()
 	if live != nil {
 		live.Stop()
@@ -153,6 +160,9 @@ func (w *Window) release(t *tab) {
 		}
 		if live != nil {
 			live.release(!isUnsaved)
+		}
+		if entry != nil {
+			entry.Close()
 		}
 		for _, trace := range traces {
 			_ = trace.Close() // Closing a file that was only read loses nothing.

@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 	"time"
-
-	"github.com/tracefin/tracefin/loader"
 )
 
 // watchInterval is how often open files are looked at. Asking works on a network
@@ -108,7 +106,7 @@ func (w *Window) reload() {
 	}
 	opened := &opening{Session: t.session(), sessionFile: t.sessionFile}
 	w.read(t.files, func(ctx context.Context) (_ *opening, err error) {
-		opened.trace, err = loader.Open(ctx, opened.Files...)
+		opened.trace, opened.entry, err = w.config.Cache.Open(ctx, opened.Files...)
 		return opened, err
 	}, func(*opening) {
 		saved := &opened.State

@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"github.com/tracefin/tracefin/app/internal/cache"
 	"github.com/tracefin/tracefin/app/internal/settings"
 	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/plugins"
@@ -28,6 +29,8 @@ type Config struct {
 	Memory budget.Bytes
 	// Plugins holds those that each tab starts with.
 	Plugins []*plugins.Plugin
+	// Cache is where traces are opened through. The zero Folder keeps nothing.
+	Cache cache.Folder
 	// Post runs a function on the UI thread.
 	Post func(func())
 }

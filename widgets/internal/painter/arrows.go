@@ -28,7 +28,7 @@ func (p *Painter) arrows(img *image.RGBA, f *Frame) {
 	}
 	img = clip(img, f.Plot)
 	for _, band := range f.BandsInSight() {
-		if band.Lane == nil || band.Lane.Made.Lane == nil {
+		if band.Lane == nil || band.Lane.Made.Lane == nil || band.Lane.Role != Ordinary {
 			continue
 		}
 		var arrows []arrow
@@ -46,7 +46,7 @@ func (p *Painter) arrows(img *image.RGBA, f *Frame) {
 		margin := f.Viewport.Length / model.Time(f.Plot.Dx()) * model.Time(p.px(arrowMargin))
 		for i, one := range arrows {
 			crowded := i > 0 && one.to-arrows[i-1].to < margin || i+1 < len(arrows) && arrows[i+1].to-one.to < margin
-			if tail, found := f.bandOf(band.Group, one.from); found && (!crowded || one.to-one.from.Time > 2*margin) {
+			if tail, found := f.tailOf(band, one.from); found && (!crowded || one.to-one.from.Time > 2*margin) && (!tail.Pinned() == !band.Pinned() || !f.Visible(tail).Empty()) {
 				from, to := f.pointOn(tail, one.from.Time.Add(made.Offset)), f.pointOn(band, one.to.Add(made.Offset))
 				// From the edge of the bar, clear of its label.
 				from.y += math.Copysign(0.22*float64(tail.Height), to.y-from.y)
@@ -56,6 +56,16 @@ func (p *Painter) arrows(img *image.RGBA, f *Frame) {
 			}
 		}
 	}
+}
+
+// tailOf returns where an arrow to a band starts. A panel's arrows join its own lanes.
+func (f *Frame) tailOf(head Band, at plugins.Point) (Band, bool) {
+	for _, band := range f.Bands {
+		if head.Lane.Drawn && band.Lane != nil && band.Lane.Drawn && band.Lane.Child && band.Lane.Made.Owner == plugins.OfTask(at.PID) {
+			return band, true
+		}
+	}
+	return f.bandOf(head.Group, at)
 }
 
 // bandOf returns the lane of a point's task in a group, or else that of its CPU.

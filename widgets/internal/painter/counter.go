@@ -69,8 +69,11 @@ func (j *laneJob) paintCounter(made Made) {
 		}
 		from = to
 	}
-	label := "max " + levelText(made, peak)
-	j.pill(j.img, image.Rect(box.Max.X-j.small.width(label)-j.px(8), box.Min.Y, box.Max.X, box.Min.Y+j.px(12)), label, j.frame.Palette.Muted, j.background)
+	left := j.px(FoldWidth) + j.band.Lane.Indent*j.px(indent)
+	if j.band.Lane.Child {
+		left += j.px(indent)
+	}
+	j.small.draw(j.img, image.Rect(left, j.plot.Max.Y-j.px(peakHeight+1), j.plot.Min.X-j.px(3), j.plot.Max.Y-j.px(1)), "max "+levelText(made, peak), j.frame.Palette.Muted)
 }
 
 func levelText(made Made, level float64) string {

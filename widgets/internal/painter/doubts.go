@@ -24,28 +24,29 @@ type doubt struct {
 // fills reports whether the doubts take most of a column.
 func (d doubt) fills(column model.Span) bool { return d.found && 2*d.length > column.Last-column.First }
 
-// gapTable returns that of the stream that tells who ran, or nil.
-func (g *Group) gapTable() *table.Table {
+// runTables returns those of the stream that tells who ran, or nil.
+func (g *Group) runTables() *tables.Set {
 	if g.Tables == nil {
 		return nil
 	}
 	if teller := g.runsFrom(); teller != nil {
 		for _, set := range g.Tables.Machine {
 			if set.Stream == teller.Streams()[0] {
-				return set.Tables[tables.Gaps]
+				return set
 			}
 		}
 	}
-	return g.Tables.Tables[tables.Gaps]
+	return g.Tables
 }
 
 // takeDoubts finds those of a CPU's lane, and takes the task from each column that they fill.
 func (s *samples) takeDoubts(band Band, grid *stream.Grid) {
 	s.doubts = s.doubts[:0]
-	gaps, offset := band.Group.gapTable(), band.Group.Offset
-	if gaps == nil || band.Lane.Kind != state.CPULane {
+	set := band.Group.runTables()
+	if set == nil || band.Lane.Kind != state.CPULane {
 		return
 	}
+	gaps, offset := set.Tables[tables.Gaps], band.Group.Offset
 	note := func(run *table.Summary) {
 		reason := model.GapReason(run.Kind)
 		if reason != model.GapContradiction && reason != model.GapFiltered {

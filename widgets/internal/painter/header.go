@@ -73,6 +73,9 @@ func caption(group *Group) string {
 	} else if runs != nil && runs != group.View {
 		parts = append(parts, "tasks from "+runs.Streams()[0].Name)
 	}
+	if group.MoreProcesses > 0 {
+		parts = append(parts, humanize.Comma(int64(group.MoreProcesses))+" more processes: press L")
+	}
 	if group.Unshown > 0 {
 		parts = append(parts, describe.Count(int64(group.Unshown), "more plugin lane")+" not shown")
 	}

@@ -46,7 +46,7 @@ func (j *laneJob) labelBars() {
 			continue
 		}
 		box.Min.X, box.Max.X = box.Min.X+margin, box.Max.X-margin/2
-		j.small.draw(j.img, box, j.barLabel(task, (from+to)/2, box.Dx()), rgb(barText))
+		j.writeOn(box, j.barLabel(task, (from+to)/2, box.Dx()), TaskColor(task))
 	}
 }
 
@@ -116,27 +116,16 @@ func (j *laneJob) nextEvents(column int) int {
 	return column
 }
 
-// nameEvents writes its name under each lone event that has room. It reports
-// false if there was no time to read them all.
-func (j *laneJob) nameEvents(ctx context.Context) (exact bool) {
-	if j.names.Empty() {
-		return true
+// writeOn writes on a bar. A darker one gets a lighter patch under the text.
+func (j *laneJob) writeOn(box image.Rectangle, label string, shade color.RGBA) {
+	const darkest = 175
+	if gray, _ := color.GrayModel.Convert(shade).(color.Gray); gray.Y < darkest {
+		height := min(box.Dy(), j.px(14))
+		patch := image.Rect(0, 0, j.small.width(label)+j.px(4), height).Add(box.Min).Add(image.Pt(-j.px(2), (box.Dy()-height)/2))
+		patch.Max.X = min(patch.Max.X, box.Max.X)
+		fill(j.img, patch, mix(shade, rgb(0xffffff), 0.45))
 	}
-	for column := j.nextEvents(0); column < len(j.pixels); {
-		next := j.nextEvents(column + 1)
-		if box := j.boxOf(j.names, column, next); j.pixels[column].Events == 1 && box.Dx() >= j.px(56) {
-			if expired(ctx) {
-				return false
-			}
-			if row, found := j.band.nearest(middle(j.frame.Grid.Column(column))); found && distance(j.frame.Grid.ColumnAt(row.Time), column) <= 1 {
-				if name := model.Printable(row.Type.Name); j.small.width(name)+j.px(6) <= box.Dx() {
-					j.small.draw(j.img, box, name, j.frame.Palette.Muted)
-				}
-			}
-		}
-		column = next
-	}
-	return true
+	j.small.draw(j.img, box, label, rgb(barText))
 }
 
 // expired does not wait for the context's timer, which is late on busy cores.

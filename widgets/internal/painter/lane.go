@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
@@ -31,10 +32,9 @@ type laneJob struct {
 	img   *image.RGBA
 	frame *Frame
 	band  Band
-	// bars and ticks are the two strips of the lane's plot, and names the one
-	// that tall lanes have for the events' names.
-	plot, bars, ticks, names image.Rectangle
-	background               color.RGBA
+	// bars and ticks are the two strips of the lane's plot.
+	plot, bars, ticks image.Rectangle
+	background        color.RGBA
 }
 
 // lane reports whether it painted exactly.
@@ -57,7 +57,7 @@ func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band
 		j.paintTicks()
 		j.bars = bars
 		j.paintGaps()
-		return j.nameEvents(ctx) && exact
+		return exact
 	}
 	j.paintGround()
 	j.paintBars()
@@ -65,7 +65,7 @@ func (p *Painter) lane(ctx context.Context, img *image.RGBA, f *Frame, band Band
 	j.labelBars()
 	j.paintPending()
 	j.paintDoubts()
-	exact = j.paintLosses(ctx) && j.nameEvents(ctx) && exact
+	exact = j.paintLosses(ctx) && exact
 	j.paintGaps()
 	return exact
 }
@@ -77,10 +77,6 @@ func (j *laneJob) divide() {
 		return image.Rect(j.plot.Min.X, max(top, bottom-blank+1), j.plot.Max.X, bottom)
 	}
 	bottom := j.plot.Max.Y - j.px(1)
-	if j.plot.Dy() >= j.px(46) {
-		j.names = rows(bottom-j.px(14), bottom)
-		bottom = j.names.Min.Y
-	}
 	j.ticks = rows(bottom-min(max((bottom-j.plot.Min.Y)/4, j.px(5)), j.px(10)), bottom)
 	j.bars = rows(j.plot.Min.Y+max(j.plot.Dy()/12, j.px(1)), j.ticks.Min.Y-j.px(1))
 }
@@ -111,9 +107,28 @@ func (j *laneJob) paintGround() {
 
 func (j *laneJob) paintName(gutter image.Rectangle) {
 	lane, palette := j.band.Lane, &j.frame.Palette
+	if gutter.Min.X += lane.Indent * j.px(indent); lane.Folds() {
+		pointing := rightwards
+		if lane.Open {
+			pointing = down
+		}
+		triangle(j.img, image.Pt(gutter.Min.X-j.px(9), gutter.Min.Y+gutter.Dy()/2), j.px(3), pointing, palette.Muted)
+	}
+	if lane.Kind == PluginLane && lane.Made.IsCounter {
+		gutter.Max.Y -= j.px(peakHeight)
+	}
 	switch {
+	case lane.Role == Process:
+		count := strconv.Itoa(len(lane.Threads))
+		gutter.Max.X -= j.small.width(count) + j.px(3)
+		j.regular.draw(j.img, gutter, lane.Label, palette.Text)
+		j.small.draw(j.img, image.Rect(gutter.Max.X+j.px(2), gutter.Min.Y, j.plot.Min.X, gutter.Max.Y), count, palette.Muted)
+	case lane.Role == Thread && lane.Indent > 0:
+		j.small.draw(j.img, gutter, lane.Label, palette.Text)
+	case lane.Role == Thread, lane.Drawn && !lane.Child:
+		j.regular.draw(j.img, gutter, lane.Label, palette.Text)
 	case lane.Child:
-		gutter.Min.X, gutter.Max.Y = gutter.Min.X+j.px(10), min(gutter.Max.Y, gutter.Min.Y+j.px(counterHeight))
+		gutter.Min.X, gutter.Max.Y = gutter.Min.X+j.px(indent), min(gutter.Max.Y, gutter.Min.Y+j.px(counterHeight))
 		j.small.draw(j.img, gutter, lane.Label, palette.Muted)
 	case lane.Kind == PluginLane:
 		lines := j.small.wrap(lane.Label, gutter.Dx())
@@ -124,7 +139,7 @@ func (j *laneJob) paintName(gutter image.Rectangle) {
 			lines = []string{lines[0], strings.Join(lines[1:], " ")}
 		}
 		// A tall lane's name stays in sight while it scrolls.
-		top := min(max(gutter.Min.Y, j.img.Rect.Min.Y), gutter.Max.Y-j.px(aloneHeight)) + (j.px(aloneHeight)-len(lines)*j.px(14))/2
+		top := min(max(gutter.Min.Y, j.img.Rect.Min.Y), gutter.Max.Y-min(j.px(aloneHeight), gutter.Dy())) + (min(j.px(aloneHeight), gutter.Dy())-len(lines)*j.px(14))/2
 		for i, line := range lines {
 			j.small.draw(j.img, image.Rect(gutter.Min.X, top+i*j.px(14), gutter.Max.X, top+(i+1)*j.px(14)), line, palette.Text)
 		}

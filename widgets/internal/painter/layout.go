@@ -14,10 +14,12 @@ const (
 	rulerHeight    = 24
 	// The gutter is wider when it has more to say than a CPU's number.
 	narrowGutter  = 84
-	wideGutter    = 164
+	wideGutter    = 184
 	headerHeight  = 20
 	minLaneHeight = 20
-	maxLaneHeight = 64
+	maxLaneHeight = 52
+	// crowdedHeight is the most that a lane takes while there are processes to show too.
+	crowdedHeight = 28
 	statesHeight  = 30
 )
 
@@ -96,13 +98,15 @@ func (p *Painter) Layout(scene *Scene, size image.Point) Layout {
 	l := Layout{Strip: image.Rect(gutter, 0, right, top), Ruler: image.Rect(gutter, top, right, top+p.px(rulerHeight))}
 	l.Plot = image.Rect(gutter, l.Ruler.Max.Y, right, max(size.Y, l.Ruler.Max.Y+1))
 
-	lanes, room := 0, l.Plot.Dy()
+	lanes, room, tallest := 0, l.Plot.Dy(), maxLaneHeight
 	for _, band := range slices.Concat(pinned, scrolling) {
-		if room -= band.Height; band.Height == 0 {
+		if band.Lane != nil && band.Lane.Role != Ordinary {
+			tallest = crowdedHeight
+		} else if room -= band.Height; band.Height == 0 {
 			lanes++
 		}
 	}
-	laneHeight := min(max(room/max(lanes, 1), p.px(minLaneHeight)), p.px(maxLaneHeight))
+	laneHeight := min(max(room/max(lanes, 1), p.px(minLaneHeight)), p.px(tallest))
 	stack := func(bands []Band) (height int) {
 		striped := false
 		for i := range bands {

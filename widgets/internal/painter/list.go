@@ -87,8 +87,8 @@ func (p *Painter) rowGround(img *image.RGBA, line image.Rectangle, scene *ListSc
 		fill(img, line, palette.LostBackground)
 	case scene.Hit != nil && scene.Hit(row):
 		fill(img, line, mix(palette.Background, palette.Hit, 0.2))
-	case scene.dressed[i].Color.A != 0:
-		fill(img, line, mix(palette.Background, scene.dressed[i].Color, 0.25))
+	case scene.decorated[i].Color.A != 0:
+		fill(img, line, mix(palette.Background, scene.decorated[i].Color, 0.25))
 	case number%2 == 1:
 		fill(img, line, palette.Stripe)
 	}

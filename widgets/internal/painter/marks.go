@@ -31,6 +31,7 @@ func (f *Frame) flags() (flags []flag) {
 func (p *Painter) marks(img *image.RGBA, f *Frame) {
 	hair, span := p.px(1), f.Grid.Span()
 	img = clip(img, f.Ruler.Union(f.Plot))
+	p.outlinePicked(img, f)
 	line := func(x int, c color.RGBA) { fill(img, image.Rect(x, f.Ruler.Min.Y, x+hair, f.Plot.Max.Y), c) }
 	if row := f.Selected; row != nil && span.Contains(row.Time) {
 		x := f.X(row.Time)

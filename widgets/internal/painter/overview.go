@@ -18,6 +18,8 @@ const overviewColumns = 600
 // when the data changes and not for each frame.
 type Overview struct {
 	Whole Viewport
+	// Length is from the first event to the last. Whole has margins around those.
+	Length model.Time
 	// density holds each column's height, from 0 to 1, and hits whether a search
 	// found something there.
 	density []float64
@@ -74,7 +76,7 @@ func (p *Painter) overview(img *image.RGBA, f *Frame) {
 	if f.Empty != "" {
 		return
 	}
-	p.length(img, image.Rect(p.px(8), 0, strip.Min.X, strip.Max.Y), f.Unit.FormatDuration(o.Whole.Length), " in all", palette.Muted)
+	p.length(img, image.Rect(p.px(8), 0, strip.Min.X, strip.Max.Y), f.Unit.FormatDuration(o.Length), " in all", palette.Muted)
 	window := image.Rect(f.stripX(f.Viewport.Start)-hair, 0, f.stripX(f.Viewport.Span().Last)+2*hair, strip.Max.Y)
 	fill(img, window, palette.Background)
 	for column, density := range o.density {

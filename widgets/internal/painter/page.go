@@ -21,7 +21,7 @@ type Table struct {
 	Times   state.Times
 	// Origin is the marker that times count from, if they do.
 	Origin model.Time
-	Decor  *engine.Decor
+	Wording
 }
 
 // Page is a run of a table's rows.
@@ -32,8 +32,8 @@ type Page struct {
 	Rows  []stream.Row
 	// before is the time of the row before them.
 	before model.Time
-	// dressed holds what the plugins make of each row.
-	dressed []engine.Decorated
+	// decorated holds what the plugins make of each row.
+	decorated []engine.Decorated
 }
 
 // Page reads up to n rows. It may decode blocks.
@@ -47,7 +47,7 @@ func (t Table) Page(first int64, n int) Page {
 		page.before, page.Rows = rows[0].Time, rows[1:]
 	}
 	for i := range page.Rows {
-		page.dressed = append(page.dressed, t.Decor.Decorate(&page.Rows[i]))
+		page.decorated = append(page.decorated, t.Decor.Decorate(&page.Rows[i]))
 	}
 	return page
 }
@@ -96,7 +96,7 @@ func (p *Page) Cell(i int, column *Column) string {
 	case TimeColumn:
 		return p.time(i)
 	case InfoColumn:
-		return OneLine(string(p.dressed[i].AppendText(nil, row)))
+		return OneLine(string(p.appendDecorated(nil, row, p.decorated[i])))
 	default:
 		return string(model.AppendPrintable(nil, column.Text(nil, row)))
 	}

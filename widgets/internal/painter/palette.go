@@ -15,7 +15,9 @@ type Palette struct {
 	Lost, LostBackground             color.RGBA
 	// fade is how far a bar that the stream itself does not tell of is mixed with
 	// the background. Its label must stay legible.
-	fade                  float32
+	fade float32
+	// recede is how far a span of idleness is.
+	recede                float32
 	Marker, Bookmark, Hit color.RGBA
 }
 
@@ -27,7 +29,7 @@ func PaletteFor(dark bool) Palette {
 			Text: rgb(0xe6e8ec), Muted: rgb(0x9ba3b0), Tick: rgb(0xb9c1cd),
 			Accent: rgb(0x7c98f5), Selected: rgb(0x24436b),
 			Lost: rgb(0xf1765b), LostBackground: rgb(0x432224),
-			Marker: rgb(0x67efb4), Bookmark: rgb(0xc1c0ff), Hit: rgb(0xffbb00), fade: 0.2,
+			Marker: rgb(0x67efb4), Bookmark: rgb(0xc1c0ff), Hit: rgb(0xffbb00), fade: 0.2, recede: 0.8,
 		}
 	}
 	return Palette{
@@ -35,7 +37,7 @@ func PaletteFor(dark bool) Palette {
 		Text: rgb(0x1b1f26), Muted: rgb(0x5b6472), Tick: rgb(0x49525f),
 		Accent: rgb(0x0360df), Selected: rgb(0xcfe2ff),
 		Lost: rgb(0xa90000), LostBackground: rgb(0xfde3e0),
-		Marker: rgb(0x105c4d), Bookmark: rgb(0x71289c), Hit: rgb(0xf08c00), fade: 0.35,
+		Marker: rgb(0x105c4d), Bookmark: rgb(0x71289c), Hit: rgb(0xf08c00), fade: 0.35, recede: 0.45,
 	}
 }
 

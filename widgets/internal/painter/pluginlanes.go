@@ -39,7 +39,8 @@ func FamilyKey(lane *engine.Lane) string {
 	return model.Printable(lane.Plugin()+"/"+lane.Name) + "/*"
 }
 
-func (c Choice) hides(lane *engine.Lane) bool {
+// Hides reports whether the user has turned a lane away.
+func (c Choice) Hides(lane *engine.Lane) bool {
 	return len(c.Hidden) > 0 && !c.shows(lane) && (slices.Contains(c.Hidden, lane.Key()) || c.hidesFamily(lane))
 }
 
@@ -57,6 +58,8 @@ type Maker struct {
 	Choice
 	Offset model.Time
 	Events *stream.View
+	// Grouped is set if its tasks' lanes show under their processes, and so not alone.
+	Grouped bool
 }
 
 func ownerOf(lane state.Lane) plugins.Owner {
@@ -82,10 +85,10 @@ func (g *Group) AddPluginLanes(own Maker, siblings []Maker) {
 				switch made := (Made{lane, maker.Offset, maker.Events}); {
 				case i > 0 && !ofTask:
 				case shown[lane.Owner]:
-					if !maker.hides(lane) {
+					if !maker.Hides(lane) {
 						under[lane.Owner] = append(under[lane.Owner], made)
 					}
-				case i == 0 && (maker.shows(lane) || StandsAlone(lane) && !maker.hidesFamily(lane)):
+				case i == 0 && (maker.shows(lane) || StandsAlone(lane) && !maker.hidesFamily(lane) && (!ofTask || !maker.Grouped)):
 					alone = append(alone, made)
 				}
 			}
@@ -137,7 +140,7 @@ func fullest(lanes []Made, choice Choice) (kept []Made, left int) {
 			wanted[made.Lane], rows = true, rows+len(made.Rows)
 		}
 	}
-	lanes = slices.DeleteFunc(slices.Clone(lanes), func(m Made) bool { return choice.hides(m.Lane) })
+	lanes = slices.DeleteFunc(slices.Clone(lanes), func(m Made) bool { return choice.Hides(m.Lane) })
 	kept = slices.DeleteFunc(slices.Clone(lanes), func(m Made) bool { return !wanted[m.Lane] && !choice.shows(m.Lane) })
 	return kept, len(lanes) - len(kept)
 }

@@ -86,6 +86,9 @@ func (f *Frame) Describe(ctx context.Context, band Band, at image.Point) []strin
 			}
 		}
 	}
+	if band.Lane.Role == Process {
+		return f.describeProcess(band, at.X)
+	}
 	if band.Lane.Kind == PluginLane {
 		return f.describePluginLane(band, at)
 	}
@@ -111,7 +114,7 @@ func (f *Frame) Describe(ctx context.Context, band Band, at image.Point) []strin
 	}
 	if row, found := f.Pick(band, x); found && (distance(f.X(row.Time), x) <= reach || pixel.Lost && row.IsLoss()) {
 		const longest = 110
-		text := []rune(model.Printable(row.Type.Name) + ": " + OneLine(string(f.Decor.AppendText(nil, &row))))
+		text := []rune(model.Printable(row.Type.Name) + ": " + OneLine(string(f.Wording.AppendText(nil, &row))))
 		if len(text) > longest {
 			text = append(text[:longest], ellipsis)
 		}

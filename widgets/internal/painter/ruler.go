@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -19,10 +21,23 @@ func (p *Painter) ruler(img *image.RGBA, f *Frame) {
 		return
 	}
 	unit, span := f.Unit, f.Grid.Span()
-	p.length(img, image.Rect(p.px(8), top, f.Plot.Min.X-hair, bottom-p.px(3)), unit.FormatDuration(f.Viewport.Length), " shown", f.Palette.Text)
+	p.length(img, image.Rect(p.px(8), top, f.Plot.Min.X-hair, bottom-p.px(3)), unit.FormatDuration(f.shownLength()), " shown", f.Palette.Text)
 
 	step, parts := p.rulerStep(f, unit)
 	minor, signs := max(step/parts, 1), p.signs(f)
+	origin := originOf(span.First, step)
+	if origin != 0 {
+		label := originLabel(unit, origin, step) + " +"
+		box := image.Rect(f.Plot.Min.X, top, f.Plot.Min.X+p.small.width(label)+p.px(12), bottom-p.px(3))
+		// Where a marker's flag lies, the origin goes to the other end.
+		for _, at := range []image.Rectangle{box, box.Add(image.Pt(f.Plot.Dx()-box.Dx(), 0)), box.Add(image.Pt(f.Plot.Dx()/4, 0))} {
+			if !slices.ContainsFunc(signs, func(s sign) bool { return s.box.Overlaps(at) }) {
+				signs = append(signs, sign{box: at})
+				defer p.pill(img, at.Inset(p.px(2)), label, f.Palette.Text, f.Palette.Header)
+				break
+			}
+		}
+	}
 	for t := span.First / minor * minor; t <= span.Last; t += minor {
 		if t < span.First {
 			continue
@@ -34,7 +49,7 @@ func (p *Painter) ruler(img *image.RGBA, f *Frame) {
 		}
 		f.lines = append(f.lines, x)
 		fill(img, image.Rect(x, top+p.px(5), x+hair, bottom), f.Palette.Muted)
-		label := rulerLabel(unit, t, step)
+		label := offsetLabel(unit, t-origin, step)
 		box := image.Rect(x+p.px(4), top, x+p.px(4)+p.small.width(label), bottom-p.px(3))
 		// A time that is half covered would read as another.
 		if box.Max.X <= f.Plot.Max.X && !slices.ContainsFunc(signs, func(s sign) bool { return s.box.Overlaps(box) }) {
@@ -58,7 +73,7 @@ func (p *Painter) rulerStep(f *Frame, unit model.Unit) (step, parts model.Time) 
 	for power := model.Time(1); ; power *= 10 {
 		for _, round := range [...]struct{ digit, parts model.Time }{{1, 5}, {2, 4}, {5, 5}} {
 			step = round.digit * power
-			needed := p.px(36) + max(p.small.width(rulerLabel(unit, span.First, step)), p.small.width(rulerLabel(unit, span.Last, step)))
+			needed := p.px(44) + p.small.width(offsetLabel(unit, (span.Last-originOf(span.First, step))/step*step, step))
 			if step >= 1e18 || float64(step)/float64(f.Viewport.Length)*float64(f.Plot.Dx()) >= float64(needed) {
 				return step, round.parts
 			}
@@ -66,16 +81,51 @@ func (p *Painter) rulerStep(f *Frame, unit model.Unit) (step, parts model.Time) 
 	}
 }
 
-// rulerLabel prints a time with just the decimals that a step needs.
-func rulerLabel(unit model.Unit, t, step model.Time) string {
+// shownLength leaves out the margins of the widest view.
+func (f *Frame) shownLength() model.Time {
+	if o := f.Overview; o != nil && f.Viewport == o.Whole {
+		return o.Length
+	}
+	return f.Viewport.Length
+}
+
+// originStep returns the power of ten that the origin of a ruler is a multiple of.
+func originStep(step model.Time) model.Time {
+	power := model.Time(1)
+	for power < 1e18 && power/10 < step {
+		power *= 10
+	}
+	return power
+}
+
+// originOf returns the round time, at or before the first in sight, that a ruler counts from.
+func originOf(first, step model.Time) model.Time {
+	power := originStep(step)
+	return first - (first%power+power)%power
+}
+
+// originLabel prints an origin with just the decimals that it can have.
+func originLabel(unit model.Unit, origin, step model.Time) string {
 	if unit == model.Ticks {
-		return unit.Format(t)
+		return unit.Format(origin)
 	}
 	decimals := 9
-	for ; step%10 == 0 && decimals > 0; step /= 10 {
+	for power := originStep(step); power >= 10 && decimals > 0; power /= 10 {
 		decimals--
 	}
-	return groupDecimals(string(unit.Append(nil, t, decimals))) + " s"
+	return groupDecimals(string(unit.Append(nil, origin, decimals))) + " s"
+}
+
+// offsetLabel prints a multiple of a step exactly, in the largest unit that allows.
+func offsetLabel(unit model.Unit, offset, step model.Time) string {
+	if unit == model.Ticks {
+		return humanize.Comma(int64(offset))
+	}
+	names := []string{" ns", " µs", " ms", " s"}
+	for ; step%1000 == 0 && len(names) > 1; names = names[1:] {
+		offset, step = offset/1000, step/1000
+	}
+	return humanize.Comma(int64(offset)) + names[0]
 }
 
 // groupDecimals sets milliseconds, microseconds and nanoseconds apart.

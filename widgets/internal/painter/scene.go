@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
@@ -26,7 +25,7 @@ type Scene struct {
 	// some have long labels.
 	WideGutter bool
 
-	Decor *engine.Decor
+	Wording Wording
 
 	// Overview is nil for a timeline without that strip.
 	Overview *Overview
@@ -43,7 +42,9 @@ type Pin struct {
 // Marks are the times that the user has singled out.
 type Marks struct {
 	// Selected may belong to a stream that the scene does not show.
-	Selected  *stream.Row
+	Selected *stream.Row
+	// Clicked is the span that was clicked last, until something else is selected.
+	Clicked   *Picked
 	A, B      *model.Time
 	Bookmarks []state.Bookmark
 }
@@ -66,6 +67,8 @@ type Group struct {
 	Lanes             []Lane
 	// Unshown counts the plugins' lanes that there was no room to show unasked.
 	Unshown int
+	// MoreProcesses counts those that are too idle to be listed.
+	MoreProcesses int
 	// Tables is the stream's, or nil.
 	Tables *tables.Set
 }
@@ -83,6 +86,39 @@ type Lane struct {
 	Child bool
 	// Drawn is set for a lane that a panel has made.
 	Drawn bool
+
+	// Role is set among the processes. The lane that heads one has its pid as Number.
+	Role Role
+	// Threads holds the first lane of each thread of a [Process].
+	Threads []Made
+	// Indent counts the lanes that it lies under, besides the one of which it is a Child.
+	Indent int
+	// Fold, unless it is zero, names the lanes that the user can open under this one.
+	Fold state.Lane
+	Open bool
+}
+
+// Role says what a plugin's lane stands for among the processes.
+type Role uint8
+
+// The roles.
+const (
+	Ordinary Role = iota
+	// Process sums up several threads.
+	Process
+	// Thread is the first lane of a thread, under its process or on its own.
+	Thread
+)
+
+// Folds reports whether there are lanes to open under it.
+func (l *Lane) Folds() bool { return l.Fold.Kind != "" }
+
+// TaskID returns the task that a lane is about, if it is.
+func (l *Lane) TaskID() (model.PID, bool) {
+	if l.Kind == PluginLane && l.Role != Process {
+		return l.Made.Owner.Task()
+	}
+	return model.PID(l.Number), l.Kind == state.TaskLane
 }
 
 // CPU returns the one that a lane is about, if it is.

@@ -16,26 +16,43 @@ import (
 const (
 	spanRowHeight = 15
 	counterHeight = 28
+	// peakHeight is the line under a counter's name that has its greatest level.
+	peakHeight = 13
+	indent     = 10
 	// aloneHeight has room for the two lines that name a lane with no lane above to do so.
 	aloneHeight = 34
 )
 
 func (l *Lane) fixedHeight() int {
+	if l.Role != Ordinary || l.Drawn && !l.Child && len(l.Made.Rows) == 1 && !l.Made.IsCounter {
+		return minLaneHeight
+	}
 	height := spanRowHeight*max(len(l.Made.Rows), 1) + 2
 	if l.Made.IsCounter {
 		height = counterHeight
 	}
-	if !l.Child {
+	if !l.Child && l.Made.IsCounter {
+		height += spanRowHeight
+	} else if !l.Child {
 		height = max(height, aloneHeight)
 	}
 	return height
 }
 
+// rows returns how many of its rows a plugin's lane shows.
+func (l *Lane) rows() int {
+	if l.Role != Ordinary {
+		return min(len(l.Made.Rows), 1)
+	}
+	return len(l.Made.Rows)
+}
+
 // rowBox returns where one row of a plugin's lane lies.
 func (f *Frame) rowBox(band Band, row int) image.Rectangle {
 	box := f.bounds(band)
-	height := min(f.spanRow, box.Dy()/max(len(band.Lane.Made.Rows), 1))
-	box.Min.X, box.Min.Y = f.Plot.Min.X, box.Min.Y+(box.Dy()-height*len(band.Lane.Made.Rows))/2+row*height
+	rows := band.Lane.rows()
+	height := min(f.spanRow, box.Dy()/max(rows, 1))
+	box.Min.X, box.Min.Y = f.Plot.Min.X, box.Min.Y+(box.Dy()-height*rows)/2+row*height
 	box.Max.Y = box.Min.Y + height - 1
 	return box
 }
@@ -48,7 +65,11 @@ func (j *laneJob) paintPluginLane() {
 		j.paintCounter(made)
 		return
 	}
-	for row := range made.Rows {
+	if j.band.Lane.Role == Process {
+		j.paintProcess()
+		return
+	}
+	for row := range j.band.Lane.rows() {
 		if box := j.frame.rowBox(j.band, row); box.Overlaps(j.img.Rect) {
 			j.paintSpans(made, row, box)
 		}
@@ -135,6 +156,8 @@ func (j *laneJob) paintLong(made Made, r *table.Span, row image.Rectangle) {
 	if style.Faint {
 		bar, ink = j.thin(box), j.frame.Palette.Muted
 		box.Max.Y = bar.Min.Y
+	} else if recedes(style) {
+		ink = j.frame.Palette.Muted
 	}
 	if style.Hatched {
 		hatch(j.img, bar, mix(shade, rgb(0xffffff), 0.6), shade, j.px(1))
@@ -153,7 +176,11 @@ func (j *laneJob) paintLong(made Made, r *table.Span, row image.Rectangle) {
 			return
 		}
 	}
-	j.small.draw(j.img, box, label, ink)
+	if ink == rgb(barText) {
+		j.writeOn(box, label, shade)
+	} else {
+		j.small.draw(j.img, box, label, ink)
+	}
 }
 
 func spanLabel(made Made, r *table.Span) string {
@@ -167,11 +194,18 @@ func spanLabel(made Made, r *table.Span) string {
 
 func (j *laneJob) spanColor(made Made, kind uint32, label table.TextID) color.RGBA {
 	style := made.Style(kind)
-	if style.Color.A != 0 {
-		return color.RGBA{R: style.Color.R, G: style.Color.G, B: style.Color.B, A: 0xff}
+	shade := color.RGBA{R: style.Color.R, G: style.Color.G, B: style.Color.B, A: 0xff}
+	if style.Color.A == 0 {
+		shade = labelColor(style, made.Label(label))
 	}
-	return labelColor(style, made.Label(label))
+	if recedes(style) {
+		return mix(shade, j.background, j.frame.Palette.recede)
+	}
+	return shade
 }
+
+// recedes reports whether spans tell of idleness, which must not outshine work.
+func recedes(style *plugins.Style) bool { return style.Faint && !style.Hatched || style.Name == "idle" }
 
 // labelColor is the same for one label in every lane and run.
 func labelColor(style *plugins.Style, label string) color.RGBA {
@@ -213,7 +247,7 @@ func (f *Frame) spanAt(made Made, row, x int) (best table.Span, found bool) {
 
 // rowAt returns the row of a plugin's lane at a height in the image.
 func (f *Frame) rowAt(band Band, y int) (row int) {
-	for row+1 < len(band.Lane.Made.Rows) && y > f.rowBox(band, row).Max.Y {
+	for row+1 < band.Lane.rows() && y > f.rowBox(band, row).Max.Y {
 		row++
 	}
 	return row

@@ -6,6 +6,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/state"
 )
@@ -41,7 +42,7 @@ type Observer struct {
 	filters  []state.Filter
 	marked   model.Span
 	selected *stream.Row
-	clicked  *workspace.Clicked
+	clicked  *painter.Picked
 }
 
 type placed struct {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/why"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/reportview"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
@@ -73,6 +74,8 @@ type Host interface {
 	GoTo(e *workspace.Entry, place plugins.Place)
 	// Explain brings up the critical path of a task over a range, as one step of Back.
 	Explain(e *workspace.Entry, pid model.PID, from, to model.Time)
+	// ExplainFinding is Explain for a question that has a finding's sentence to go with it.
+	ExplainFinding(e *workspace.Entry, q why.Question, sentence string)
 	Back()
 	// AddFilter adds one in the filter language.
 	AddFilter(expression string) error

@@ -29,6 +29,8 @@ type Widget struct {
 	widget.BaseWidget
 	// Opened, if set, takes the place of Chose for a click, and follows Enter.
 	Opened func(plugins.Row)
+	// Copied, if set, gives the text for pasting.
+	Copied func() string
 	// Prose wraps the widest column of text, and leaves out the headings.
 	Prose   bool
 	actions Actions
@@ -83,7 +85,12 @@ func (r *Widget) SetClock(clock engine.Clock) {
 }
 
 // Text returns the contents for pasting.
-func (r *Widget) Text() string { return r.report.Clock.AnswerText(r.report.Answer) }
+func (r *Widget) Text() string {
+	if r.Copied != nil {
+		return r.Copied()
+	}
+	return r.report.Clock.AnswerText(r.report.Answer)
+}
 
 // Frame returns the geometry of the picture on the screen, or nil.
 func (r *Widget) Frame() *painter.ReportFrame { return r.frame }

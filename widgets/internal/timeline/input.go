@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
@@ -59,16 +60,18 @@ func (t *Widget) Tapped(event *fyne.PointEvent) {
 	case at.In(frame.Strip):
 		t.centreOnStrip(at.X)
 	case !found:
+	case band.Lane != nil && band.Lane.Folds() && (at.X < frame.Plot.Min.X || band.Lane.Role == painter.Process):
+		host.TapFold(band)
 	case band.Lane == nil || at.X < frame.Plot.Min.X:
 		host.TapStream(band.Group.Stream, band.Lane == nil && event.Position.X < painter.FoldWidth)
 	default:
-		t.pick(func(context.Context) func() {
-			row, found := frame.PickAt(band, at)
-			return func() {
-				if found {
-					host.Select(row)
-				}
+		t.pick(func(ctx context.Context) func() {
+			var near *stream.Row
+			if row, found := frame.PickAt(band, at); found {
+				near = &row
 			}
+			span := frame.PickSpan(ctx, band, at)
+			return func() { host.Select(near, span) }
 		})
 	}
 }
@@ -99,7 +102,7 @@ func (t *Widget) TappedSecondary(event *fyne.PointEvent) {
 			target.Time, target.Pointed = new(frame.Snap(at.X, at.Y)), frame.TimeAt(at.X)
 		}
 		if target.Time != nil && target.Band.Lane != nil {
-			target.Task = frame.TaskAt(ctx, target.Band, at.X)
+			target.Task, target.Span = frame.TaskAt(ctx, target.Band, at.X), frame.PickSpan(ctx, target.Band, at)
 			if row, found := frame.Pick(target.Band, at.X); found && row.Time == *target.Time {
 				target.Row = &row
 			}

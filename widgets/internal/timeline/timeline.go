@@ -33,7 +33,10 @@ type Host interface {
 	SetViewport(painter.Viewport)
 
 	Activate()
-	Select(stream.Row)
+	// Select reports a click on a lane. Either argument may be nil.
+	Select(*stream.Row, *painter.Picked)
+	// TapFold reports a click that opens or folds what lies under a lane.
+	TapFold(painter.Band)
 	// TapStream reports a click on a header or a lane's name, and whether it was
 	// on the triangle that folds the stream.
 	TapStream(s *stream.Stream, fold bool)
@@ -58,6 +61,8 @@ type Target struct {
 	// Row is the event near the pointer, if any, and Task the one whose bar is there.
 	Row  *stream.Row
 	Task model.PID
+	// Span is the one under the pointer, if any.
+	Span *painter.Picked
 }
 
 // Widget is a timeline.
@@ -140,6 +145,18 @@ func (t *Widget) Reveal(wanted func(painter.Band) bool) {
 	if i := slices.IndexFunc(layout.Bands, wanted); i >= 0 && !slices.ContainsFunc(layout.Bands, inSight) {
 		band := layout.Bands[i]
 		t.scroll = max(min(t.scroll, band.Top), band.Top+band.Height-layout.ScrollRoom())
+	}
+}
+
+// RevealAtTop scrolls a lane that passes a test to the top, so that those under it show.
+func (t *Widget) RevealAtTop(wanted func(painter.Band) bool) {
+	if t.host == nil || !t.surface.Ready() {
+		return
+	}
+	scene := t.host.Scene()
+	layout := t.surface.Painter.Layout(&scene, t.surface.Size)
+	if i := slices.IndexFunc(layout.Bands, wanted); i >= 0 && !layout.Bands[i].Pinned() {
+		t.scroll = min(layout.Bands[i].Top, layout.MaxScroll())
 	}
 }
 

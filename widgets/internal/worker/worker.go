@@ -33,7 +33,8 @@ func (g *Group) Stop() { g.stop() }
 // Wait returns once no job runs. It must follow Stop.
 func (g *Group) Wait() { g.running.Wait() }
 
-func (g *Group) show(update func()) {
+// Show runs a function on the UI thread, unless the group has stopped. It may be called from any goroutine.
+func (g *Group) Show(update func()) {
 	if g.ctx.Err() != nil {
 		return
 	}
@@ -67,7 +68,7 @@ func (w *Worker) Start(job Job) {
 	}
 	w.cancel()
 	ctx, cancel := context.WithCancel(w.group.ctx)
-	w.cancel, w.next = cancel, func() { job(ctx, w.group.show) }
+	w.cancel, w.next = cancel, func() { job(ctx, w.group.Show) }
 	if !w.busy {
 		w.busy = true
 		w.group.running.Go(w.drain)

@@ -17,14 +17,16 @@ import (
 type analyses struct {
 	// Tables is nil until some have been filled.
 	Tables *tables.Set
-	tasks  []Process
-	tools  map[state.Tool]*plugins.Plugin
+	// order holds the processes that have lanes, from the top down.
+	order []state.Lane
+	tasks []Process
+	tools map[state.Tool]*plugins.Plugin
 	// Results holds those of the plugins that are on and have run, failed ones too.
 	Results engine.Results
-	// decorating holds those that change events. dressings counts its changes, each
+	// decorating holds those that change events. generation counts its changes, each
 	// of which outdates the filters and searches that saw them.
 	decorating engine.Results
-	dressings  int
+	generation int
 }
 
 // ToolPlugin makes the plugin that a tool stands for.
@@ -112,7 +114,7 @@ func (w *Workspace) PluginsOf(e *Entry) []*plugins.Plugin {
 
 // JobOf returns the job of running some plugins over a stream.
 func (w *Workspace) JobOf(e *Entry, list ...*plugins.Plugin) engine.Job {
-	return engine.Job{View: w.base, Stream: e.Source, Plugins: list, Analysis: w.Filler().analysis}
+	return engine.Job{View: w.base, Stream: e.Source, Plugins: list, Analysis: w.Filler().analysis, OnFault: w.OnFault}
 }
 
 // PendingJobs returns the plugins that have yet to run over the shown streams.
@@ -121,6 +123,7 @@ func (w *Workspace) PendingJobs() (jobs []engine.Job) {
 		waiting := slices.DeleteFunc(w.PluginsOf(e), func(p *plugins.Plugin) bool { return !e.IsOn(p) || e.ResultOf(p) != nil })
 		if len(waiting) > 0 {
 			jobs = append(jobs, w.JobOf(e, waiting...))
+			jobs[len(jobs)-1].Earlier = e.Results
 		}
 	}
 	return jobs
@@ -142,19 +145,19 @@ func (w *Workspace) Results() (all engine.Results) {
 	return all
 }
 
-// settleResults puts each stream's in the order of its plugins, and drops those of any that is now off.
+// settleResults keeps each stream's results up to the first plugin that has changed, since
+// a plugin can read what those before it have made.
 func (w *Workspace) settleResults() {
 	var decorating engine.Results
 	for _, e := range w.Entries {
-		var kept engine.Results
-		for _, p := range w.PluginsOf(e) {
-			if r := e.ResultOf(p); r != nil && e.IsOn(p) {
-				kept = append(kept, r)
-			}
+		on := slices.DeleteFunc(w.PluginsOf(e), func(p *plugins.Plugin) bool { return !e.IsOn(p) })
+		kept := 0
+		for kept < min(len(on), len(e.Results)) && e.Results[kept].Plugin == on[kept] {
+			kept++
 		}
-		e.Results = kept
+		e.Results = slices.Clone(e.Results[:kept])
 		if now := slices.DeleteFunc(e.Working(), func(r *engine.Result) bool { return !r.Decorates() }); !slices.Equal(now, e.decorating) {
-			e.decorating, e.dressings = now, e.dressings+1
+			e.decorating, e.generation = now, e.generation+1
 		}
 		decorating = append(decorating, e.decorating...)
 	}
@@ -171,17 +174,32 @@ func (e *Entry) foldFilters() (conditions []string) {
 	return conditions
 }
 
+func (w *Workspace) makerOf(e *Entry) painter.Maker {
+	return painter.Maker{Results: e.Working(), Choice: painter.Choice{Shown: e.ShownLanes, Hidden: e.HiddenLanes}, Offset: e.Offset, Events: w.Whole(e)}
+}
+
 func (w *Workspace) addPluginLanes(group *painter.Group, e *Entry) {
-	makerOf := func(e *Entry) painter.Maker {
-		return painter.Maker{Results: e.Working(), Choice: painter.Choice{Shown: e.ShownLanes, Hidden: e.HiddenLanes}, Offset: e.Offset, Events: w.Whole(e)}
-	}
+	own, home := w.makerOf(e), w.TaskHome(e)
 	var siblings []painter.Maker
-	if slices.ContainsFunc(e.Lanes, func(lane state.Lane) bool { return lane.Kind == state.TaskLane }) {
-		for _, other := range w.Siblings(e) {
-			siblings = append(siblings, makerOf(other))
-		}
+	for _, other := range w.Siblings(e) {
+		siblings = append(siblings, w.makerOf(other))
 	}
-	group.AddPluginLanes(makerOf(e), siblings)
+	// Whoever has chosen to see no CPU has chosen the tasks.
+	own.Grouped = slices.ContainsFunc(home.LaneList(), func(lane state.Lane) bool { return lane.Kind == state.CPULane })
+	group.AddPluginLanes(own, siblings)
+	if own.Events.Totals().Switches {
+		e.foldCPUs(group)
+	}
+	if own.Grouped && home == e {
+		// A sibling with switches of its own has its own processes.
+		makers := []painter.Maker{own}
+		for i, other := range w.Siblings(e) {
+			if w.TaskHome(other) == e {
+				makers = append(makers, siblings[i])
+			}
+		}
+		e.addProcesses(group, makers)
+	}
 }
 
 // addDrawnLanes pins the panels' lanes above all others. Of each panel's, those that have owners belong to the first.

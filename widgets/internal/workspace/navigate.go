@@ -46,6 +46,14 @@ func (w *Workspace) IsFree(pane *Pane) bool { return w.Free && pane.Entry != nil
 // Limits returns a pane's widest viewport.
 func (w *Workspace) Limits(pane *Pane) painter.Viewport { return painter.Fit(w.extent(pane)) }
 
+// Length returns the time from the first event within a pane's limits to the last.
+func (w *Workspace) Length(pane *Pane) model.Time {
+	if extent := w.extent(pane); !extent.Empty() {
+		return extent.Last.Add(-extent.First)
+	}
+	return 0
+}
+
 func (w *Workspace) extent(pane *Pane) model.Span {
 	if !w.IsFree(pane) {
 		pane = w.Merged

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
@@ -42,8 +43,8 @@ type viewKey struct {
 	search Search
 	// offset matters only to a search of the times.
 	offset model.Time
-	// dressings is the stream's count, if the conditions see what plugins make of events.
-	dressings int
+	// generation is the stream's count, if the conditions see what plugins make of events.
+	generation int
 }
 
 // builder makes the views of one rebuild.
@@ -130,7 +131,7 @@ func (b *builder) filtered(entry *Entry, target state.Target) (viewKey, *stream.
 	}
 	var derive stream.Deriver
 	if b.Decor.Matters(filter) {
-		derive, key.dressings = b.Decor.Derive, entry.dressings
+		derive, key.generation = b.Decor.Derive, entry.generation
 	}
 	view := b.view(key, func() *stream.View { return whole.Where(filter, derive) })
 	b.filters = append(b.filters, view)
@@ -141,7 +142,7 @@ func (b *builder) pane(entry *Entry) *Pane {
 	graphKey, graph := b.filtered(entry, state.Graph)
 	listKey, list := b.filtered(entry, state.List)
 	pane := &Pane{Entry: entry, Whole: b.Whole(entry), Graph: graph.Shift(entry.Offset), List: list.Shift(entry.Offset)}
-	pane.Numbering = fmt.Sprintf("%d %d %d %q;", entry.Color, entry.Offset, listKey.dressings, listKey.filter)
+	pane.Numbering = fmt.Sprintf("%d %d %d %q;", entry.Color, entry.Offset, listKey.generation, listKey.filter)
 	group := painter.Group{
 		Stream: entry.Source, Name: entry.Label, Color: entry.Color, View: pane.Graph, Offset: entry.Offset,
 		Others: b.base, Collapsed: entry.Collapsed, Filtered: graphKey.filter != "", Tables: entry.Tables,
@@ -165,9 +166,9 @@ func (b *builder) pane(entry *Entry) *Pane {
 		if key.search = b.Search; b.Search.Column == painter.TimeColumn {
 			key.offset = entry.Offset
 		} else if b.Search.Column == "" || b.Search.Column == painter.InfoColumn {
-			key.dressings = entry.dressings
+			key.generation = entry.generation
 		}
-		hits := b.view(key, func() *stream.View { return b.Search.in(pane.List, entry.Label, b.Decor).Shift(-entry.Offset) })
+		hits := b.view(key, func() *stream.View { return b.Search.in(pane.List, entry.Label, b.wording()).Shift(-entry.Offset) })
 		b.found = append(b.found, hits.Shift(entry.Offset))
 	}
 	return pane
@@ -178,9 +179,17 @@ func TaskLabel(s *stream.Stream, pid model.PID) string {
 	return describe.Task(model.Printable(s.Tasks.Name(pid, model.MaxTime)), pid)
 }
 
+func (w *Workspace) wording() painter.Wording {
+	wording := painter.Wording{Decor: w.Decor, Tables: map[*stream.Stream]*tables.Set{}}
+	for _, e := range w.Entries {
+		wording.Tables[e.Source] = e.Tables
+	}
+	return wording
+}
+
 // Table returns how a pane's list reads.
 func (w *Workspace) Table(pane *Pane) painter.Table {
-	table := painter.Table{View: pane.List, Groups: pane.Groups, Columns: w.Columns, Decor: w.Decor}
+	table := painter.Table{View: pane.List, Groups: pane.Groups, Columns: w.Columns, Wording: w.wording()}
 	switch {
 	case w.Times == state.SinceMarkerA && w.A != nil:
 		table.Times, table.Origin = w.Times, *w.A
@@ -194,7 +203,7 @@ func (w *Workspace) Table(pane *Pane) painter.Table {
 
 // Scene returns what a pane's timeline shows, but for its overview.
 func (w *Workspace) Scene(pane *Pane) painter.Scene {
-	scene := painter.Scene{Groups: pane.Groups, Unit: stream.UnitOf(pane.Whole.Streams()), Viewport: w.Viewport(pane), Marks: w.Marks, Decor: w.Decor}
+	scene := painter.Scene{Groups: pane.Groups, Unit: stream.UnitOf(pane.Whole.Streams()), Viewport: w.Viewport(pane), Marks: w.Marks, Wording: w.wording()}
 	for _, pin := range w.Pins {
 		scene.Pins = append(scene.Pins, painter.Pin{Time: pin.Time.Add(pin.Entry.Offset), Label: pin.Label})
 	}

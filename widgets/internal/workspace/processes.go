@@ -25,8 +25,8 @@ type Thread struct {
 	Running model.Time
 }
 
-// Processes returns the stream's, the busiest first, once its tables are filled.
-func (e *Entry) Processes() []Process { return e.tasks }
+// Busiest returns the stream's processes, the busiest first, once its tables are filled.
+func (e *Entry) Busiest() []Process { return e.tasks }
 
 func processesOf(ctx context.Context, set *tables.Set) ([]Process, error) {
 	runs := set.Tables[tables.CPUSlices]

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 )
@@ -84,7 +83,7 @@ func lowerASCII(text []byte) {
 	}
 }
 
-func (s Search) cells(label func(*stream.Stream) string, decor *engine.Decor) stream.Formatter {
+func (s Search) cells(label func(*stream.Stream) string, wording painter.Wording) stream.Formatter {
 	if s.Column == painter.StreamColumn {
 		return func(dst []byte, row *stream.Row) []byte { return append(dst, label(row.Stream)...) }
 	}
@@ -93,8 +92,8 @@ func (s Search) cells(label func(*stream.Stream) string, decor *engine.Decor) st
 		names = []string{painter.TaskColumn, "event", painter.InfoColumn}
 	}
 	columns := slices.DeleteFunc(painter.Columns(), func(c painter.Column) bool { return !slices.Contains(names, c.Name) })
-	if last := &columns[len(columns)-1]; last.Name == painter.InfoColumn && decor != nil {
-		last.Text = decor.AppendText
+	if last := &columns[len(columns)-1]; last.Name == painter.InfoColumn {
+		last.Text = wording.AppendText
 	}
 	return func(dst []byte, row *stream.Row) []byte {
 		for i := range columns {
@@ -108,9 +107,9 @@ func (s Search) cells(label func(*stream.Stream) string, decor *engine.Decor) st
 }
 
 // in returns the hits in a view of one stream.
-func (s Search) in(view *stream.View, label string, decor *engine.Decor) *stream.View {
+func (s Search) in(view *stream.View, label string, wording painter.Wording) *stream.View {
 	match, _ := s.matcher() // A wrong one, which Check reports, matches nothing.
-	return view.Find(s.cells(func(*stream.Stream) string { return label }, decor), match)
+	return view.Find(s.cells(func(*stream.Stream) string { return label }, wording), match)
 }
 
 // Hit returns what tells the rows that the search matches, or nil. It may be
@@ -123,7 +122,7 @@ func (w *Workspace) Hit() func(*stream.Row) bool {
 	for _, entry := range w.Entries {
 		labels[entry.Source] = entry.Label
 	}
-	cells := w.Search.cells(func(s *stream.Stream) string { return labels[s] }, w.Decor)
+	cells := w.Search.cells(func(s *stream.Stream) string { return labels[s] }, w.wording())
 	match, _ := w.Search.matcher()
 	return func(row *stream.Row) bool { return match(cells(nil, row)) }
 }

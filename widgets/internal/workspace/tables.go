@@ -3,7 +3,9 @@ package workspace
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tracefin/tracefin/model"
@@ -18,6 +20,7 @@ type Filler struct {
 	view     *stream.View
 	analysis *engine.Analysis
 	latest   atomic.Pointer[filled]
+	restore  sync.Once
 }
 
 // filled is the tables as they were at one moment, or why there are none.
@@ -34,6 +37,9 @@ func (w *Workspace) Filler() *Filler {
 		f := &Filler{view: w.base, analysis: engine.NewAnalysis(w.base)}
 		// A capture is indexed as it grows, which cannot wait for the analyses.
 		f.analysis.Index = !w.Live
+		if w.Cache != nil {
+			f.analysis.Cache = unhurried{w.Cache}
+		}
 		f.analysis.Filling = func(sets []*tables.Set) { f.latest.Store(&filled{sets: sets}) }
 		w.filler = f
 	}
@@ -44,6 +50,9 @@ func (w *Workspace) Filler() *Filler {
 // Run fills the tables, or during a capture extends them. [Workspace.TakeTables] has
 // the outcome. If ctx ends, another run carries on. progress may be nil.
 func (f *Filler) Run(ctx context.Context, progress stream.Progress) {
+	if cache := f.analysis.Cache; cache != nil {
+		f.restore.Do(func() { cache.RestoreIndex(ctx, f.view) })
+	}
 	sets, err := f.analysis.Run(ctx, progress)
 	if last := f.latest.Load(); last.isComplete() && slices.Equal(last.sets, sets) && errors.Is(err, last.err) {
 		return
@@ -58,6 +67,25 @@ func (f *Filler) Run(ctx context.Context, progress stream.Progress) {
 	if ctx.Err() == nil {
 		f.latest.Store(made)
 	}
+}
+
+// Save keeps the index and the tables in the cache, if there is one and they are worth it.
+func (f *Filler) Save(ctx context.Context) {
+	if f.analysis.Cache != nil {
+		f.analysis.Cache.Save(ctx, f.view, f.analysis)
+	}
+}
+
+// unhurried reads a cache to the end. A load is started anew at each change of the
+// arrangement, and one that had given up on the cache would decode the whole trace.
+type unhurried struct{ engine.Cache }
+
+func (u unhurried) RestoreIndex(ctx context.Context, view *stream.View) bool {
+	return u.Cache.RestoreIndex(context.WithoutCancel(ctx), view)
+}
+
+func (u unhurried) Tables(ctx context.Context, view *stream.View) *io.SectionReader {
+	return u.Cache.Tables(context.WithoutCancel(ctx), view)
 }
 
 func (f *filled) isComplete() bool { return f != nil && (f.processes != nil || f.err != nil) }
@@ -127,4 +155,12 @@ func (w *Workspace) TablesNote() string {
 // Analysed returns the shown streams that have tables.
 func (w *Workspace) Analysed() []*Entry {
 	return slices.DeleteFunc(w.Shown(), func(e *Entry) bool { return e.Tables == nil })
+}
+
+// Sets returns the tables of the shown streams that have them.
+func (w *Workspace) Sets() (sets []*tables.Set) {
+	for _, e := range w.Analysed() {
+		sets = append(sets, e.Tables)
+	}
+	return sets
 }

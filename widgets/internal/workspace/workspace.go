@@ -48,6 +48,9 @@ type Workspace struct {
 	Plugins []*plugins.Plugin
 	// Live is set while the streams may still grow.
 	Live bool
+	// Cache and OnFault may be nil. OnFault is as in [engine.Job].
+	Cache   engine.Cache
+	OnFault func(error)
 
 	// Merged holds all the shown streams, and Panes what is on the screen: Merged
 	// alone, or one for each stream. They are made anew by [Workspace.Rebuild].
@@ -57,9 +60,7 @@ type Workspace struct {
 	Hits *stream.View
 	// Decor is how the plugins change events.
 	Decor *engine.Decor
-	// Clicked is the span that was clicked last, until something else is selected.
-	Clicked *Clicked
-	Pins    []Pin
+	Pins  []Pin
 	// Drawn holds the lanes that panels have made.
 	Drawn []Drawn
 	// Snapshot, if set, returns what puts the panels back as they are now, for Back.
@@ -221,15 +222,6 @@ func (w *Workspace) MarkedIn(e *Entry) model.Span {
 		return span.Shift(-e.Offset)
 	}
 	return model.AllTime()
-}
-
-// Clicked is a span of a lane, in its stream's own times.
-type Clicked struct {
-	Entry      *Entry
-	Start, End model.Time
-	// PID is the task that it is of, or [model.NoPID].
-	PID   model.PID
-	Label string
 }
 
 // Pin is a place that the strip above the timeline points out, in its stream's own time.

@@ -77,7 +77,7 @@ func (p *Panel) Update(changes panel.Change) {
 	note := w.TablesNote()
 	var sources []source
 	for _, e := range w.Analysed() {
-		sources = append(sources, source{e, e.Label, e.Tables, e.Processes()})
+		sources = append(sources, source{e, e.Label, e.Tables, e.Busiest()})
 	}
 	switch {
 	case !changes.Has(panel.Tables | panel.Streams):

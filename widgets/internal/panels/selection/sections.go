@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/engine"
+	"github.com/tracefin/tracefin/plugins/why"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
@@ -31,7 +32,11 @@ func eventSections(row stream.Row, streamName string, decor *engine.Decor) []kit
 	var fields []stream.Detail
 	for i, field := range row.Type.Decoder.Fields() {
 		if value := row.Type.Decoder.Value(row.Payload, i); value.Kind() != model.KindNone {
-			fields = append(fields, stream.Detail{Name: field.Name, Value: fieldText(value)})
+			text := fieldText(value)
+			if row.Type.Matches("sched:*") && strings.HasSuffix(field.Name, "prio") {
+				text += " (" + why.Priority(int(value.Int())) + ")"
+			}
+			fields = append(fields, stream.Detail{Name: field.Name, Value: text})
 		}
 	}
 	sections := []kit.Section{{Title: row.Type.FullName(), Facts: where}}
@@ -39,7 +44,11 @@ func eventSections(row stream.Row, streamName string, decor *engine.Decor) []kit
 	if len(dressed.Derived)+len(dressed.Notes) > 0 || dressed.Text != "" {
 		made := kit.Section{Title: "From plugins", Text: strings.TrimSpace(dressed.Text + "\n" + strings.Join(dressed.Notes, "\n"))}
 		for _, field := range dressed.Derived {
-			made.Facts = append(made.Facts, stream.Detail{Name: field.Name, Value: fieldText(field.Value)})
+			text := fieldText(field.Value)
+			if painter.IsLength(row.Type, field.Name) {
+				text = row.Stream.Unit.FormatDuration(model.Time(field.Int())) + " (" + text + ")"
+			}
+			made.Facts = append(made.Facts, stream.Detail{Name: field.Name, Value: text})
 		}
 		sections = append(sections, made)
 	}

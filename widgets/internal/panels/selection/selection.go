@@ -113,7 +113,7 @@ func (d *Pane) Refresh() {
 func (d *Pane) showSelected(w *workspace.Workspace) {
 	var sections []kit.Section
 	if w.Clicked != nil {
-		sections = append(sections, spanSection(w.Clicked))
+		sections = append(sections, spanSection(w.Clicked, w.EntryOf(w.Clicked.Stream).Offset))
 	}
 	row, name, decor := w.Selected, "", w.Decor
 	if row != nil {
@@ -132,13 +132,13 @@ func (d *Pane) showSelected(w *workspace.Workspace) {
 	})
 }
 
-func spanSection(c *workspace.Clicked) kit.Section {
-	unit := c.Entry.Source.Unit
+func spanSection(c *painter.Picked, offset model.Time) kit.Section {
+	unit := c.Stream.Unit
 	section := kit.Section{Title: c.Label, Facts: []stream.Detail{
-		{Name: "lasts", Value: unit.FormatDuration(c.End - c.Start)}, {Name: "from", Value: painter.FormatTime(unit, c.Start.Add(c.Entry.Offset))},
+		{Name: "lasts", Value: unit.FormatDuration(c.End - c.Start)}, {Name: "from", Value: painter.FormatTime(unit, c.Start.Add(offset))},
 	}}
 	if c.PID > model.Idle {
-		section.Facts = append(section.Facts, stream.Detail{Name: "of", Value: describe.Task(c.Entry.Source.Tasks.Name(c.PID, c.End), c.PID)})
+		section.Facts = append(section.Facts, stream.Detail{Name: "of", Value: describe.Task(c.Stream.Tasks.Name(c.PID, c.End), c.PID)})
 	}
 	return section
 }
