@@ -41,6 +41,7 @@ type chrome struct {
 	dock      *dock.Dock
 	details   *selection.Pane
 	status    *bars.StatusBar
+	apart     apartOffer
 	// splitBox and linkBox are the streams panel's switches of the split view.
 	splitBox, linkBox *widget.Check
 	// mergedBare and splitDetailed depart from the rule that only the merged view
@@ -55,6 +56,7 @@ func (v *Viewer) buildChrome(saved state.State) {
 	v.searchBar = bars.NewSearchBar(bars.SearchActions{Find: v.find, Leave: v.Focus})
 	v.chips = bars.NewChips(v.clearFilters)
 	v.status = bars.NewStatusBar(bars.StatusActions{Cancel: v.cancelJob, Resume: v.carryOn, ShowDamage: v.showDamage, ShowFaults: v.showFaults})
+	v.buildApartOffer()
 	v.buildStreamsPanel()
 	v.buildPanels(saved)
 
@@ -69,7 +71,7 @@ func (v *Viewer) buildChrome(saved state.State) {
 	v.body = container.NewStack()
 	v.content = container.NewStack(kit.UnderToolbars(
 		container.NewBorder(nil, nil, streams, pickers, v.filterBox.Entry), container.NewBorder(nil, nil, nil, analyse, v.searchBar.Content),
-		container.NewBorder(v.chips.Content, v.status.Content, v.streams.Content, nil, v.body)), v.filterBox.Layer)
+		container.NewBorder(container.NewVBox(v.apart.line, v.chips.Content), v.status.Content, v.streams.Content, nil, v.body)), v.filterBox.Layer)
 }
 
 func (v *Viewer) buildPanels(saved state.State) {

@@ -15,13 +15,19 @@ import (
 	"github.com/tracefin/tracefin/internal/testuser"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/builtin"
+	"github.com/tracefin/tracefin/plugins/findings"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/panels/findingspanel"
+	"github.com/tracefin/tracefin/widgets/internal/reportview"
 	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func (s *screen) overview() string {
 	return panelOf[*findingspanel.Panel](s.v, findingspanel.Name).Overview.Text()
+}
+
+func (s *screen) findings() *reportview.Widget {
+	return panelOf[*findingspanel.Panel](s.v, findingspanel.Name).Findings
 }
 
 func TestTheLoadFillsTheTablesWithNoSecondPass(t *testing.T) {
@@ -52,10 +58,10 @@ func TestTablesThatAreStillFillingSaySo(t *testing.T) {
 		g := newGate(t, gatedBlocks, true)
 		s := show(t, u, state.State{}, g.stream)
 		s.Wait(2 * time.Second)
-		assert.Contains(t, s.overview(), "still being analysed")
+		assert.Contains(t, s.findings().Text(), "still being analysed")
 		g.open()
 		s.Wait(time.Second)
-		assert.NotContains(t, s.overview(), "analys")
+		assert.Contains(t, s.findings().Text(), findings.Healthy)
 	})
 }
 

@@ -219,6 +219,7 @@ func (v *Viewer) rebuild() {
 	v.workspace.Rebuild()
 	v.placePanes()
 	v.showFilters()
+	v.offerToAlign()
 	v.showMarks()
 	v.noteFaults()
 	v.notify()

@@ -15,16 +15,16 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 )
 
-// Note shows some paragraphs that can be copied.
+// Note shows some paragraphs. A button copies them, since the toolkit's selectable text would keep Escape to itself.
 func Note(window fyne.Window, title string, paragraphs ...string) {
 	lines, shown := 0, make([]string, len(paragraphs))
 	for i, paragraph := range paragraphs {
 		shown[i] = kit.Paragraphs(paragraph)
 		lines += 2 + len(shown[i])/80 + strings.Count(shown[i], "\n")
 	}
-	text := container.NewVScroll(&widget.Label{Text: strings.Join(shown, "\n\n"), Wrapping: fyne.TextWrapWord, Selectable: true})
+	text := container.NewVScroll(&widget.Label{Text: strings.Join(shown, "\n\n"), Wrapping: fyne.TextWrapWord})
 	text.SetMinSize(fyne.NewSize(580, min(18*float32(lines)+16, window.Canvas().Size().Height*0.6)))
-	show(window, title, text, button{"Close", nil})
+	show(window, title, text, button{"Close", nil}, copyButton(strings.Join(shown, "\n\n")))
 }
 
 // Section is a title over some named facts and a paragraph. Any may be empty.
@@ -32,11 +32,23 @@ type Section = kit.Section
 
 // Page shows some sections that can be copied.
 func Page(window fyne.Window, title string, sections ...Section) {
-	sheet := kit.NewSheet()
+	sheet, lines := kit.NewSheet(), []string{}
+	sheet.Plain = true
+	for _, section := range sections {
+		lines = append(lines, section.Title)
+		for _, fact := range section.Facts {
+			lines = append(lines, fact.Name+"\t"+fact.Value)
+		}
+		lines = append(lines, section.Text)
+	}
 	size := fyne.NewSize(580, window.Canvas().Size().Height*0.7)
 	sheet.Content.Resize(size)
 	sheet.Set(sections)
-	show(window, title, container.NewGridWrap(size, sheet.Content), button{"Close", nil})
+	show(window, title, container.NewGridWrap(size, sheet.Content), button{"Close", nil}, copyButton(strings.TrimSpace(strings.Join(lines, "\n"))))
+}
+
+func copyButton(text string) button {
+	return button{"Copy and close", func() { fyne.CurrentApp().Clipboard().SetContent(text) }}
 }
 
 // Confirm asks before something that cannot be undone.

@@ -6,10 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/dialog"
-	"fyne.io/fyne/v2/storage"
-
 	"github.com/tracefin/tracefin/widgets/prompt"
 )
 
@@ -40,56 +36,35 @@ func (w *Window) askDesktop(ask func(parent string) ([]string, error), chosen fu
 func (w *Window) chooseInputs(title string, chosen func(paths []string)) {
 	folder := w.folder()
 	w.askDesktop(func(parent string) ([]string, error) { return openWithPortal(parent, title, folder) }, chosen, func() {
-		chooser := dialog.NewFileOpen(func(file fyne.URIReadCloser, err error) {
-			if err != nil {
-				w.showError("Cannot open the file", err)
-			} else if file != nil {
-				_ = file.Close() // Only its path is wanted.
-				chosen([]string{file.URI().Path()})
-			}
-		}, w.window)
-		w.showChooser(chooser, title, folder)
+		w.chooseInput(title, func(path string) { chosen([]string{path}) })
 	})
+}
+
+func (w *Window) chooseInput(title string, chosen func(path string)) {
+	folder := strings.TrimSuffix(w.folder(), string(filepath.Separator)) + string(filepath.Separator)
+	prompt.ChooseFile(w.window, prompt.FileChooser{Title: title, Action: "Open", Initial: folder, Folders: true, Chosen: chosen})
 }
 
 // chooseTraceFolder is for CTF, whose traces are folders.
 func (w *Window) chooseTraceFolder() {
-	w.showChooser(dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
-		if err != nil {
-			w.showError("Cannot open the folder", err)
-		} else if folder != nil {
-			w.openPaths([]string{folder.Path()})
-		}
-	}, w.window), "Open a CTF trace's folder", w.folder())
+	w.chooseInput("Open a CTF trace's folder", func(path string) { w.openPaths([]string{path}) })
 }
 
-func (w *Window) showChooser(chooser *dialog.FileDialog, title, folder string) {
-	if location, err := storage.ListerForURI(storage.NewFileURI(folder)); err == nil {
-		chooser.SetLocation(location)
-	}
-	chooser.SetTitleText(title)
-	chooser.SetView(dialog.ListView)
-	chooser.Show()
-	chooser.Resize(w.window.Canvas().Size().Min(fyne.NewSize(900, 600)))
-}
-
-// chooseOutput falls back on a typed path, since the toolkit's dialog empties
-// the chosen file before anything is written to it.
 func (w *Window) chooseOutput(title, suggested string, chosen func(path string)) {
 	w.askDesktop(func(parent string) ([]string, error) { return saveWithPortal(parent, title, suggested) },
 		func(paths []string) { chosen(paths[0]) },
 		func() {
-			w.askPath(title, "Save", suggested, func(path string) {
+			prompt.ChooseFile(w.window, prompt.FileChooser{Title: title, Action: "Save", Initial: suggested, Chosen: func(path string) {
 				if _, err := os.Lstat(path); err != nil {
 					chosen(path)
 					return
 				}
 				prompt.Confirm(w.window, title, shortName(path)+" exists already.", "Replace it", func() { chosen(path) })
-			})
+			}})
 		})
 }
 
-// askPath asks for a path to be typed, which the toolkit's dialog has no place for.
+// askPath asks for a path to be typed, where a relative one starts from the working folder.
 func (w *Window) askPath(title, action, initial string, chosen func(path string)) {
 	prompt.Ask(w.window, prompt.Question{
 		Title: title, Action: action, Lines: []prompt.Line{{Label: "File", Initial: initial}},

@@ -88,7 +88,10 @@ func New(app fyne.App, config Config) *Window {
 		}
 	})
 	w.window.Canvas().SetOnTypedKey(func(event *fyne.KeyEvent) {
-		if w.current != nil && !w.hasDialog() {
+		// A click on a dialog's background leaves nothing in it with the keyboard.
+		if dialog := w.window.Canvas().Overlays().Top(); dialog != nil && event.Name == fyne.KeyEscape {
+			dialog.Hide()
+		} else if w.current != nil && dialog == nil {
 			w.current.viewer.TypedKey(event)
 		}
 	})

@@ -21,7 +21,9 @@ type Section struct {
 // Sheet is a scrolling page of sections, whose values can be selected and copied.
 type Sheet struct {
 	Content fyne.CanvasObject
-	page    *fyne.Container
+	// Plain, if set before the first contents, keeps the values from being selected.
+	Plain bool
+	page  *fyne.Container
 	// sections are kept and filled again: stepping through events would otherwise
 	// make and lay out dozens of widgets for each.
 	sections []*sectionView
@@ -46,7 +48,7 @@ func NewSheet() *Sheet {
 // Set replaces the sheet's contents, which need not be printable.
 func (s *Sheet) Set(sections []Section) {
 	for len(s.sections) < len(sections) {
-		view := &sectionView{title: dense(&widget.Label{}), text: newValueLabel(), form: container.New(layout.NewFormLayout())}
+		view := &sectionView{title: dense(&widget.Label{}), text: newValueLabel(!s.Plain), form: container.New(layout.NewFormLayout())}
 		view.title.TextStyle.Bold, view.title.Truncation = true, fyne.TextTruncateEllipsis
 		view.box = container.NewVBox(view.title.box, view.form, view.text.box)
 		s.sections = append(s.sections, view)
@@ -65,7 +67,7 @@ func (v *sectionView) set(one Section) {
 	v.title.Text, v.title.box.Hidden = Line(one.Title), one.Title == ""
 	v.text.Text, v.text.box.Hidden = Paragraphs(one.Text), one.Text == ""
 	for len(v.cells) < 2*len(one.Facts) {
-		v.cells = append(v.cells, dense(&widget.Label{Importance: widget.LowImportance}), newValueLabel())
+		v.cells = append(v.cells, dense(&widget.Label{Importance: widget.LowImportance}), newValueLabel(v.text.Selectable))
 	}
 	v.form.Objects, v.form.Hidden = v.form.Objects[:0], len(one.Facts) == 0
 	for i, fact := range one.Facts {
@@ -86,6 +88,6 @@ func dense(label *widget.Label) denseLabel {
 	return denseLabel{label, container.New(layout.NewCustomPaddedLayout(inset, inset, inset, inset), label)}
 }
 
-func newValueLabel() denseLabel {
-	return dense(&widget.Label{Wrapping: fyne.TextWrapWord, Selectable: true})
+func newValueLabel(selectable bool) denseLabel {
+	return dense(&widget.Label{Wrapping: fyne.TextWrapWord, Selectable: selectable})
 }

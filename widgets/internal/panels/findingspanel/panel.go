@@ -2,14 +2,17 @@
 package findingspanel
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 
 	"github.com/tracefin/tracefin/plugins"
+	"github.com/tracefin/tracefin/plugins/findings"
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/widgets/internal/panel"
 	"github.com/tracefin/tracefin/widgets/internal/reportview"
@@ -28,10 +31,11 @@ const restPerRun = 5
 
 // Panel is the findings beside the overview.
 type Panel struct {
-	Overview *reportview.Widget
+	Findings, Overview *reportview.Widget
 
 	host    panel.Host
 	content fyne.CanvasObject
+	found   []findings.Finding
 	// owners holds the stream of each of the overview's links.
 	owners map[*plugins.Place]*workspace.Entry
 
@@ -47,7 +51,10 @@ func newPanel(host panel.Host) panel.Panel {
 			host.GoTo(p.owners[row.Place], *row.Place)
 		}
 	})
-	p.content = p.Overview
+	p.Findings = panel.NewReport(host, func(row plugins.Row) { p.goTo(p.findingOf(row)) })
+	p.Findings.Prose, p.Findings.Opened = true, func(row plugins.Row) { p.open(p.findingOf(row)) }
+	split := container.NewHSplit(p.Findings, p.Overview)
+	split.Offset, p.content = 0.6, split
 	return p
 }
 
@@ -55,11 +62,12 @@ func newPanel(host panel.Host) panel.Panel {
 func (p *Panel) Content() fyne.CanvasObject { return p.content }
 
 // Stops completes [panel.Panel].
-func (p *Panel) Stops() []fyne.Focusable { return []fyne.Focusable{p.Overview} }
+func (p *Panel) Stops() []fyne.Focusable { return []fyne.Focusable{p.Findings, p.Overview} }
 
 // Release completes [panel.Panel].
 func (p *Panel) Release() {
-	p.owners = nil
+	p.owners, p.found = nil, nil
+	p.Findings.Say("")
 	p.Overview.Say("")
 }
 
@@ -71,7 +79,7 @@ type source struct {
 	processes []workspace.Process
 }
 
-// Update sums up the latest tables.
+// Update searches the latest tables, and sums them up.
 func (p *Panel) Update(changes panel.Change) {
 	w := p.host.Workspace()
 	note := w.TablesNote()
@@ -85,21 +93,32 @@ func (p *Panel) Update(changes panel.Change) {
 	case len(sources) == 0 || w.TablesErr() != nil:
 		p.summing.Cancel()
 		p.isSumming = false
-		p.Overview.Say(note)
+		p.Release()
+		p.Findings.Say(note)
+		p.host.SetPins(nil)
 		return
 	case note != "" && !changes.Has(panel.Streams) && (p.isSumming || time.Now().Before(p.rested)):
 		return
 	}
-	p.isSumming = true
+	if p.isSumming = true; note == "" && len(p.found) == 0 {
+		p.Findings.Say("Looking for what stands out…")
+	}
+	sets := w.Sets()
 	p.summing.Start(func(ctx context.Context, show func(func())) {
 		began := time.Now()
 		summary, owners := sumUp(ctx, sources)
+		show(func() {
+			if ctx.Err() == nil {
+				p.owners, summary.Text = owners, strings.TrimSpace(note+" "+summary.Text)
+				p.Overview.Renew(summary, sources[0].entry.Clock())
+			}
+		})
+		found, err := findings.Find(ctx, sets, findings.Options{})
 		rest := restPerRun * time.Since(began)
 		show(func() {
 			if ctx.Err() == nil {
-				p.isSumming, p.rested, p.owners = false, time.Now().Add(rest), owners
-				summary.Text = strings.TrimSpace(note + " " + summary.Text)
-				p.Overview.Renew(summary, sources[0].entry.Clock())
+				p.isSumming, p.rested = false, time.Now().Add(rest)
+				p.showFindings(found, cmp.Or(err, sets[0].Err()), note, sets)
 			}
 		})
 	})
