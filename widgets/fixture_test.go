@@ -2,6 +2,7 @@ package widgets
 
 import (
 	"bytes"
+	"cmp"
 	"image"
 	"image/color"
 	"runtime/debug"
@@ -42,10 +43,10 @@ func onMachine(t *testing.T, run func(*testing.T, *screen)) {
 // show also fails the test if anything is ever decoded on the UI thread.
 func show(t *testing.T, u *testuser.User, saved state.State, streams ...*stream.Stream) *screen {
 	t.Helper()
-	return showWith(t, u, saved, false, streams...)
+	return showWith(t, u, saved, Options{}, streams...)
 }
 
-func showWith(t *testing.T, u *testuser.User, saved state.State, isLive bool, streams ...*stream.Stream) *screen {
+func showWith(t *testing.T, u *testuser.User, saved state.State, options Options, streams ...*stream.Stream) *screen {
 	t.Helper()
 	for _, s := range streams {
 		testtrace.Intercept(s, func(int) error {
@@ -61,7 +62,7 @@ func showWith(t *testing.T, u *testuser.User, saved state.State, isLive bool, st
 	var history []string
 	window := u.App.NewWindow("")
 	v, notes := NewViewer([]File{{Path: "a.dat", Streams: streams}}, saved, Options{
-		Live: isLive, Window: window, Post: u.Post, Budget: stream.NewView(nil, stream.Options{Memory: 64 << 20}),
+		Live: options.Live, Window: window, Post: u.Post, Budget: cmp.Or(options.Budget, stream.NewView(nil, stream.Options{Memory: 64 << 20})),
 		History: func() []string { return history }, Remember: func(filter string) { history = slices.Insert(history, 0, filter) },
 	})
 	t.Cleanup(func() {

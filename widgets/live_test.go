@@ -45,7 +45,7 @@ func whileLive(t *testing.T, run func(*testing.T, *watching)) {
 		s := testtrace.Stream("top", events)
 		source := &filling{Source: s.CPUs[0].Source}
 		s.CPUs[0].Source = source
-		run(t, &watching{showWith(t, u, state.State{}, true, s), source, []*stream.Stream{s}})
+		run(t, &watching{showWith(t, u, state.State{}, Options{Live: true}, s), source, []*stream.Stream{s}})
 	})
 }
 

@@ -24,7 +24,7 @@ import (
 	"github.com/tracefin/tracefin/widgets/state"
 )
 
-var testGreen = color.RGBA{R: 0x11, G: 0xee, B: 0x22, A: 0xff}
+var testGreen = color.RGBA{R: 0x44, G: 0xff, B: 0x55, A: 0xff}
 
 func (s *screen) use(list ...*plugins.Plugin) {
 	s.v.SetPlugins(list)

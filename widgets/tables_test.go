@@ -3,6 +3,7 @@ package widgets
 import (
 	"bytes"
 	"image"
+	"path/filepath"
 	"runtime/debug"
 	"sync/atomic"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/builtin"
 	"github.com/tracefin/tracefin/plugins/findings"
+	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/panels/findingspanel"
 	"github.com/tracefin/tracefin/widgets/internal/reportview"
@@ -82,5 +84,46 @@ func TestNoBarCrossesAContradiction(t *testing.T) {
 		assert.Positive(t, bars(51, 99))
 		s.Hover(s.v.active.timeline, s.on("top/CPU 0", at(25)))
 		s.Sees("The trace does not tell who ran here", "The events on both sides disagree")
+	})
+}
+
+func TestAFullDiskIsAClearErrorAndLeavesTheEvents(t *testing.T) {
+	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "gone"))
+	var switches []testtrace.Event
+	for i := range 60_000 {
+		switches = append(switches, testtrace.Event{Time: model.Time(i * i), PID: model.PID(10 + i%2), Type: testtrace.Switch, Value: int64(11 - i%2)})
+	}
+	testuser.Run(t, func(t *testing.T, u *testuser.User) {
+		s := showWith(t, u, state.State{}, Options{Budget: stream.NewView(nil, stream.Options{Memory: 4 << 20})}, testtrace.Stream("top", switches))
+		s.use(builtin.All()...)
+		s.Sees("The analysis has stopped, so there are no tables or findings")
+		s.SeesNo("plugins stopped")
+		assert.Contains(t, s.findings().Text(), "The analysis has stopped")
+		assert.Equal(t, len(switches), s.listed())
+	})
+}
+
+func TestACaptureExtendsItsTablesAndSaysSo(t *testing.T) {
+	whileLive(t, func(t *testing.T, w *watching) {
+		var scanned atomic.Int64
+		source := w.source.Source
+		counted := &stream.Stream{CPUs: []stream.CPU{{Source: source}}}
+		testtrace.Intercept(counted, func(int) error {
+			if bytes.Contains(debug.Stack(), []byte("stream.(*Scan[")) {
+				scanned.Add(1)
+			}
+			return nil
+		})
+		w.source.Source = counted.CPUs[0].Source
+		w.use(builtin.All()...)
+		for _, seconds := range []int64{80, 160, 240} {
+			w.Wait(time.Second)
+			w.arrive(seconds, false)
+			assert.Equal(t, seconds/testtrace.BlockSize, scanned.Load())
+			assert.Contains(t, w.findings().Text(), "So far")
+		}
+		w.arrive(400, true)
+		assert.Equal(t, int64(400/testtrace.BlockSize), scanned.Load())
+		assert.NotContains(t, w.findings().Text(), "So far")
 	})
 }

@@ -36,6 +36,9 @@ func TestAStateComesBackAsItWasSaved(t *testing.T) {
 
 // A goroutine that is left fails the test by itself. An index holds its stream.
 func TestClosingGivesBackTheGoroutinesAndTheIndex(t *testing.T) {
+	// This empties the pool of decoding space, to which the viewers of earlier tests may still refer.
+	runtime.GC()
+	runtime.GC()
 	testuser.Run(t, func(t *testing.T, u *testuser.User) {
 		streams := testtrace.Machine()
 		held := weak.Make(streams[0])
@@ -49,7 +52,7 @@ func TestClosingGivesBackTheGoroutinesAndTheIndex(t *testing.T) {
 		s.v.Wait()
 		s.Settle()
 		// The tables' clean-up holds the budget, and runs some time after a collection.
-		for i := 0; i < 200 && held.Value() != nil; i++ {
+		for i := 0; i < 30 && held.Value() != nil; i++ {
 			runtime.GC()
 		}
 		assert.True(t, held.Value() == nil, "the stream is still held")

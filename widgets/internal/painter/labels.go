@@ -118,7 +118,7 @@ func (j *laneJob) nextEvents(column int) int {
 
 // writeOn writes on a bar. A darker one gets a lighter patch under the text.
 func (j *laneJob) writeOn(box image.Rectangle, label string, shade color.RGBA) {
-	const darkest = 175
+	const darkest = 158
 	if gray, _ := color.GrayModel.Convert(shade).(color.Gray); gray.Y < darkest {
 		height := min(box.Dy(), j.px(14))
 		patch := image.Rect(0, 0, j.small.width(label)+j.px(4), height).Add(box.Min).Add(image.Pt(-j.px(2), (box.Dy()-height)/2))

@@ -92,7 +92,7 @@ func (f *Frame) shownLength() model.Time {
 // originStep returns the power of ten that the origin of a ruler is a multiple of.
 func originStep(step model.Time) model.Time {
 	power := model.Time(1)
-	for power < 1e18 && power/10 < step {
+	for power < 1e18 && power <= step {
 		power *= 10
 	}
 	return power

@@ -164,7 +164,8 @@ func (j *laneJob) paintLong(made Made, r *table.Span, row image.Rectangle) {
 	} else {
 		fill(j.img, bar, shade)
 	}
-	if box.Dx() < j.px(26) || box.Dy() < j.px(10) {
+	// A word on every sleep would bury the work between them.
+	if isQuiet := style.Faint && (j.band.Lane.Role == Thread || box.Dx() < j.px(200)); isQuiet || box.Dx() < j.px(26) || box.Dy() < j.px(10) {
 		return
 	}
 	box.Min.X, box.Max.X = box.Min.X+j.px(3), box.Max.X-j.px(1)

@@ -202,7 +202,11 @@ func (e *Entry) processLanes(process *listed, of map[model.PID][]painter.Made) [
 	pid, kind := model.PID(process.lane.Number), state.Lane{Kind: painter.PluginLane, Pinned: process.lane.Pinned}
 	open := e.isOpen(ProcessLane(pid), process.open)
 	// thread returns a thread's states, if it has them, and under those its other lanes.
+	// One that has a task lane has them there.
 	thread := func(pid model.PID, indent int) (lanes []painter.Lane) {
+		if indexOfLane(e.Lanes, state.Lane{Kind: state.TaskLane, Number: int(pid)}) >= 0 {
+			return nil
+		}
 		for i, made := range of[pid] {
 			lane := painter.Lane{Lane: kind, Label: model.Printable(made.Name), Made: made, Child: true, Indent: indent}
 			switch {
@@ -220,6 +224,9 @@ func (e *Entry) processLanes(process *listed, of map[model.PID][]painter.Made) [
 	first := process.threads[0]
 	if len(process.threads) == 1 && first == pid && of[first][0].Display == plugins.AsBars {
 		lanes := thread(first, 0)
+		if len(lanes) == 0 {
+			return nil
+		}
 		if lanes[0].Number = int(pid); len(lanes) > 1 {
 			lanes[0].Fold, lanes[0].Open = ProcessLane(pid), open
 		}

@@ -32,7 +32,7 @@ var Kind = panel.Kind{Name: Name, Title: "Why", Hint: "The critical path of what
 const hint = "Click a finding. Or click a state, a slice or a system call on the timeline and press Y, to see what it waited for."
 
 // The longest causes and segments that are shown, and that are copied.
-const maxShown, maxCopied = 200, 15
+const maxShown, maxCopied = 40, 15
 
 // Panel is the summary and the causes, beside the path.
 type Panel struct {
