@@ -119,7 +119,9 @@ type process struct {
 	output bytes.Buffer
 }
 
-func newDesktop(t *testing.T) *desktop {
+func newDesktop(t *testing.T) *desktop { return newDesktopOf(t, "1400x860", 1) }
+
+func newDesktopOf(t *testing.T, size string, scale int) *desktop {
 	for _, tool := range []string{"Xvfb", "openbox", "xdotool", "xclip"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			require.Empty(t, os.Getenv("CI"), "%v: run scripts/need.sh test", err)
@@ -127,7 +129,7 @@ func newDesktop(t *testing.T) *desktop {
 		}
 	}
 	d := &desktop{t: t, home: t.TempDir()}
-	d.environment = []string{"PATH=" + os.Getenv("PATH"), "LANG=en_US.UTF-8", "FYNE_SCALE=1"}
+	d.environment = []string{"PATH=" + os.Getenv("PATH"), "LANG=en_US.UTF-8", fmt.Sprint("FYNE_SCALE=", scale)}
 	for _, name := range []string{"HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"} {
 		d.environment = append(d.environment, name+"="+d.home)
 	}
@@ -140,7 +142,7 @@ func newDesktop(t *testing.T) *desktop {
 
 	fromServer, toTest, err := os.Pipe()
 	require.NoError(t, err)
-	server := d.command(t.Context(), "Xvfb", "-displayfd", "3", "-fbdir", d.home, "-screen", "0", "1400x860x24", "-nocursor", "-nolisten", "tcp", "-noreset")
+	server := d.command(t.Context(), "Xvfb", "-displayfd", "3", "-fbdir", d.home, "-screen", "0", size+"x24", "-nocursor", "-nolisten", "tcp", "-noreset")
 	server.ExtraFiles = []*os.File{toTest}
 	d.start(server)
 	require.NoError(t, toTest.Close())
@@ -205,11 +207,17 @@ func (d *desktop) until(what string, holds func() bool) {
 	}
 }
 
+func (d *desktop) setTheme(theme string) {
+	settings := filepath.Join(d.home, ".config", "tracefin", "settings.json")
+	require.NoError(d.t, os.MkdirAll(filepath.Dir(settings), 0o700))
+	require.NoError(d.t, os.WriteFile(settings, []byte(`{"version": 1, "theme": "`+theme+`"}`), 0o600))
+}
+
 func (d *desktop) launch(arguments ...string) {
 	d.t.Helper()
 	d.program = d.start(d.command(d.t.Context(), filepath.Join(d.home, "program"), arguments...))
 	d.until("the trace's window has the keyboard", func() bool {
-		return strings.Contains(d.ask("xdotool", "getwindowfocus", "getwindowname"), ".dat")
+		return strings.Contains(d.ask("xdotool", "getwindowfocus", "getwindowname"), " — tracefin")
 	})
 }
 

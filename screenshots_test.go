@@ -27,25 +27,27 @@ func TestScreenshots(t *testing.T) {
 	}
 	d := newDesktop(t)
 	require.NoError(t, os.WriteFile(filepath.Join(d.home, "sample.dat"), assets.Sample(), 0o600))
-	settings := filepath.Join(d.home, ".config", "tracefin", "settings.json")
-	require.NoError(t, os.MkdirAll(filepath.Dir(settings), 0o700))
-	showWorstWakeUp := func(theme string) {
-		require.NoError(t, os.WriteFile(settings, []byte(`{"version": 1, "theme": "`+theme+`"}`), 0o600))
-		d.launch("sample.dat")
+	recording, err := os.ReadFile("testdata/planted/inversion.plain.dat")
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(d.home, "inversion.dat"), recording, 0o600))
+	open := func(theme, name string) {
+		d.setTheme(theme)
+		d.launch(name)
 		d.xdotool("mousemove 1399 0")
 		d.press("ctrl+shift+f")
-		d.findBars()
-		d.press("shift+y")
-		d.copies("Click one to see why")
-		d.press("F6")
-		d.copies("Who held the CPU")
 	}
 
-	showWorstWakeUp("light")
+	open("light", "inversion.dat")
+	d.copies("priority inversion")
+	d.press("Return")
+	d.copies("Causes")
 	d.saveScreen("screenshot.png")
 	d.quit()
 
-	showWorstWakeUp("dark")
+	open("dark", "sample.dat")
+	d.findBars()
+	d.press("shift+y")
+	d.copies("Click one to see why")
 	d.press("ctrl+j", "ctrl+d")
 	d.copies("sched_switch")
 	d.press("Down", "Up") // A copy that came too early has left a notice, which a selection clears.

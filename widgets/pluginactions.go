@@ -19,6 +19,7 @@ func (v *Viewer) analyseCommands(l *commandList) {
 	l.add("Why?", "Y", func() { v.askWhy(v.selectedSubject()) })
 	l.add("Go to the Waker", "J", func() { v.goToWaker(v.selectedSubject()) })
 	l.add("Explain a Task between the Markers…", "", v.pickTaskToExplain)
+	l.add("Explain the Slowest Slice of…", "Shift+L", func() { v.onceAnalysed(v.pickSlowest) })
 	l.add("Why Was the Worst Wake-up Late?", "Shift+Y", v.analyses().ExplainWorst)
 	l.add("Show a Table…", "", func() { v.onceAnalysed(v.analyses().Pick) })
 	l.divided = true

@@ -2,6 +2,7 @@ package widgets
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
@@ -129,4 +130,23 @@ func (v *Viewer) pickTaskToExplain() {
 		span := v.workspace.MarkedIn(task.entry)
 		v.explain(task.entry, why.Question{PID: task.pid, From: span.First, To: span.Last}, "")
 	})
+}
+
+// pickSlowest asks for a process or a thread that has slices, and explains its slowest.
+func (v *Viewer) pickSlowest() {
+	var ofProcesses, ofThreads []action
+	threads := map[knownTask][]model.PID{}
+	for _, task := range v.knownTasks() {
+		set, name := task.entry.Tables, workspace.TaskLabel(task.entry.Source, task.pid)
+		if set == nil || !slices.ContainsFunc(set.Machine, func(s *tables.Set) bool { return len(s.Tables[tables.Slices].Of(int64(task.pid))) > 0 }) {
+			continue
+		}
+		ofThreads = append(ofThreads, action{label: name, run: func() { v.explainSlowest(task.entry, name, []model.PID{task.pid}) }})
+		process := knownTask{task.entry, task.entry.ProcessOf(task.pid)}
+		if threads[process] = append(threads[process], task.pid); len(threads[process]) == 2 {
+			name := workspace.TaskLabel(task.entry.Source, process.pid)
+			ofProcesses = append(ofProcesses, action{label: name, detail: "all its threads", run: func() { v.explainSlowest(process.entry, name, threads[process]) }})
+		}
+	}
+	v.pickAction("Explain the slowest slice of", append(ofProcesses, ofThreads...), "No task has a slice or a system call")
 }

@@ -73,13 +73,23 @@ func (w Wording) callName(row *stream.Row) string {
 	if set == nil {
 		return ""
 	}
-	t := row.Recorded().Time
+	// A stream can have each call twice, raw and by name. Its slice then goes by the first of each pair.
+	t, isExit := row.Recorded().Time, row.Type.Name == "sys_exit"
+	isSecond := false
+	for range set.MarksOf(tables.ExitMarks, int64(row.CPU)).Over(model.Span{First: t, Last: t}) {
+		isSecond = true
+	}
 	for _, series := range set.Tables[tables.Slices].Of(int64(row.PID)) {
-		for found := range series.Over(model.Span{First: t, Last: t}) {
-			call := tables.SliceOf(found)
-			if call.Origin == tables.Syscall && (row.Type.Name == "sys_enter" && call.Start == t || row.Type.Name == "sys_exit" && call.End == t) {
-				return set.Text(call.Name)
-			}
+		calls := series.Cursor()
+		found := calls.After(t)
+		if isExit {
+			found = calls.Previous()
+		}
+		if found == nil {
+			continue
+		}
+		if call := tables.SliceOf(found); call.Origin == tables.Syscall && (!isExit && call.Start <= t || isExit && (call.End == t || isSecond)) {
+			return set.Text(call.Name)
 		}
 	}
 	return ""
