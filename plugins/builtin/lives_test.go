@@ -18,6 +18,12 @@ func switchLine(at, cpu, prev int, state string, next int) string {
 	return fmt.Sprintf("%d %d %d sched_switch prev_pid=%[3]d prev_state=%s next_pid=%d", at, cpu, prev, state, next)
 }
 
+func analyseAll(t *testing.T, streams ...*stream.Stream) []*tables.Set {
+	sets, err := engine.Analyse(t.Context(), stream.NewView(streams, stream.Options{}), nil)
+	require.NoError(t, err)
+	return sets
+}
+
 func livesOf(t *testing.T, set *tables.Set, pid model.PID) (lives [][2]model.Time) {
 	for _, life := range rowsOf(t, set, tables.Threads, tables.ThreadOf) {
 		if life.PID == pid {
@@ -45,7 +51,11 @@ func TestATaskIsOneLifeOfAPid(t *testing.T) {
 			[][2]model.Time{{1, 10}, {20, 99}},
 		},
 		"a death before Linux 4.14": {[]string{switchLine(1, 0, 0, "R", 5), "5 0 5 sched_process_exit pid=5", switchLine(10, 0, 5, "64", 0), end}, [][2]model.Time{{1, 10}}},
-		"the same number, parked":   {[]string{switchLine(1, 0, 0, "R", 5), switchLine(10, 0, 5, "64", 0), end}, [][2]model.Time{{1, 99}}},
+		"no sleep after that death": {
+			[]string{switchLine(1, 0, 0, "R", 5), "5 0 5 sched_process_exit pid=5", switchLine(10, 0, 5, "64", 0), switchLine(20, 0, 0, "R", 5), end},
+			[][2]model.Time{{1, 10}, {20, 99}},
+		},
+		"the same number, parked": {[]string{switchLine(1, 0, 0, "R", 5), switchLine(10, 0, 5, "64", 0), end}, [][2]model.Time{{1, 99}}},
 		"a death that is missing": {
 			[]string{switchLine(1, 0, 0, "R", 5), switchLine(10, 0, 5, "S", 0), "20 0 0 sched_wakeup_new pid=5 target_cpu=0", end},
 			[][2]model.Time{{1, 10}, {20, 99}},
@@ -69,8 +79,7 @@ func TestAnInstanceWithNoSwitchesHasItsMachinesTasks(t *testing.T) {
 	switches := testtext.Stream(t, switchLine(1, 0, 0, "R", 5), switchLine(10, 0, 5, "X", 0), switchLine(20, 0, 0, "R", 5), switchLine(40, 0, 5, "S", 0))
 	markers := testtext.Stream(t, "2 0 5 print buf=B|5|never ended", "22 0 5 print buf=E", "23 0 5 print buf=B|5|whole", "30 0 5 print buf=E")
 	markers.Name, markers.Tasks = "markers", switches.Tasks
-	sets, err := engine.Analyse(t.Context(), stream.NewView([]*stream.Stream{markers, switches}, stream.Options{}), nil)
-	require.NoError(t, err)
+	sets := analyseAll(t, markers, switches)
 	assert.Equal(t, []string{"whole 5 23-30"}, slicesOf(t, sets[0]), "no slice joins two lives")
 	assert.Empty(t, livesOf(t, sets[0], 5), "a life is listed once")
 	assert.Len(t, livesOf(t, sets[1], 5), 2)

@@ -44,8 +44,8 @@ type Analysis struct {
 
 // learned is what an attempt found out about a whole stream.
 type learned struct {
-	kinds      record.Kinds
-	wholeTasks map[model.PID]bool
+	kinds  record.Kinds
+	filter *fold.Filter
 }
 
 // NewAnalysis returns one that has read nothing. It ignores what the view selects.
@@ -122,7 +122,7 @@ func (a *Analysis) newAttempt(growing bool) *attempt {
 	t := &attempt{Analysis: a, store: table.NewStore(a.view.Budget()), watermark: model.MinTime, shown: time.Now()}
 	parts, extractors := map[*stream.Stream]*part{}, map[*stream.Stream]*extract.Extractor{}
 	for i, s := range a.view.Streams() {
-		p := &part{Context: fold.New(s, t.store, &fold.Facts{WholeTasks: a.learned[i].wholeTasks, Growing: growing}), learned: &a.learned[i], offset: a.view.Offset(s)}
+		p := &part{Context: fold.New(s, t.store, &fold.Facts{Filter: a.learned[i].filter, Growing: growing}), learned: &a.learned[i], offset: a.view.Offset(s)}
 		builtin.Fold(p.Context)
 		t.isProvisional = t.isProvisional || growing && (s.Omits.ByTask || len(s.Omits.Filtered) > 0)
 		t.parts, parts[s], extractors[s] = append(t.parts, p), p, extract.New(s, t.store.Texts)
@@ -145,7 +145,7 @@ func (t *attempt) run(ctx context.Context, final bool, progress stream.Progress)
 	for _, p := range t.parts {
 		if p.Facts.Growing = !final; final {
 			p.Finish()
-			p.wholeTasks = p.Facts.WholeTasks
+			p.filter = p.Facts.Filter
 		}
 	}
 	if err := t.check(); err != nil {

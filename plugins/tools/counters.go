@@ -19,7 +19,7 @@ func Plot(event, field string) (*plugins.Plugin, error) {
 	}
 	what := field + " of " + shortName(event)
 	return tool("plot "+what, "A counter of "+what, func(s plugins.Stream) {
-		read, drawn := reader(field), newCounters(s)
+		read, drawn := reader(field), newCounters(s, event)
 		s.On(event, func(e *plugins.Event) {
 			if level, ok := number.Float(read(e)); ok {
 				drawn.named(what).set(e, level)
@@ -43,7 +43,7 @@ func Extract(event, pattern string) (*plugins.Plugin, error) {
 	what, group := "/"+pattern+"/ from "+shortName(event), min(expression.NumSubexp(), 2)
 	return tool("extract "+what, "A counter of "+what, func(s plugins.Stream) {
 		var text []byte
-		drawn := newCounters(s)
+		drawn := newCounters(s, event)
 		s.On(event, func(e *plugins.Event) {
 			text = e.Type.Decoder.AppendText(text[:0], e.Payload)
 			match := expression.FindSubmatch(text)
@@ -97,8 +97,8 @@ type counters struct {
 	byName map[string]*counter
 }
 
-func newCounters(s plugins.Stream) *counters {
-	c := &counters{s, watchGaps(s), map[string]*counter{}}
+func newCounters(s plugins.Stream, event string) *counters {
+	c := &counters{s, watchGaps(s, event), map[string]*counter{}}
 	s.OnEnd(func(_ context.Context, end model.Time) {
 		for _, one := range c.byName {
 			one.reach(end)
@@ -112,22 +112,20 @@ type counter struct {
 	gaps  *gaps
 	drawn plugins.Counter
 	last  model.Time
-	// cpu is the only one that has set it, or else [model.AllCPUs].
-	cpu int
+	setBy scope
 }
 
 func (c *counter) set(e *plugins.Event, level float64) {
 	if c.last == model.MaxTime {
-		c.cpu = e.CPU
-	} else if c.cpu != e.CPU {
-		c.cpu = model.AllCPUs
+		c.setBy = scopeOf(e)
 	}
+	c.setBy = c.setBy.with(scopeOf(e))
 	c.reach(e.Time)
 	c.drawn.Set(e.Time, level)
 }
 
 func (c *counter) reach(now model.Time) {
-	if cut, crossed := c.gaps.first(c.last, now, c.cpu); crossed {
+	if cut, crossed := c.gaps.first(c.last, now, c.setBy); crossed {
 		c.drawn.Set(cut, math.NaN())
 	}
 	c.last = now

@@ -27,7 +27,7 @@ func Measure(startEvent, startField, endEvent, endField string) (*plugins.Plugin
 	what := shortName(startEvent) + " (" + startField + ") to " + shortName(endEvent) + " (" + endField + ")"
 	return tool("measure "+what, "The times from "+what, func(s plugins.Stream) {
 		m := &measurement{
-			field: startField, startValue: reader(startField), endValue: reader(endField), gaps: watchGaps(s), open: map[string]start{},
+			field: startField, startValue: reader(startField), endValue: reader(endField), gaps: watchGaps(s, endEvent), open: map[string]start{},
 			lane: s.Lane(plugins.LaneSpec{Name: what, Display: plugins.Prominent}), spans: newFound(s),
 		}
 		s.On(endEvent, m.end)
@@ -52,8 +52,8 @@ type measurement struct {
 }
 
 type start struct {
-	time   model.Time
-	cpu    int
+	time model.Time
+	scope
 	label  string
 	serial int64
 }
@@ -87,7 +87,7 @@ func (m *measurement) start(e *plugins.Event) {
 			label = label[:longestValue] + "…"
 		}
 	}
-	m.open[key] = start{e.Time, e.CPU, label, m.starts}
+	m.open[key] = start{e.Time, scopeOf(e), label, m.starts}
 }
 
 func (m *measurement) end(e *plugins.Event) {
@@ -97,11 +97,11 @@ func (m *measurement) end(e *plugins.Event) {
 		return
 	}
 	delete(m.open, string(m.key))
-	cpu := e.CPU
-	if m.roams = m.roams || from.cpu != cpu; m.roams {
-		cpu = model.AllCPUs
+	within := from.with(scopeOf(e))
+	if m.roams = m.roams || within.cpu == model.AllCPUs; m.roams {
+		within.cpu = model.AllCPUs
 	}
-	if _, crossed := m.gaps.first(from.time, e.Time, cpu); crossed || e.Time < from.time {
+	if _, crossed := m.gaps.first(from.time, e.Time, within); crossed || e.Time < from.time {
 		return
 	}
 	m.lane.Add(plugins.Span{Start: from.time, End: e.Time, Label: from.label, Value: int64(e.Time - from.time)})

@@ -141,6 +141,16 @@ func TestAFilterOnAnotherEventStopsNoMeasurement(t *testing.T) {
 		testtext.Spans(plugintest.Run(t, must(Measure("tick", "id", "tick", "id")), s))[plugins.Owner{}])
 }
 
+func TestAFilterCutsTheSpansWhoseEndItMayHide(t *testing.T) {
+	spans := func(omit func(*stream.Stream)) []testtext.Span {
+		s := testtext.Stream(t, "10 0 1 begin id=1", "20 0 1 end id=1", "30 0 1 begin id=2", "40 0 2 end id=2")
+		omit(s)
+		return testtext.Spans(plugintest.Run(t, must(Measure("begin", "id", "end", "id")), s))[plugins.Owner{}]
+	}
+	require.Empty(t, spans(func(s *stream.Stream) { s.Omits.Filtered = []string{"test:end"} }))
+	require.Equal(t, []testtext.Span{{Start: 10, End: 20, Label: "1"}}, spans(func(s *stream.Stream) { s.Omits.ByTask = true }), "one task's span is whole")
+}
+
 func TestToolsSayWhatIsWrong(t *testing.T) {
 	_, err := Extract("e", "(")
 	require.ErrorContains(t, err, "missing closing )")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/internal/fold"
 	"github.com/tracefin/tracefin/plugins/internal/record"
 )
 
@@ -40,8 +41,8 @@ func (s *scheduler) startFilter() {
 	thinned := slices.ContainsFunc(omits.Filtered, func(name string) bool { return strings.HasSuffix(name, "sched_switch") })
 	f.declared = omits.ByTask || thinned
 	switch {
-	case s.Facts.WholeTasks != nil:
-		f.on, f.whole = true, maps.Clone(s.Facts.WholeTasks)
+	case s.Facts.Filter != nil:
+		f.on, f.whole = true, maps.Clone(s.Facts.Filter.Whole)
 	case f.declared && (len(omits.Tasks) > 0 || s.Facts.Growing):
 		f.on, f.whole = true, map[model.PID]bool{}
 		for _, pid := range omits.Tasks {
@@ -118,7 +119,7 @@ func (s *scheduler) inferFilter() {
 			whole[t.pid] = true
 		}
 	}
-	s.Facts.Infer(whole)
+	s.Facts.Infer(fold.Filter{Whole: whole, OnlySwitches: f.ownEvents || len(s.Stream.Omits.Filtered) > 0})
 }
 
 // writeFilter gives a filter its rows where no switch places it.

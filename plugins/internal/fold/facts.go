@@ -12,12 +12,19 @@ type Facts struct {
 	kinds record.Kinds
 	// assumedAbsent holds the kinds that a fold was told that the stream lacks.
 	assumedAbsent record.Kinds
-	// WholeTasks is set once the stream has turned out to be filtered by task,
-	// though it does not say so. It holds those whose switches are all there.
-	WholeTasks map[model.PID]bool
+	// Filter is set once the stream has turned out to have only some tasks' switches.
+	Filter *Filter
 	// Growing is set if the stream has no end yet, so that nothing can be reviewed.
 	Growing bool
 	revised bool
+}
+
+// Filter is one that a stream's events show, whether or not it tells of it.
+type Filter struct {
+	// Whole holds the tasks whose switches are all there.
+	Whole map[model.PID]bool
+	// OnlySwitches is set if the other tasks have events of other kinds.
+	OnlySwitches bool
 }
 
 // Has reports whether the stream has records of any of some kinds.
@@ -34,11 +41,13 @@ func (f *Facts) Learn(kinds record.Kinds) {
 	f.revised, f.kinds = f.revised || f.assumedAbsent&kinds != 0, f.kinds|kinds
 }
 
-// Infer sets [Facts.WholeTasks].
-func (f *Facts) Infer(whole map[model.PID]bool) { f.WholeTasks, f.revised = whole, true }
+// Infer sets [Facts.Filter].
+func (f *Facts) Infer(filter Filter) { f.Filter, f.revised = &filter, true }
 
 // Revised reports whether what was folded so far rests on something untrue.
 func (f *Facts) Revised() bool { return f.revised }
 
 // ByTask reports whether only some tasks' events are there. Spans that others can start or end are then not known.
-func (c *Context) ByTask() bool { return c.Stream.Omits.ByTask || c.Facts.WholeTasks != nil }
+func (c *Context) ByTask() bool {
+	return c.Stream.Omits.ByTask || c.Facts.Filter != nil && !c.Facts.Filter.OnlySwitches
+}

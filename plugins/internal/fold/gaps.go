@@ -95,10 +95,19 @@ func (c *Context) Contradict(gap model.Gap) {
 		g.byCPU.At(int32(gap.CPU)).add(gap.Span)
 	}
 	if g.latest = max(g.latest, gap.Span.Last); gap.Span.Last > c.Span.Last {
-		g.open = append(g.open, gap)
+		g.open = append(slices.DeleteFunc(g.open, c.closeGap), gap)
 	} else {
 		c.WriteGap(gap)
 	}
+}
+
+// closeGap writes an open gap's row, if the events have passed its end.
+func (c *Context) closeGap(gap model.Gap) bool {
+	over := gap.Span.Last <= c.Span.Last
+	if over {
+		c.WriteGap(gap)
+	}
+	return over
 }
 
 // WriteGap adds a gap's row, and tells no fold.
