@@ -192,8 +192,12 @@ func (c *Catalog) deriverFor(filter *model.Filter) stream.Deriver {
 }
 
 func (e *eventRows) scan(ctx context.Context, within *limits, start func(worker int, at cursor) func()) error {
-	at := &eventCursor{eventLayout: e.layout()}
-	return e.viewWithin(within).Visit(ctx, e.chooser(at, start(0, at)), nil)
+	workers := 0
+	return e.viewWithin(within).Each(ctx, func() func(*stream.Stream, *model.EventType) stream.Visitor {
+		at := &eventCursor{eventLayout: e.layout()}
+		workers++
+		return e.chooser(at, start(workers-1, at))
+	})
 }
 
 func (e *eventRows) inOrder(ctx context.Context, within *limits, start func(at cursor) func() bool) error {
