@@ -66,6 +66,7 @@ type streamMaker struct {
 // boot is what the streams of one run of the kernel share.
 type boot struct {
 	events     *eventTable
+	symbols    model.Symbolizer
 	savedNames map[model.PID]string
 	processes  map[model.PID]model.PID
 	// tasks is by clock, since a name is learned for a time.
@@ -80,8 +81,9 @@ func (f *File) newStreamMaker() *streamMaker {
 }
 
 func (m *streamMaker) newBoot(machine Metadata) *boot {
+	events := m.file.newEventTable(machine, m.layout.LongSize)
 	return &boot{
-		events: m.file.newEventTable(machine, m.layout.LongSize), savedNames: container.ParseCmdlines(machine.Cmdlines),
+		events: events, symbols: nameUserFrames(machine, events.types), savedNames: container.ParseCmdlines(machine.Cmdlines),
 		processes: machine.Processes, tasks: map[string]*stream.Tasks{},
 	}
 }
@@ -126,7 +128,7 @@ func setProcesses(tasks *stream.Tasks, processes map[model.PID]model.PID) {
 
 func (m *streamMaker) pageStream(b container.Buffer, scope Scope) *stream.Stream {
 	f, pageSize, from := m.file, m.file.SubBufferSize(b), m.bootOf(b)
-	s := &stream.Stream{Clock: b.Clock, Unit: f.Clocks.Unit(b.Clock), Types: from.events.types, Tasks: from.tasksOn(b.Clock)}
+	s := &stream.Stream{Clock: b.Clock, Unit: f.Clocks.Unit(b.Clock), Types: from.events.types, Tasks: from.tasksOn(b.Clock), Symbols: from.symbols}
 	if len(b.CPUs) > 0 {
 		s.Details = append(s.Details, stream.Detail{Name: "sub-buffer size", Value: strconv.Itoa(pageSize)})
 	}

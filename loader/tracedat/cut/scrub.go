@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tracefin/tracefin/loader/eventfmt"
+	"github.com/tracefin/tracefin/loader/tracedat"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -26,7 +27,7 @@ type scrubber struct {
 // newScrubber clears no padding unless the formats are intact.
 func newScrubber(t *model.EventType, isIntact func() bool) *scrubber {
 	s := &scrubber{}
-	format, hasFormat := t.Decoder.(*eventfmt.Format)
+	format, hasFormat := tracedat.FormatOf(t)
 	if !hasFormat {
 		return s
 	}
