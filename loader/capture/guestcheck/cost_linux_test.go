@@ -31,6 +31,9 @@ func TestCostBesideTraceCmd(t *testing.T) {
 		total.lost = each*runtime.NumCPU() - kept
 		total.cpu = r.ProcessState.UserTime() + r.ProcessState.SystemTime()
 		t.Logf("%s: %v in user space, %v in the kernel", r.Args[0], r.ProcessState.UserTime(), r.ProcessState.SystemTime())
+		info, err := os.Stat(r.file)
+		require.NoError(t, err)
+		t.Logf("its file has %d bytes", info.Size())
 		require.NoError(t, os.Remove(r.file))
 	}
 	var direct, viaPipe, theirs cost

@@ -8,6 +8,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
+	"github.com/tracefin/tracefin/loader/tracedat/writer/internal/quickzstd"
 )
 
 // output is a file being written, as a run of sections with no gaps: trace-cmd
@@ -17,8 +18,8 @@ type output struct {
 	buffered *bufio.Writer
 	offset   int64
 	order    binary.AppendByteOrder
-	// compressor is nil for a file that is not compressed.
-	compressor *zstd.Encoder
+	// compressor appends a frame. It is nil for a file that is not compressed.
+	compressor func(dst, data []byte) []byte
 	// descriptions is the contents of the strings section.
 	descriptions encoder
 	err          error
@@ -26,14 +27,15 @@ type output struct {
 
 func newOutput(w io.WriterAt, bigEndian bool, compression Compression) (o *output, err error) {
 	o = &output{file: w, buffered: bufio.NewWriterSize(io.NewOffsetWriter(w, 0), 1<<20), order: newEncoder(bigEndian).order}
-	// The default level and no checksums, as in trace-cmd's own files.
-	level := zstd.SpeedDefault
-	if compression == ZstdFastest {
-		level = zstd.SpeedFastest
-	}
-	if compression != Uncompressed {
-		o.compressor, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithNoEntropyCompression(compression == ZstdFastest),
-			zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+	switch compression {
+	case Zstd:
+		// The default level and no checksums, as in trace-cmd's own files.
+		var library *zstd.Encoder
+		library, err = zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+		o.compressor = func(dst, data []byte) []byte { return library.EncodeAll(data, dst) }
+	case ZstdFastest:
+		o.compressor = quickzstd.Append
+	case Uncompressed:
 	}
 	return o, err
 }
@@ -64,7 +66,7 @@ func (o *output) patch(offset int64, value *encoder) {
 // appendChunk appends data, compressed and led by its two sizes.
 func (o *output) appendChunk(dst, data []byte) []byte {
 	start := len(dst)
-	dst = o.compressor.EncodeAll(data, append(dst, make([]byte, container.ChunkSizesSize)...))
+	dst = o.compressor(append(dst, make([]byte, container.ChunkSizesSize)...), data)
 	sizes := encoder{order: o.order, data: dst[start:start]}
 	sizes.uint32(len(dst) - start - container.ChunkSizesSize).uint32(len(data))
 	return dst
