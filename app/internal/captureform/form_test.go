@@ -77,7 +77,7 @@ func TestEverySettingSurvivesTheFormAndTheShelf(t *testing.T) {
 
 func TestEventsAreChosenFromPresetsAndTheTree(t *testing.T) {
 	onPage(t, capture.Setup{}, capture.Target{}, func(t *testing.T, p *page) {
-		p.Tap("Locks", "Locks")
+		p.Tap("Real-time work", "Real-time work")
 		assert.Equal(t, "tracefin record --preset default -o trace.dat", p.line())
 		p.Tap("Causes of delays", "Scheduling", "Function graph", "Scheduling")
 		assert.Equal(t, "tracefin record --preset function-graph -o trace.dat", p.line())
