@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"strings"
-
-	"github.com/tracefin/tracefin/loader/capture/affinity"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/tracefin/tracefin/loader/capture"
+	"github.com/tracefin/tracefin/loader/capture/affinity"
 	"github.com/tracefin/tracefin/loader/capture/serve"
 	"github.com/tracefin/tracefin/loader/capture/wire"
 	"github.com/tracefin/tracefin/loader/live"
@@ -26,7 +26,8 @@ func (s *session) recordCommand() *cobra.Command {
 		Use:   "record [flags] [-- COMMAND...]",
 		Short: "Record the kernel's events into a trace.dat, here or on another machine",
 		Long: "record traces until its command ends, its duration is up or Ctrl+C is pressed, and then saves.\n" +
-			"With no events chosen, it records those that explain a delay. In the flight mode, SIGUSR1 takes a snapshot.",
+			"With no events chosen, it records those that explain a delay. In the flight mode, SIGUSR1 takes a snapshot,\n" +
+			"and the findings of each are printed.",
 		Example: examples("tracefin record --via sudo -- make -j8",
 			"tracefin record --host root@board -e irq -e sched_switch -f 'next_prio < 100' --duration 10s -o board.dat",
 			"sudo tracefin record --mode flight --snapshot-latency 2ms --snapshots 1 -o late.dat"),
@@ -107,6 +108,8 @@ func (s *session) record(ctx context.Context, setup capture.Setup, target captur
 		// This process is on the traced machine too. The recorder has checked the list.
 		_ = affinity.Avoid(setup.AvoidCPUs, 0)
 	}
+	var analysing sync.WaitGroup
+	analysing.Go(func() { tellFindings(stopping, c, out, status) })
 	status.follow(c, snapshots)
-	return s.keepRecording(context.WithoutCancel(ctx), c, journal, out)
+	return s.keepRecording(context.WithoutCancel(ctx), c, journal, out, analysing.Wait)
 }

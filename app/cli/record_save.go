@@ -46,8 +46,8 @@ func touch(path string, flags int) error {
 }
 
 // keepRecording saves a capture that has ended. After any failure the output is
-// left as it was, and the journal stays.
-func (s *session) keepRecording(ctx context.Context, c *live.Capture, journal, out string) error {
+// left as it was, and the journal stays. awaitReaders returns once nothing else reads the journal.
+func (s *session) keepRecording(ctx context.Context, c *live.Capture, journal, out string, awaitReaders func()) error {
 	err := c.Err()
 	if err != nil && c.Status() == (capture.Status{}) {
 		// Tracing never came on, so there is nothing to keep.
@@ -55,7 +55,7 @@ func (s *session) keepRecording(ctx context.Context, c *live.Capture, journal, o
 	} else if err == nil {
 		err = atomicfile.Stream(out, 0o666, func(w atomicfile.Writer) error { return c.Save(ctx, w) })
 	}
-	if err != nil {
+	if awaitReaders(); err != nil {
 		return explained{err, []string{
 			fmt.Sprintf("%s is not written. What was recorded is in %s, which every command opens. To convert it:", out, journal),
 			fmt.Sprintf("tracefin export --format dat -o %s -- %s", capture.Quote(out), capture.Quote(journal)),

@@ -50,11 +50,24 @@ func (l *statusLine) follow(c *live.Capture, snapshots <-chan struct{}) {
 func (l *statusLine) update(notes []string, text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.showNew(notes); l.isShown && !l.midLine {
+		l.draw(text)
+	}
+}
+
+// tell prints some lines, after the notes that came before them.
+func (l *statusLine) tell(notes, lines []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.showNew(notes)
+	for _, line := range lines {
+		l.session.warn(line)
+	}
+}
+
+func (l *statusLine) showNew(notes []string) {
 	for l.draw(""); l.notes < len(notes); l.notes++ {
 		l.session.warn(notes[l.notes])
-	}
-	if l.isShown && !l.midLine {
-		l.draw(text)
 	}
 }
 

@@ -3,29 +3,37 @@
 package cli_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tracefin/tracefin/app/cli"
 	"github.com/tracefin/tracefin/loader/capture"
 	"github.com/tracefin/tracefin/loader/capture/serve"
 	"github.com/tracefin/tracefin/loader/capture/wire"
 	"github.com/tracefin/tracefin/loader/live/capturetest"
 )
 
-// init lets the test binary be a recorder, which replays a file and traces nothing.
+// init lets the test binary be a recorder, which replays a file and traces nothing,
+// and be the process that analyses a snapshot.
 func init() {
+	if len(os.Args) > 1 && os.Args[1] == "findings" {
+		os.Exit(cli.Program{Stdout: os.Stdout, Stderr: os.Stderr}.Run(context.Background(), os.Args[1:]))
+	}
 	if !slices.Equal(os.Args[1:], []string{"record", "--serve"}) {
 		return
 	}
-	fake, err := capturetest.New(lossy, 2)
+	fake, err := capturetest.New(cmp.Or(os.Getenv("TRACEFIN_REPLAYS"), lossy), 2)
 	if err == nil {
 		err = serve.Run(context.Background(), os.Stdin, os.Stdout, func(wire.Request) capture.Recorder { return scripted{fake} })
 	}
@@ -67,6 +75,8 @@ func (s scriptedSink) Begin(machine capture.Machine, buffers []capture.Buffer) e
 			s.fake.Finish(errors.New("cannot run it"))
 		case "signal":
 			s.fake.Round()
+		case "snapshots":
+			s.fake.Finish(nil)
 		}
 	}()
 	return s.Sink.Begin(machine, buffers)
@@ -74,6 +84,12 @@ func (s scriptedSink) Begin(machine capture.Machine, buffers []capture.Buffer) e
 
 // Status plays the user, who asks for a snapshot and then presses Ctrl+C.
 func (s scriptedSink) Status(status capture.Status) error {
+	if s.script == "snapshots" { // Each round is one.
+		status.Snapshots = int(status.Elapsed / (100 * time.Millisecond))
+		if err := s.Note("snapshot 2: a trigger"); err != nil {
+			return err
+		}
+	}
 	err := s.Sink.Status(status)
 	if s.script == "signal" {
 		return errors.Join(err, syscall.Kill(os.Getppid(), []syscall.Signal{syscall.SIGUSR1, syscall.SIGINT}[status.Snapshots]))
@@ -113,6 +129,23 @@ func TestRecordTakesASnapshotAndStopsAtSignals(t *testing.T) {
 	require.Zero(t, got.status, got.stderr)
 	assert.Contains(t, got.stderr, ", 1 snapshot\n")
 	assert.Equal(t, output(t, "report", "--count", lossy), output(t, "report", "--count", out))
+}
+
+func TestEachSnapshotsOwnFindingsArePrinted(t *testing.T) {
+	t.Setenv("TRACEFIN_REPLAYS", "../../testdata/planted/long-irq.plain.dat")
+	out := filepath.Join(t.TempDir(), "out.dat")
+	got := record(t, out, "snapshots")
+	require.Zero(t, got.status, got.stderr)
+	assert.Empty(t, got.stdout)
+	parts := strings.Split(got.stderr, "the findings of snapshot ")
+	require.Len(t, parts, 3, got.stderr)
+	assert.Regexp(t, `(?s)snapshot 1:\n.*snapshot 2, from \d+\.\d+ on:\n`, got.stderr)
+	// The fault is in one half of the recording.
+	assert.Equal(t, 1, strings.Count(got.stderr, "long-irq: "), got.stderr)
+	question := strings.Split(output(t, "findings", out), "\n")[1]
+	require.Contains(t, question, "tracefin why --pid")
+	assert.Contains(t, got.stderr, question)
+	assert.Equal(t, []string{"out.dat"}, namesIn(t, filepath.Dir(out)))
 }
 
 func TestAfterARecorderDiesItsJournalConvertsAsTheMessageSays(t *testing.T) {

@@ -238,5 +238,5 @@ func (x *index) Save(ctx context.Context, w io.WriterAt) error {
 	if err != nil {
 		return err
 	}
-	return writer.WriteLive(ctx, w, x.Machine(), x.Buffers(), stats)
+	return writer.WriteLive(ctx, w, x.Machine(), x.Buffers(), stats, writer.ZstdFastest)
 }

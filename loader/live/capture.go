@@ -27,6 +27,7 @@ type Capture struct {
 
 	stop              context.CancelFunc
 	snapshot, changed chan struct{}
+	snapshots         chan Snapshot
 	// closing is done once the last events are not wanted.
 	closing context.Context
 	abandon context.CancelFunc
@@ -52,6 +53,7 @@ func Start(ctx context.Context, setup capture.Setup, target capture.Target, jour
 		return nil, err
 	}
 	c := &Capture{journal: writer, snapshot: make(chan struct{}, 1), changed: make(chan struct{}, 1), done: make(chan struct{})}
+	c.snapshots = make(chan Snapshot, waitingSnapshots)
 	c.status.Store(&capture.Status{})
 	c.close = sync.OnceValue(c.release)
 	c.closing, c.abandon = context.WithCancel(context.WithoutCancel(ctx))

@@ -13,8 +13,9 @@ type intake struct {
 	capture *Capture
 	path    string
 	// echo may be nil.
-	echo  io.Writer
-	begun chan struct{}
+	echo   io.Writer
+	begun  chan struct{}
+	latest Snapshot
 }
 
 func (in *intake) Begin(machine capture.Machine, buffers []capture.Buffer) error {
@@ -47,6 +48,7 @@ func (in *intake) Status(status capture.Status) error {
 		return err
 	}
 	in.capture.status.Store(&status)
+	in.noteSnapshots(status.Snapshots)
 	signal(in.capture.streams.rounds)
 	signal(in.capture.changed)
 	return nil

@@ -4,3 +4,6 @@ package affinity
 
 // Avoid does nothing, since only Linux is recorded.
 func Avoid([]int, int) error { return nil }
+
+// MakeIdle does nothing either.
+func MakeIdle(int) {}

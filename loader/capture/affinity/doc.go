@@ -1,2 +1,2 @@
-// Package affinity keeps a recording off the CPUs that it must not disturb.
+// Package affinity keeps a recording off the CPUs, and out of the way of the tasks, that it must not disturb.
 package affinity

@@ -3,6 +3,7 @@
 package recorder
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
@@ -17,6 +18,10 @@ import (
 // machine is busy, a long wait is found before the flight recorder overwrites it.
 const watchBytes = 512 << 10
 
+// ownName starts that of the tasks that save and analyse a snapshot. Under sudo they are not the
+// recorder's children, and their waits would take one snapshot after another.
+const ownName = "tracefin"
+
 // latencyTrigger looks for long waits after a wakeup.
 type latencyTrigger struct {
 	tap
@@ -29,6 +34,8 @@ type latencyTrigger struct {
 type shape struct {
 	kind       stepKind
 	task, from int
+	// name is where a wakeup has its task's, or 0.
+	name int
 }
 
 var watched = map[string]struct {
@@ -60,7 +67,11 @@ func (r *recording) newLatencyTrigger(own tap, where scope) (trigger, error) {
 		if err := cmp.Or(err, idErr, taskErr, fromErr); err != nil {
 			return t, fmt.Errorf("%s: %w", name, err)
 		}
-		plan.events, t.shapes[uint16(id)] = append(plan.events, e), shape{fields.kind, task.Offset, from.Offset}
+		found := shape{kind: fields.kind, task: task.Offset, from: from.Offset}
+		if comm, err := tracefs.FindField(format, "comm"); err == nil && fields.kind == wakes {
+			found.name = comm.Offset
+		}
+		plan.events, t.shapes[uint16(id)] = append(plan.events, e), found
 	}
 	return t, t.open(r.host, plan, r.note)
 }
@@ -100,7 +111,10 @@ func (t *latencyTrigger) addSteps(cpu int, page []byte) {
 		if len(payload) < 2 {
 			continue
 		}
-		if shape, known := t.shapes[binary.NativeEndian.Uint16(payload)]; known && max(shape.task, shape.from)+4 <= len(payload) {
+		if shape, known := t.shapes[binary.NativeEndian.Uint16(payload)]; known && max(shape.task, shape.from, shape.name)+4 <= len(payload) {
+			if shape.name > 0 && bytes.HasPrefix(payload[shape.name:], []byte(ownName)) {
+				continue
+			}
 			pid := func(at int) int { return int(binary.NativeEndian.Uint32(payload[at:])) }
 			t.steps = append(t.steps, step{record.Time, shape.kind, cpu, pid(shape.task), pid(shape.from)})
 		}

@@ -10,10 +10,10 @@ import (
 	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
 )
 
-// WriteLive writes what a capture's buffers hold now, as version 7 with the fastest
-// zstd. The stats are text in which a line "Buffer: NAME" leads each instance's
+// WriteLive writes what a capture's buffers hold now, as version 7.
+// The stats are text in which a line "Buffer: NAME" leads each instance's
 // and a line "CPU: N" each CPU's.
-func WriteLive(ctx context.Context, w io.WriterAt, machine container.Metadata, buffers []tracedat.LiveBuffer, stats []byte) error {
+func WriteLive(ctx context.Context, w io.WriterAt, machine container.Metadata, buffers []tracedat.LiveBuffer, stats []byte, compression Compression) error {
 	layout, _ := machine.PageLayout()
 	var all []Buffer
 	for _, b := range buffers {
@@ -35,7 +35,7 @@ func WriteLive(ctx context.Context, w io.WriterAt, machine container.Metadata, b
 		machine.PageSize = max(machine.PageSize, b.PageSize)
 		all = append(all, made)
 	}
-	return Write(ctx, w, &machine, all, ZstdFastest, statsOptions(stats)...)
+	return Write(ctx, w, &machine, all, compression, statsOptions(stats)...)
 }
 
 // statsOptions returns an option for each CPU and each instance's heading, as trace-cmd has.
