@@ -15,4 +15,8 @@ check-capture:
 		go build -tags nogui -o $$dir/tracefin . && go test -c -o $$dir/guestcheck.test ./loader/capture/guestcheck || exit; \
 		guest --kernel $$kernel; \
 		if echo TestCostBesideTraceCmd | grep -Eqf $$dir/run; then guest --kernel $$kernel --cpus 1 --icount 1; fi; \
+		if [ $$kernel = amd64 ] && echo TestPlanted | grep -Eqf $$dir/run; then \
+			testdata/record/planted-guest.sh $$dir/planted $$kernel --mem 1024 --timeout 1800 --bin $$dir/tracefin --bin $$dir/guestcheck.test \
+				loader/capture/guestcheck/planted.sh $$dir/out || status=1; \
+		fi; \
 	done; exit $$status

@@ -1,6 +1,7 @@
 // Plants one cause of delay among innocent tasks, on two CPUs, and turns tracing on
 // while they run. It prints what an analysis should find, as the columns of
 // ../planted/truth.tsv from "finding" on. A twin does the same with the fault at a harmless size.
+// With RECORDED set in the environment it is a recorder's command, and leaves tracing to that.
 // usage: planted SCENARIO [twin]
 #define _GNU_SOURCE
 #include <arpa/inet.h>
@@ -597,7 +598,7 @@ int main(int argc, char **argv)
 		err(1, "pipe");
 
 	// The tasks are set up before the trace starts, as in a system that has been running.
-	int tracing = must_open(TRACING "tracing_on", O_WRONLY);
+	int tracing = must_open(getenv("RECORDED") ? "/dev/null" : TRACING "tracing_on", O_WRONLY);
 	become("planted", 1, 0);
 	shared->start = now() + 60 * MS;
 	spawn("indexer", 1, 0, indexer), spawn("encoder", 1, 0, encoder), spawn("sampler", 1, 20, sampler);

@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"os"
 	"regexp"
+	"runtime"
 	"slices"
+	"strings"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -82,6 +86,44 @@ func TestStacksComeWithTheirMappings(t *testing.T) {
 			return bytes.HasSuffix(m.Path, []byte("/busybox")) && len(m.BuildID) == 40
 		}), "%+v", file.Mappings)
 	})
+}
+
+//go:noinline
+func spin(until time.Time) (sum int) {
+	for time.Now().Before(until) {
+		for i := range 100_000 {
+			sum += i * i
+		}
+	}
+	return sum
+}
+
+func TestStacksOfUserCodeGetNames(t *testing.T) {
+	forBothSources(t, func(t *testing.T, source []string) {
+		r := start(t, append(source, "-e", "sched_switch", "--stacks", "--sample-hz", "99")...)
+		spin(time.Now().Add(time.Second))
+		r.finish()
+		folded := output(t, "tracefin", "flame", "--kind", "cpu", "--format", "folded", "-o", "-", r.file)
+		assert.Regexp(t, `testing\.tRunner;.*guestcheck\.spin \d`, folded)
+	})
+}
+
+func TestLongWaitsOfTheAnalysisTakeNoSnapshot(t *testing.T) {
+	inGuest(t)
+	r := start(t, slices.Concat(piped, []string{"--mode", "flight", "--snapshot-latency", "400ms"})...)
+	// While these run, the analysis waits far longer than that, and no other task does.
+	var hogs sync.WaitGroup
+	for range runtime.NumCPU() {
+		hogs.Go(func() { spin(time.Now().Add(5 * time.Second)) })
+	}
+	r.signal(syscall.SIGUSR1)
+	require.Eventually(t, func() bool {
+		return strings.Contains(output(t, "sh", "-c", `for pid in $(pidof tracefin); do cut -d' ' -f41 /proc/$pid/stat; done; :`), "5")
+	}, patience, 100*time.Millisecond, "a process has the policy SCHED_IDLE")
+	hogs.Wait()
+	r.await("the findings of snapshot 1:")
+	r.finish()
+	assert.Contains(t, r.output(), ", 1 snapshot\n")
 }
 
 func TestALongSliceTakesASnapshot(t *testing.T) {
