@@ -31,7 +31,7 @@ ask doc/tracefin/third-party-licences.txt licences
 for recorder in dist/tracefin-recorder-*; do
 	[ ! -f "$recorder" ] || put "tracefin/${recorder#dist/}" <"$recorder"
 done
-find README.md docs -type f | while read -r page; do put "doc/tracefin/$page" <"$page"; done
+find README.md CHANGELOG.md docs -type f | while read -r page; do put "doc/tracefin/$page" <"$page"; done
 
 # polkit reads no other prefix, and a program that a user can change must have no policy.
 if [ "$prefix" = /usr ]; then

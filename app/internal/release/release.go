@@ -8,7 +8,7 @@ import (
 
 const (
 	// Version is the number of this release. The packages ask the program for it.
-	Version = "0.1.0"
+	Version = "0.2.0"
 	// ID names the desktop entry, the icon and the AppStream data.
 	ID = "io.github.tracefin.tracefin"
 	// Name is the command's, and the class of its windows.
