@@ -1,6 +1,7 @@
 package why
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
@@ -21,6 +22,27 @@ func servesDevice(comm string) bool {
 
 // RunsHandlers reports whether a task is one of the kernel's threads for softirqs or interrupts.
 func RunsHandlers(comm string) bool { return runsSoftirqs(comm) || servesDevice(comm) }
+
+// storage matches the names that disks' drivers give to their interrupts and timers.
+var storage = regexp.MustCompile(`\b(?:nvme\d|ahci|ata_piix|sata_|mmc\d|ufshcd|virtio\d+-req|blkif|mpt3sas|megasas|null_cmd_|sdebug_q_cmd_|handle_delayed_timer)`)
+
+// device emits a wait for what has an interrupt or a timer of some name.
+func (w *Walker) device(name string, blocked bool, from, to model.Time) {
+	kind := Device
+	if storage.MatchString(name) {
+		kind = Disk
+	}
+	if blocked || kind == Disk {
+		w.lacks(record.BlockComplete, "block:block_rq_complete")
+	}
+	w.emit(w.start(kind, name, from, to))
+}
+
+// isDrivers reports whether the function of a timer that ended an uninterruptible sleep is known, and is not a sleep's own.
+func isDrivers(function string) bool {
+	return function != "" && !strings.HasPrefix(function, "0x") && !strings.HasPrefix(function, "hrtimer_wakeup") &&
+		!strings.HasPrefix(function, "process_timeout") && !strings.HasPrefix(function, "delayed_work_timer_fn")
+}
 
 // handlerReach is how long after a handler, or after a mark, an event can still be its doing where nothing else says so.
 const handlerReach = 200_000
@@ -119,6 +141,8 @@ func (w *Walker) fromHandler(by tables.Waker, run *tables.IRQ, blocked bool, fro
 			s.Served, s.Queued = model.Time(found.A), model.Time(found.B-found.A)
 		}
 		w.emit(s)
+	case found.Kind == tables.TimerFired && blocked && isDrivers(set.Text(found.Name)):
+		w.device(set.Text(found.Name), blocked, from, served)
 	case found.Kind == tables.TimerFired:
 		mark := *found
 		if threaded && mark.A != table.Null {
@@ -193,8 +217,14 @@ func (w *Walker) byHandlerAlone(by tables.Waker, run *tables.IRQ, blocked bool, 
 		w.unknown([...]string{tables.InSoftIRQ: "a softirq woke it", tables.InIRQ: "an interrupt woke it"}[by.Context], from, to)
 		return
 	}
-	switch name := w.Interrupts.Text(run.Name); {
-	case strings.HasSuffix(name, "TIMER"), strings.Contains(name, "timer"), strings.Contains(name, "Timer"):
+	name := w.Interrupts.Text(run.Name)
+	switch isTimer := strings.HasSuffix(name, "TIMER") || strings.Contains(name, "timer") || strings.Contains(name, "Timer"); {
+	case isTimer && blocked && w.Set.With(1<<record.BlockComplete) == nil:
+		// Some disks complete their requests from a timer.
+		w.lacks(record.BlockComplete, "block:block_rq_complete")
+		w.lacks(record.TimerEnter, "timer:hrtimer_expire_entry")
+		w.unknown(name+" woke it", from, to)
+	case isTimer:
 		w.timer(by.CPU, nil, from, to)
 	case name == "softirq BLOCK":
 		w.lacks(record.BlockComplete, "block:block_rq_complete")
@@ -211,10 +241,7 @@ func (w *Walker) byHandlerAlone(by tables.Waker, run *tables.IRQ, blocked bool, 
 		w.lacks(record.Waking, "sched:sched_waking")
 		w.unknown(name+" woke it", from, to)
 	default:
-		if blocked {
-			w.lacks(record.BlockComplete, "block:block_rq_complete")
-		}
-		w.emit(w.start(Device, name, from, to))
+		w.device(name, blocked, from, to)
 	}
 }
 

@@ -48,14 +48,14 @@ func (w *Walker) lockAt(pid model.PID, t model.Time) (tables.Lock, *tables.Set) 
 // handOffs emits a wait for a lock. The waker is its last holder. If that one
 // came later and had to wait too, the time before belongs to the holder that woke it.
 func (w *Walker) handOffs(by tables.Waker, address uint64, set *tables.Set, from, to model.Time) {
-	if by.Context == tables.InTask && by.PID > model.Idle && from < to && w.proceeds() {
+	if address != 0 && by.Context == tables.InTask && by.PID > model.Idle && from < to && w.proceeds() {
 		if since, earlier := w.ownWait(by, address, set, from); earlier.Known() && earlier.Time < by.Time {
 			since = min(since, to)
 			w.handOffs(earlier, address, set, from, since)
 			from = since
 		}
 	}
-	w.trace(by, true, from, to)
+	w.trace(by, false, from, to)
 }
 
 // ownWait returns when a lock's holder began its own wait for it, and who ended that, if it began after a time.
@@ -140,7 +140,7 @@ func (w *Walker) longestItem(set *tables.Set, last tables.WorkItem, from model.T
 	items := w.cursors.of(set.Series(tables.WorkItems, int64(last.PID)))
 	longest := last
 	for row := items.After(from); row != nil && row.Start() < last.Start; row = items.Next() {
-		if row.End()-max(row.Start(), from) > longest.End-max(longest.Start, from) {
+		if row.End()-max(row.Start(), from) > longest.End-max(longest.Start, from) || set.Text(longest.Function) == "wq_barrier_func" {
 			longest = tables.WorkItemOf(row)
 		}
 	}

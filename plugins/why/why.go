@@ -77,7 +77,7 @@ type Link struct {
 	PID      model.PID
 	Comm     string
 	Priority int
-	// Lock is the kind of lock that it waits for the next to release, or "", and Address that lock's.
+	// Lock is the kind of lock that it waits for the next to release, or "", and Address that lock's, or 0.
 	Lock    string
 	Address uint64
 	// Work is the function of the work item that it waits for the next to run, or "".

@@ -95,9 +95,11 @@ func (c *Cause) deed(unit model.Unit, subject, object string) string {
 		return fmt.Sprintf("%s waited for CPU %d to leave idle", subject, s.CPU)
 	case c.Kind == Timer:
 		return subject + " slept until its timer"
+	case c.Kind == Disk && s.Queued > 0:
+		return fmt.Sprintf("%s waited for disk %s, where the longest request took %s after %s in the queue",
+			subject, c.Name, unit.FormatDuration(s.Served), unit.FormatDuration(s.Queued))
 	case c.Kind == Disk && s.Served > 0:
-		return fmt.Sprintf("%s waited for disk %s (the longest request was %s in its queue and %s in the device)",
-			subject, c.Name, unit.FormatDuration(s.Queued), unit.FormatDuration(s.Served))
+		return fmt.Sprintf("%s waited for disk %s, where the longest request took %s", subject, c.Name, unit.FormatDuration(s.Served))
 	case c.Kind == Disk:
 		return fmt.Sprintf("%s waited for a disk (%s)", subject, c.Name)
 	case c.Kind == Network:
@@ -130,11 +132,11 @@ func (w *Walker) summary(a *Answer, parts []Cause) string {
 	var text strings.Builder
 	switch who := Label(a.Comm, a.PID, priority); {
 	case a.Count > 1:
-		fmt.Fprintf(&text, "%d times %s took %s in all, the longest in %s.", a.Count, a.About, unit.FormatDuration(a.Time), who)
+		fmt.Fprintf(&text, "The %d runs of %s took %s in all, and %s had the longest.", a.Count, a.About, unit.FormatDuration(a.Time), who)
 	case a.About != "":
 		fmt.Fprintf(&text, "%s spent %s in %s.", who, unit.FormatDuration(a.Time), a.About)
 	default:
-		fmt.Fprintf(&text, "%s is followed for %s.", who, unit.FormatDuration(a.Time))
+		fmt.Fprintf(&text, "This covers %s of %s.", unit.FormatDuration(a.Time), who)
 	}
 	onCPU := false
 	for i := range parts[:min(len(parts), maxParts)] {

@@ -35,6 +35,12 @@ func Fold(c *fold.Context) {
 }
 
 func write(c *fold.Context, lane int64, begin *record.Record, address int64, kind table.TextID, end fold.Mark) {
+	// The kernel's text hides addresses until it can hash them.
+	if address == table.Null {
+		row := tables.Lock{Start: begin.Time, End: max(end.Time, begin.Time), PID: begin.PID, Kind: kind, CPU: int(end.CPU)}
+		row.AppendTo(c.Free(tables.Locks, int64(row.PID), lane, row.Start), c.Texts.Intern(""))
+		return
+	}
 	var digits [18]byte
 	row := tables.Lock{Start: begin.Time, End: max(end.Time, begin.Time), PID: begin.PID, Kind: kind, Address: uint64(address), CPU: int(end.CPU)}
 	row.AppendTo(c.Free(tables.Locks, int64(row.PID), lane, row.Start), c.Texts.InternBytes(model.AddressValue(row.Address).Append(digits[:0])))
