@@ -3,6 +3,7 @@ package findings
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
@@ -17,18 +18,30 @@ func question(pid model.PID, row table.Row, about string) why.Question {
 	return why.Question{PID: pid, From: row.Start(), To: row.End(), About: about}
 }
 
+// spread holds the quartiles of some lengths.
+type spread struct{ low, median, high model.Time }
+
+// isExceededBy reports whether a length stands out. The longer the excess, the fewer times the median it needs to be.
+func (s spread) isExceededBy(length model.Time) bool {
+	excess, isOutlier := length-s.median, length-s.high >= 3*(s.high-s.low)
+	return length/10 >= s.median || excess >= noticeable && length/4 >= s.median || excess >= long && isOutlier && length/2 >= s.median
+}
+
+// waitsByName matches the slices that programs put around their waits for work.
+var waitsByName = regexp.MustCompile(`(?i)wait|idle|sleep|poll`)
+
 // slowSlices proposes a program's own slices that took far longer than most of their name.
 // System calls are left out: many are meant to wait.
 func (s *searcher) slowSlices(ctx context.Context, list *shortlist) error {
-	const leastCount, timesUsual = 5, 4
-	all, longer := s.set.Tables[tables.Slices], map[string]model.Time{}
+	const leastCount = 5
+	all, known, least := s.set.Tables[tables.Slices], map[string]spread{}, 2*s.floor
 	isMarker := func(slice tables.Slice) bool { return slice.Origin == tables.Marker && slice.Outcome == tables.Whole }
 	if s.set.Kinds&record.Of(record.SliceEnd, record.Slice) == 0 {
 		return nil
 	}
 	// Only the names that have a long slice need their median.
 	names := map[table.TextID]bool{}
-	if err := s.eachLonger(ctx, tables.Slices, noticeable, func(row table.Row) {
+	if err := s.eachLonger(ctx, tables.Slices, least, func(row table.Row) {
 		if slice := tables.SliceOf(row); isMarker(slice) && slice.Name.Unique() {
 			names[slice.Name] = true
 		}
@@ -38,30 +51,31 @@ func (s *searcher) slowSlices(ctx context.Context, list *shortlist) error {
 	named := table.Select(all, model.AllTime(), func() func(table.Row) bool {
 		return func(row table.Row) bool { return isMarker(tables.SliceOf(row)) && names[tables.SliceOf(row).Name] }
 	})
-	groups, err := table.GroupBy(ctx, named, table.Grouping{By: []int{present.Column(all, "name")}, Of: []int{table.Dur}, Percentiles: []float64{50}})
+	groups, err := table.GroupBy(ctx, named, table.Grouping{By: []int{present.Column(all, "name")}, Of: []int{table.Dur}, Percentiles: []float64{25, 50, 75}})
 	if err != nil {
 		return err
 	}
 	for _, group := range groups {
-		if group.Count >= leastCount {
-			longer[s.set.Text(table.TextID(group.Key[0]))] = model.Time(group.Of[0].Percentiles[0])
+		if at := group.Of[0].Percentiles; group.Count >= leastCount {
+			known[s.set.Text(table.TextID(group.Key[0]))] = spread{model.Time(at[0]), model.Time(at[1]), model.Time(at[2])}
 		}
 	}
-	return s.eachLonger(ctx, tables.Slices, noticeable, func(row table.Row) {
+	return s.eachLonger(ctx, tables.Slices, least, func(row table.Row) {
 		slice, length := tables.SliceOf(row), row.End()-row.Start()
-		usual, known := longer[s.set.Text(slice.Name)]
-		if known && isMarker(slice) && length/timesUsual >= usual && length-usual >= max(noticeable, 2*s.floor) {
+		kin, isKnown := known[s.set.Text(slice.Name)]
+		if usual := kin.median; isKnown && isMarker(slice) && length-usual >= least && kin.isExceededBy(length) {
 			q := why.AboutSlice(s.set, slice)
 			list.add(delay{
 				Question: q, kind: SlowSlice, cpu: slice.CPU, priority: s.priorityAt(slice.PID, slice.End), cost: length - usual,
-				what: fmt.Sprintf("took %s for %s, which usually takes %s", s.duration(length), q.About, s.duration(usual)),
+				erratic: kin.high > length/2 || waitsByName.MatchString(s.set.Text(slice.Name)),
+				what:    fmt.Sprintf("took %s for %s, which usually takes %s", s.duration(length), q.About, s.duration(usual)),
 			})
 		}
 	})
 }
 
 func (s *searcher) longWaits(ctx context.Context, list *shortlist) error {
-	return s.eachLonger(ctx, tables.Waits, s.floor, func(row table.Row) {
+	return s.eachLonger(ctx, tables.Waits, min(s.floor, brief), func(row table.Row) {
 		if w, length := tables.WaitOf(row), row.End()-row.Start(); isRealTime(w.Priority) || length >= noticeable {
 			list.add(delay{
 				Question: question(w.PID, row, "a wait for a CPU"), kind: SlowWakeup, cpu: w.CPU, priority: w.Priority, cost: length,
@@ -84,7 +98,7 @@ func (s *searcher) longStates(ctx context.Context, list *shortlist) error {
 		switch state := tables.StateOf(row); state.State {
 		case tables.Preempted:
 			// Busy tasks take turns all the time.
-			if state.End-state.Start >= unfair || isRealTime(state.Priority) || s.idlesDuring(state.CPU, state.Start, state.End) > 0 || s.otherIdles(state) {
+			if state.End-state.Start >= longestTurn || isRealTime(state.Priority) || s.idlesDuring(state.CPU, state.Start, state.End) > 0 || s.otherIdles(state) {
 				propose(state, "a preemption", "was without a CPU for")
 			}
 		case tables.Blocked:
@@ -96,7 +110,7 @@ func (s *searcher) longStates(ctx context.Context, list *shortlist) error {
 			continue
 		}
 		for row := range series.Over(*s.Span) {
-			if state := tables.StateOf(row); state.State == tables.Sleeping && state.End-state.Start >= s.floor && s.mayBeForALock(state) {
+			if state := tables.StateOf(row); state.State == tables.Sleeping && state.End-state.Start >= min(s.floor, brief) && s.mayBeForALock(state) {
 				propose(state, "a sleep", "was held up for")
 			}
 		}
@@ -149,17 +163,20 @@ func (s *searcher) seesFutexes(pid model.PID) bool {
 
 // lockWaits proposes long waits for a lock, and the worst wait for a lock whose many short ones add up.
 func (s *searcher) lockWaits(ctx context.Context, list *shortlist) error {
-	const manyWaits, shareOfTrace = 20, 10
+	const manyWaits, shareOfTrace = 10, 10
 	all := s.set.Tables[tables.Locks]
 	isLock := func(row table.Row) bool { return s.set.Text(tables.LockOf(row).Kind) != tables.Futex }
 	proposal := func(row table.Row) delay {
-		lock := tables.LockOf(row)
+		lock, where := tables.LockOf(row), ""
+		if lock.Address != 0 {
+			where = fmt.Sprintf(" at %#x", lock.Address)
+		}
 		return delay{
 			Question: question(lock.PID, row, "a wait for a lock"), kind: LockContention, cpu: lock.CPU, priority: s.priorityAt(lock.PID, lock.End), cost: lock.End - lock.Start,
-			what: fmt.Sprintf("lost %s to the %s at %#x", s.duration(lock.End-lock.Start), s.set.Text(lock.Kind), lock.Address),
+			lock: lock.Address, what: fmt.Sprintf("lost %s to a contended %s%s", s.duration(lock.End-lock.Start), s.set.Text(lock.Kind), where),
 		}
 	}
-	err := s.eachLonger(ctx, tables.Locks, s.floor, func(row table.Row) {
+	err := s.eachLonger(ctx, tables.Locks, min(s.floor, brief), func(row table.Row) {
 		if isLock(row) {
 			list.add(proposal(row))
 		}
@@ -168,18 +185,28 @@ func (s *searcher) lockWaits(ctx context.Context, list *shortlist) error {
 		return err
 	}
 	short := table.Select(all, *s.Span, func() func(table.Row) bool {
-		return func(row table.Row) bool { return isLock(row) && row.End()-row.Start() < noticeable }
+		return func(row table.Row) bool { return isLock(row) && tables.LockOf(row).Address != 0 }
 	})
-	groups, err := table.GroupBy(ctx, short, table.Grouping{By: []int{present.Column(all, "number"), present.Column(all, "comm")}, Of: []int{table.Dur}})
+	groups, err := table.GroupBy(ctx, short, table.Grouping{By: []int{present.Column(all, "number")}, Of: []int{table.Dur}})
 	traced := min(s.set.Span.Last, s.Span.Last) - max(s.set.Span.First, s.Span.First)
 	for _, group := range groups {
-		if total := model.Time(group.Of[0].Sum); group.Count >= manyWaits && total >= max(unfair, traced/shareOfTrace) {
-			d := proposal(group.Of[0].MaxRow)
-			d.cost, d.count, d.culprit = total, int(group.Count), fmt.Sprintf("lock %#x", group.Key[0])
-			list.add(d)
+		if total := model.Time(group.Of[0].Sum); group.Count >= manyWaits && total >= max(longestTurn, traced/shareOfTrace) {
+			// If its longest few waits are most of the time, they tell more by themselves.
+			if d := proposal(group.Of[0].MaxRow); total >= 4*d.cost {
+				list.dropLock(d.lock)
+				d.cost, d.count = total, int(group.Count)
+				list.add(d)
+			}
 		}
 	}
 	return err
+}
+
+// dropLock forgets the single waits for a lock, but for those of real-time tasks, which may be inversions.
+func (l *shortlist) dropLock(address uint64) {
+	for pid, delays := range l.byTask {
+		l.byTask[pid] = slices.DeleteFunc(delays, func(d delay) bool { return d.lock == address && !isRealTime(d.priority) })
+	}
 }
 
 // slowRequests proposes those that took far longer than their disk's others. A task that
@@ -195,7 +222,7 @@ func (s *searcher) slowRequests(ctx context.Context, list *shortlist) error {
 	for _, group := range groups {
 		usual[table.TextID(group.Key[0])] = model.Time(group.Of[0].Percentiles[0])
 	}
-	return s.eachLonger(ctx, tables.Requests, long, func(row table.Row) {
+	return s.eachLonger(ctx, tables.Requests, max(noticeable, 2*s.floor), func(row table.Row) {
 		q, length := tables.RequestOf(row), row.End()-row.Start()
 		// The kernel's own writing back holds nobody up until it is very slow.
 		if length/timesUsual < usual[q.Device] && length < 10*long || isHousekeeping(s.set.Comm(q.PID, q.Issued)) && length < 10*long {
@@ -203,8 +230,7 @@ func (s *searcher) slowRequests(ctx context.Context, list *shortlist) error {
 		}
 		list.add(delay{
 			Question: question(q.PID, row, "a disk request"), kind: SlowDisk, cpu: q.CPU, priority: s.priorityAt(q.PID, q.Completed), cost: length, culprit: s.set.Text(q.Device),
-			what: fmt.Sprintf("had a request that disk %s took %s for, after %s in its queue, where most take %s",
-				s.set.Text(q.Device), s.duration(length), s.duration(q.Queued), s.duration(usual[q.Device])),
+			what: fmt.Sprintf("had a request to disk %s that took %s, where its median is %s", s.set.Text(q.Device), s.duration(length), s.duration(usual[q.Device])),
 		})
 	})
 }
@@ -217,10 +243,16 @@ func (s *searcher) longHandlers(ctx context.Context, list *shortlist) error {
 			return
 		}
 		name := s.set.Text(run.Name)
-		list.add(delay{
+		d := delay{
 			Question: question(run.PID, row, "a run of "+name), kind: LongIRQ, cpu: run.CPU, priority: s.priorityAt(run.PID, run.End), cost: length, culprit: name,
 			what: fmt.Sprintf("was interrupted on CPU %d by %s, which ran for %s", run.CPU, name, s.duration(length)),
-		})
+		}
+		if function := s.slowTimer(run.CPU, run.Start, run.End); function != "" {
+			d.what += ", mostly in " + function
+		} else if d.doubtful = isRoutine(name); d.doubtful && s.isSlow() && length < s.stall() {
+			return
+		}
+		list.add(d)
 	})
 }
 

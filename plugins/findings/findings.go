@@ -11,9 +11,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/plugins/why"
+	"github.com/tracefin/tracefin/stream/describe"
 )
 
 // Kind says what is wrong.
@@ -61,6 +64,12 @@ type Finding struct {
 	involved []model.PID
 	// capped is set if there were too many like it to look at each.
 	capped bool
+	// doubtful is set if a stall of the whole machine would look the same.
+	doubtful bool
+	// needs is the least count at which it is a finding.
+	needs int
+	// others holds the labels of further victims.
+	others []string
 	// measured is set if a tracer measured it and its parts.
 	measured bool
 }
@@ -70,6 +79,8 @@ func (f *Finding) score() float64 { return f.weight * float64(f.Cost) }
 func (f *Finding) vagueness() int {
 	if f.measured {
 		return -1
+	} else if f.doubtful {
+		return len(bySpecificity) + slices.Index(bySpecificity, f.Kind)
 	}
 	return slices.Index(bySpecificity, f.Kind)
 }
@@ -95,7 +106,10 @@ func Find(ctx context.Context, sets []*tables.Set, options Options) (all []Findi
 		}
 		all = append(all, found...)
 	}
-	all = joinRepeats(dropEchoes(all))
+	all = joinVictims(joinRepeats(dropEchoes(all)))
+	for i := range all {
+		all[i].finish()
+	}
 	for _, set := range sets {
 		all = append(all, gapsOf(set, options)...)
 	}
@@ -118,11 +132,35 @@ func dropEchoes(all []Finding) []Finding {
 	slices.SortStableFunc(all, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.vagueness(), b.vagueness()), costliestFirst(a, b))
 	})
-	all = keepFirst(all, func(kept, next *Finding) bool { return kept.PID == next.PID && next.Cost < 3*kept.Cost })
+	all = keepFirst(all, func(kept, next *Finding) bool {
+		same := kept.PID == next.PID && next.Cost < 3*kept.Cost && (kept.needs <= 1 || next.needs > 1 || next.Kind == SlowSlice)
+		if same && next.needs <= 1 && !kept.doubtful {
+			kept.weight, kept.needs = max(kept.weight, next.weight), 0
+		}
+		return same
+	})
 	slices.SortStableFunc(all, costliestFirst)
 	return keepFirst(all, func(kept, next *Finding) bool {
-		return kept.culprit == next.culprit || slices.Contains(kept.involved, next.PID) || slices.Contains(next.involved, kept.PID) && kept.PID != next.PID
+		if kept.Kind == next.Kind && kept.culprit == next.culprit && kept.PID != next.PID && !kept.isOneEvent() {
+			// Each victim keeps its own count, and joinVictims makes them one finding.
+			return false
+		}
+		if kept.culprit == next.culprit {
+			kept.addVictim(next)
+			return true
+		}
+		return slices.Contains(kept.involved, next.PID) || slices.Contains(next.involved, kept.PID) && kept.PID != next.PID
 	})
+}
+
+// isOneEvent reports whether the fault is the culprit's alone, whichever tasks it happened to hit.
+func (f *Finding) isOneEvent() bool { return f.Kind == LongIRQ || f.Kind == IRQsOff }
+
+func (f *Finding) addVictim(other *Finding) {
+	label := describe.Task(other.Comm, other.PID)
+	if other.PID > model.Idle && other.PID != f.PID && !isHousekeeping(other.Comm) && !slices.Contains(f.involved, other.PID) && !slices.Contains(f.others, label) {
+		f.others = append(f.others, label)
+	}
 }
 
 func keepFirst(all []Finding, echoes func(kept, next *Finding) bool) []Finding {
@@ -149,26 +187,53 @@ func joinRepeats(all []Finding) (joined []Finding) {
 	positions := map[key]int{}
 	for _, f := range all {
 		k := key{f.Kind, f.Set, f.Comm, f.culprit}
+		if f.isOneEvent() {
+			k.comm = ""
+		}
 		if at, known := positions[k]; known {
 			first := &joined[at]
 			first.Cost, first.Count, first.capped = first.Cost+f.Cost, first.Count+f.Count, first.capped || f.capped
+			first.needs = min(first.needs, f.needs)
 		} else {
 			positions[k], joined = len(joined), append(joined, f)
 		}
 	}
-	for i := range joined {
-		f := &joined[i]
-		least := ""
+	joined = slices.DeleteFunc(joined, func(f Finding) bool { return f.Count < f.needs })
+	slices.SortStableFunc(joined, costliestFirst)
+	return joined
+}
+
+// joinVictims keeps the first victim of each culprit, and has it name the others.
+func joinVictims(all []Finding) (joined []Finding) {
+	for _, f := range all {
+		at := slices.IndexFunc(joined, func(first Finding) bool {
+			return first.Kind == f.Kind && first.Set == f.Set && first.culprit == f.culprit
+		})
+		if at < 0 {
+			joined = append(joined, f)
+		} else {
+			joined[at].addVictim(&f)
+		}
+	}
+	return joined
+}
+
+// finish ends the sentence.
+func (f *Finding) finish() {
+	const maxNamed = 3
+	if least := ""; f.Count > 1 {
 		if f.capped {
 			least = "at least "
 		}
-		if f.Count > 1 {
-			f.Summary += fmt.Sprintf(" (the worst of %s%d, %s in all)", least, f.Count, f.Set.Stream.Unit.FormatDuration(f.Cost))
-		}
-		f.Summary += "."
+		f.Summary += fmt.Sprintf(" (the worst of %s%d, %s in all)", least, f.Count, f.Set.Stream.Unit.FormatDuration(f.Cost))
 	}
-	slices.SortStableFunc(joined, costliestFirst)
-	return joined
+	if n := len(f.others); n > maxNamed {
+		f.others = append(f.others[:maxNamed-1:maxNamed-1], fmt.Sprint(n-maxNamed+1, " other tasks"))
+	}
+	if len(f.others) > 0 {
+		f.Summary += "; the same cause delayed " + english.WordSeries(f.others, "and")
+	}
+	f.Summary += "."
 }
 
 // Healthy is what to say of a trace with no findings.

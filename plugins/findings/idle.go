@@ -1,10 +1,14 @@
 package findings
 
 import (
+	"context"
+	"fmt"
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/tables"
+	"github.com/tracefin/tracefin/plugins/why"
+	"github.com/tracefin/tracefin/stream/table"
 )
 
 // idlesDuring returns how long a CPU was idle within a range.
@@ -15,6 +19,37 @@ func (s *searcher) idlesDuring(cpu int, from, to model.Time) (idle model.Time) {
 		}
 	}
 	return idle
+}
+
+// sharedStretches proposes the times in which a busy task took short turns with others on one CPU, while another idled.
+func (s *searcher) sharedStretches(ctx context.Context, list *shortlist) error {
+	var stretch tables.StateSpan
+	var waited, longest model.Time
+	finish := func() {
+		// A long wait is proposed by itself.
+		if waited < longestTurn || longest >= waited/2 {
+			return
+		}
+		if _, idle := s.idleAlternative(stretch.PID, stretch.CPU, stretch.Start, stretch.End); idle >= (stretch.End-stretch.Start)/10*9 {
+			list.add(delay{
+				Question: why.Question{PID: stretch.PID, From: stretch.Start, To: stretch.End, About: "a time on a shared CPU"}, cpu: stretch.CPU, priority: stretch.Priority,
+				cost: waited, what: fmt.Sprintf("was without a CPU for %s out of %s", s.duration(waited), s.duration(stretch.End-stretch.Start)),
+			})
+		}
+	}
+	err := s.eachLonger(ctx, tables.States, brief, func(row table.Row) {
+		state := tables.StateOf(row)
+		if state.State != tables.Preempted {
+			return
+		}
+		if state.PID != stretch.PID || state.CPU != stretch.CPU || state.Start-stretch.End > longestTurn {
+			finish()
+			stretch, waited, longest = state, 0, 0
+		}
+		stretch.End, waited, longest = state.End, waited+state.End-state.Start, max(longest, state.End-state.Start)
+	})
+	finish()
+	return err
 }
 
 func (s *searcher) otherIdles(state tables.StateSpan) bool {

@@ -21,7 +21,7 @@ func (s *searcher) walker(set *tables.Set) *why.Walker {
 func (s *searcher) judge(ctx context.Context, d *delay) error {
 	f := Finding{
 		Kind: d.kind, Question: d.Question, Set: why.Scheduling(s.sets, s.set, d.Question), Comm: s.set.Comm(d.PID, d.To), CPU: d.cpu,
-		Cost: d.cost, Count: max(d.count, 1), weight: d.weight, culprit: d.culprit, capped: d.capped,
+		Cost: d.cost, Count: max(d.count, 1), weight: d.weight, culprit: d.culprit, capped: d.capped, doubtful: d.doubtful,
 	}
 	switch {
 	case d.PID == model.Idle:
@@ -39,29 +39,64 @@ func (s *searcher) judge(ctx context.Context, d *delay) error {
 	if err != nil || len(answer.Causes) == 0 {
 		return err
 	}
-	v := verdict{searcher: s, delay: d, set: f.Set, causes: answer.Causes}
-	kind, cause, remark := v.decide()
-	if kind == "" {
+	r := verdict{searcher: s, delay: d, set: f.Set, causes: answer.Causes, net: d.cost}.decide()
+	if r.kind == "" {
 		return nil
 	}
-	if f.Kind, f.culprit = kind, cause.Name; kind == PriorityInversion {
-		f.Summary += " in a priority inversion"
+	f.Kind, f.needs, f.culprit = r.kind, r.needs, r.culprit(d)
+	switch {
+	case r.kind == PriorityInversion:
+		f.Summary, f.weight = f.Summary+" in a priority inversion", 2*f.weight
+	case r.kind != Throttled && d.count <= 1 && s.isDoubtful(r.cause):
+		f.weight, f.doubtful = f.weight*doubt, true
+	case r.kind == SlowSlice && r.cause.Kind == why.Unknown && len(r.cause.Chain) == 1:
+		// The thread may just have waited for work.
+		f.weight /= 4
 	}
-	// A slice in which a thread just sleeps is often how it waits for work.
-	if kind == SlowSlice && len(cause.Chain) == 1 && (cause.Kind == why.Unknown || cause.Kind == why.Timer) {
-		f.weight /= 50
+	if f.Summary += s.because(r.cause, d) + r.remark; d.count <= 1 {
+		for _, link := range r.cause.Chain {
+			f.involved = append(f.involved, link.PID)
+		}
 	}
-	if cause.Kind != why.Unknown {
-		f.Summary += ": " + cause.Phrase(s.set.Stream.Unit)
-	} else {
-		f.culprit = d.About
-	}
-	for _, link := range cause.Chain {
-		f.involved = append(f.involved, link.PID)
-	}
-	f.Summary += remark
 	s.found = append(s.found, f)
 	return nil
+}
+
+// because words a delay's cause, with its time if it is not nearly all of the delay.
+func (s *searcher) because(c *why.Cause, d *delay) string {
+	switch phrase := c.Phrase(s.set.Stream.Unit); {
+	case c.Kind == why.Unknown && len(c.Chain) == 1:
+		return ""
+	case c.Kind == why.Running || c.Time < min(d.cost, d.To-d.From)/10*9:
+		return ": for " + s.duration(c.Time) + " " + phrase
+	default:
+		return ": " + phrase
+	}
+}
+
+// ruling is what a delay turned out to be. Its kind is "" if it is no fault.
+type ruling struct {
+	kind  Kind
+	cause *why.Cause
+	// remark ends the sentence, and needs is the least number of such delays that make a finding.
+	remark string
+	needs  int
+}
+
+// culprit returns what the repeats of a fault have in common.
+func (r ruling) culprit(d *delay) string {
+	switch c := r.cause; {
+	case r.kind == LockContention:
+		return fmt.Sprintf("lock %#x", cmp.Or(d.lock, c.Chain[0].Address))
+	case r.kind == Throttled:
+		return "the limit of " + onPath(c).Comm
+	case c.Kind == why.Unknown:
+		return d.About + " of " + c.Chain[0].Comm
+	case c.Kind == why.Timer:
+		return "the sleep of " + c.Name
+	default:
+		return c.Name
+	}
 }
 
 // verdict weighs the causes of one delay.
@@ -70,6 +105,8 @@ type verdict struct {
 	*delay
 	set    *tables.Set
 	causes []why.Cause
+	// net is the cost, less that of the causes that were set aside.
+	net model.Time
 }
 
 // major returns the longest of the causes that pass a test, if together they take at least some time and much of the delay.
@@ -81,41 +118,101 @@ func (v verdict) major(least model.Time, passes func(c *why.Cause) bool) (first 
 			first, total = cmp.Or(first, c), total+c.Time
 		}
 	}
-	if total < least || total < v.cost/100*percent {
+	if total < least || total < min(v.net, v.To-v.From)/100*percent {
 		return nil
 	}
 	return first
 }
 
+// without sets some causes aside.
+func (v verdict) without(drops func(c *why.Cause) bool) verdict {
+	all := v.causes
+	v.causes = nil
+	for i := range all {
+		if drops(&all[i]) {
+			v.net -= all[i].Time
+		} else {
+			v.causes = append(v.causes, all[i])
+		}
+	}
+	return v
+}
+
 func onPath(c *why.Cause) why.Link { return c.Chain[len(c.Chain)-1] }
 
-// decide returns the most specific kind that the causes bear out, or "", with its cause and what else to say.
-func (v verdict) decide() (kind Kind, cause *why.Cause, remark string) {
-	if c := v.major(v.floor, v.isInversion); c != nil {
-		return PriorityInversion, c, ""
+// decide returns the most specific kind that the causes bear out.
+func (v verdict) decide() ruling {
+	if c := v.major(min(v.floor, brief), v.isInversion); c != nil {
+		return ruling{kind: PriorityInversion, cause: c}
 	}
 	if v.unsure {
-		return "", nil, ""
+		return ruling{}
 	}
-	if c := v.major(noticeable, func(c *why.Cause) bool { return c.Name == why.Throttling && c.Kind == why.Idle }); c != nil {
-		return Throttled, c, ""
+	if v.count > 1 {
+		return ruling{kind: v.kind, cause: cmp.Or(v.major(0, isOfALock), &v.causes[0])}
 	}
-	if c := v.major(noticeable, v.isPassedOver); c != nil {
-		return Throttled, c, ", as real-time throttling allows"
+	if r := v.throttling(); r.kind != "" {
+		return r
+	}
+	if v = v.without(v.isShortStall); len(v.causes) == 0 {
+		return ruling{}
 	}
 	if c := v.major(v.floor, func(c *why.Cause) bool { return c.Longest.Late > 0 && c.Kind == why.Preempted }); c != nil {
-		return IRQsOff, c, ""
+		return ruling{kind: IRQsOff, cause: c}
 	}
 	if c := v.major(v.floor, func(c *why.Cause) bool { return c.Kind == why.IRQ && c.Longest.Length() >= v.floor }); c != nil {
-		return LongIRQ, c, ""
+		return ruling{kind: LongIRQ, cause: c}
 	}
 	if c := v.major(noticeable, func(c *why.Cause) bool { return c.Kind == why.SoftIRQ && c.Longest.Length() >= v.floor }); c != nil {
-		return LongIRQ, c, ""
+		return ruling{kind: LongIRQ, cause: c}
 	}
-	if c := v.major(long, func(c *why.Cause) bool { return c.Kind == why.Disk && (v.kind != "" || c.Time >= long*3/2) }); c != nil {
-		return SlowDisk, c, ""
+	if c := v.major(noticeable*9/10, func(c *why.Cause) bool { return c.Kind == why.Disk }); c != nil {
+		if v.kind == "" && c.Time < long*3/2 {
+			return ruling{kind: SlowDisk, cause: c, needs: 5}
+		}
+		return ruling{kind: SlowDisk, cause: c}
 	}
 	return v.byOwnKind()
+}
+
+func (v verdict) first(passes func(c *why.Cause) bool) *why.Cause {
+	for i := range v.causes {
+		if passes(&v.causes[i]) {
+			return &v.causes[i]
+		}
+	}
+	return nil
+}
+
+func isOfALock(c *why.Cause) bool { return c.Chain[0].Lock != "" }
+
+// throttling tells a task that wanted a CPU and that the scheduler would not run.
+func (v verdict) throttling() ruling {
+	idled := func(c *why.Cause) bool { return c.Name == why.Throttling && c.Kind == why.Idle }
+	if c := v.major(noticeable, idled); c != nil {
+		return ruling{kind: Throttled, cause: c}
+	}
+	if c := v.major(noticeable, v.isPassedOver); c != nil {
+		return ruling{kind: Throttled, cause: c, remark: ", as real-time throttling allows"}
+	}
+	if v.kind != "" {
+		return ruling{}
+	}
+	// Others can use the CPU for most of one throttled wait.
+	if c := v.first(idled); c != nil && len(c.Chain) == 1 && c.Time >= millisecond && v.net >= noticeable {
+		return ruling{kind: Throttled, cause: c}
+	}
+	// One stall of the machine looks the same, so this takes two.
+	if c := v.major(max(longestTurn, 2*v.stall()), v.isOverserved); c != nil && v.To-v.From == v.cost {
+		return ruling{kind: Throttled, cause: c, remark: ", far longer than a fair turn, as a cgroup's limit or low weight would", needs: 2}
+	}
+	return ruling{}
+}
+
+// isOverserved tells an ordinary task that ran for longer than a turn while one at least as urgent waited.
+func (v verdict) isOverserved(c *why.Cause) bool {
+	return c.Kind == why.Preempted && len(c.Chain) == 1 && c.Time >= longestTurn && !isRealTime(v.priority) && v.priority != tables.NoPriority &&
+		c.Longest.Priority >= v.priority && !isHousekeeping(c.Name) && !v.otherIdles(tables.StateSpan{PID: v.PID, CPU: v.cpu, Start: v.From, End: v.To})
 }
 
 // outranks reports whether one priority is clearly more urgent than another.
@@ -143,38 +240,69 @@ func (v verdict) isPassedOver(c *why.Cause) bool {
 }
 
 // byOwnKind takes a delay with no cause of a specific kind. It must be longer than its cause explains by design.
-func (v verdict) byOwnKind() (kind Kind, cause *why.Cause, remark string) {
-	kind, cause = v.kind, &v.causes[0]
+func (v verdict) byOwnKind() ruling {
 	own := v.major(0, func(c *why.Cause) bool { return len(c.Chain) == 1 && c.Kind == why.Preempted })
-	if own != nil && v.set == v.searcher.set && kind != MissedPeriod {
-		if cpu, idle := v.idleAlternative(v.PID, own.Longest.CPU, v.From, v.To); idle > 0 && kind != SlowSlice {
-			return IdleWhileWaiting, own, fmt.Sprintf(", while CPU %d, which it also runs on, idled for %s", cpu, v.duration(idle))
+	if own != nil && v.set == v.searcher.set && v.kind != MissedPeriod && v.kind != SlowSlice && v.net >= long {
+		if cpu, idle := v.idleAlternative(v.PID, own.Longest.CPU, v.From, v.To); idle > 0 {
+			return ruling{kind: IdleWhileWaiting, cause: own, remark: fmt.Sprintf(", while CPU %d, which it also runs on, idled for %s", cpu, v.duration(idle))}
 		}
 	}
-	if locked := v.major(0, func(c *why.Cause) bool { return c.Chain[0].Lock != "" }); locked != nil && kind != "" {
-		kind, cause = LockContention, locked
+	if v.kind == "" {
+		return ruling{}
 	}
-	if kind == "" || v.cost < v.least(kind) {
-		return "", nil, ""
+	if v.net < unfair {
+		v = v.without(v.isFairTurn)
 	}
-	return kind, cause, ""
+	if v.erratic || v.kind == MissedPeriod && !isRealTime(v.priority) {
+		v = v.without(isRest)
+	}
+	if len(v.causes) == 0 {
+		return ruling{}
+	}
+	r := ruling{kind: v.kind, cause: &v.causes[0]}
+	if locked := v.major(0, isOfALock); locked != nil {
+		r.kind, r.cause = LockContention, locked
+	}
+	if v.net < v.least(r) {
+		return ruling{}
+	}
+	return r
+}
+
+// isFairTurn tells an ordinary task's turn on a CPU that its equal wanted. One that the victim also waits for is no bystander.
+func (v verdict) isFairTurn(c *why.Cause) bool {
+	return c.Kind == why.Preempted && !isRealTime(onPath(c).Priority) && !isRealTime(c.Longest.Priority) &&
+		v.first(func(other *why.Cause) bool {
+			return other.Kind == why.Running && other.PID == c.PID && len(other.Chain) > 1
+		}) == nil
+}
+
+// isRest tells a sleep that may just be for want of work.
+func isRest(c *why.Cause) bool {
+	return !isOfALock(c) && (c.Kind == why.Unknown || c.Kind == why.Timer || c.Kind == why.Network || c.Kind == why.Device)
 }
 
 // least returns how long a delay must be, given who it was behind.
-func (v verdict) least(kind Kind) model.Time {
-	preempted := v.major(0, func(c *why.Cause) bool { return c.Kind == why.Preempted })
+func (v verdict) least(r ruling) model.Time {
+	behindRealTime := r.cause.Kind == why.Preempted && isRealTime(r.cause.Longest.Priority)
 	switch {
-	case v.priority != tables.NoPriority && v.priority >= niceZero+5 && kind != SlowSlice:
-		return starved / 10
-	case preempted != nil && !isRealTime(v.priority) && !isRealTime(preempted.Longest.Priority):
-		return unfair
-	case !isRealTime(v.priority) && (kind == SlowWakeup || kind == MissedPeriod):
-		return long
-	case kind == MissedPeriod:
+	case r.kind == SlowSlice:
 		return 2 * v.floor
-	case kind == SlowWakeup && (preempted == nil || preempted.Longest.Priority > v.priority):
-		return v.floor
-	default:
+	case v.priority != tables.NoPriority && v.priority >= niceZero+5:
+		return starved / 10
+	case r.kind == LockContention && r.cause.Kind == why.Running:
+		return max(noticeable, 2*v.floor)
+	case r.kind == LockContention:
 		return noticeable
+	case !isRealTime(v.priority):
+		return long
+	case behindRealTime && !isHousekeeping(r.cause.Name):
+		return brief
+	case r.kind == MissedPeriod:
+		return 2 * v.floor
+	case behindRealTime:
+		return noticeable
+	default:
+		return v.floor
 	}
 }

@@ -38,11 +38,11 @@ func (s *searcher) missedPeriods(ctx context.Context, list *shortlist) error {
 	return nil
 }
 
-// eachCycle visits the pairs of a task's successive wakeups by an interrupt, until visit reports false.
+// eachCycle visits the pairs of a task's successive wakeups that no task is known to have made, until visit reports false.
 func eachCycle(waits *table.Series, times model.Span, visit func(first, next *tables.Wait) bool) {
 	var first, next tables.Wait
 	for row := range waits.Over(times) {
-		if next = tables.WaitOf(row); next.Waker.Context > tables.InTask {
+		if next = tables.WaitOf(row); next.Waker.Known() && next.Waker.Context != tables.InTask {
 			if first.PID != 0 && !visit(&first, &next) {
 				return
 			}
@@ -53,7 +53,6 @@ func eachCycle(waits *table.Series, times model.Span, visit func(first, next *ta
 
 // periodOf returns the median time between wakeups, if most are near it, and the distance from it that nine in ten keep within.
 func periodOf(waits *table.Series, times model.Span) (period, jitter model.Time) {
-	const nearPercent, mostPercent = 20, 70
 	var cycles []model.Time
 	eachCycle(waits, times, func(first, next *tables.Wait) bool {
 		cycles = append(cycles, next.Waker.Time-first.Waker.Time)
@@ -68,8 +67,10 @@ func periodOf(waits *table.Series, times model.Span) (period, jitter model.Time)
 		cycles[i] = max(cycle-period, period-cycle)
 	}
 	slices.Sort(cycles)
-	near, _ := slices.BinarySearch(cycles, period/100*nearPercent)
-	if near*100 < len(cycles)*mostPercent {
+	// Frequent misses, and the quick cycles that catch up after them, leave fewer that are near.
+	near, _ := slices.BinarySearch(cycles, period/5)
+	veryNear, _ := slices.BinarySearch(cycles, period/10)
+	if near*10 < len(cycles)*7 && veryNear*2 < len(cycles) {
 		return 0, 0
 	}
 	return period, cycles[(near-1)*9/10]
@@ -78,7 +79,7 @@ func periodOf(waits *table.Series, times model.Span) (period, jitter model.Time)
 func (s *searcher) missedCycles(ctx context.Context, list *shortlist, waits *table.Series, times model.Span, period, jitter model.Time) {
 	states := s.set.Series(tables.States, waits.Key().ID).Cursor()
 	eachCycle(waits, times, func(first, next *tables.Wait) bool {
-		if next.Waker.Time-first.Waker.Time < period+max(period/2, s.floor) {
+		if next.Waker.Time-first.Waker.Time < period+max(period/4, min(s.floor, brief)) {
 			return true
 		}
 		// The cycle is done when the task goes to sleep for the next. A longer sleep than usual is its own choice.
@@ -87,8 +88,8 @@ func (s *searcher) missedCycles(ctx context.Context, list *shortlist, waits *tab
 			return true
 		}
 		q := why.Question{PID: first.PID, From: first.Waker.Time, To: row.Start(), About: "one cycle"}
-		if over := q.To - q.From - period; over > 0 && s.isTimerDriven(ctx, next) {
-			missed := (next.Waker.Time-first.Waker.Time+period/2)/period - 1
+		if over := q.To - q.From - period; over > 0 && s.isTimerDriven(ctx, first) && s.isTimerDriven(ctx, next) {
+			missed := (q.To - q.From) / period
 			list.add(delay{
 				Question: q, kind: MissedPeriod, cpu: first.CPU, priority: first.Priority, cost: q.To - q.From,
 				what: fmt.Sprintf("missed %s of %s (jitter %s) in a cycle that took %s", periods(missed), s.duration(period), s.duration(jitter), s.duration(q.To-q.From)),
@@ -105,12 +106,20 @@ func periods(n model.Time) string {
 	return fmt.Sprint(int64(n), " periods")
 }
 
-// isTimerDriven reports whether nothing shows that a wakeup came from a disk or the network, whose pace is not the task's.
+// isTimerDriven reports whether nothing shows that a wakeup came from a device or a task, whose pace is not the task's own.
 func (s *searcher) isTimerDriven(ctx context.Context, w *tables.Wait) bool {
 	driven := true
 	// The only error is the context's, which the caller meets again.
-	_ = s.walker(s.set).Walk(ctx, why.Question{PID: w.PID, From: w.Waker.Time - 1, To: w.Waker.Time}, func(part *why.Segment, _ []why.Link) {
-		driven = part.Kind != why.Disk && part.Kind != why.Network
+	_ = s.walker(s.set).Walk(ctx, why.Question{PID: w.PID, From: w.Waker.Time - 1, To: w.Waker.Time}, func(part *why.Segment, chain []why.Link) {
+		switch {
+		case len(chain) > 1:
+			driven = why.RunsHandlers(chain[1].Comm)
+		case part.Kind == why.Unknown:
+			// A softirq in an ordinary task is as a rule that task's packet on loopback.
+			driven = w.Waker.Context != tables.InSoftIRQ || w.Waker.PID == model.Idle || why.RunsHandlers(s.set.Comm(w.Waker.PID, w.Waker.Time))
+		default:
+			driven = part.Kind != why.Disk && part.Kind != why.Network
+		}
 	})
 	return driven
 }

@@ -17,10 +17,14 @@ const millisecond model.Time = 1_000_000
 
 // These are the least delays that are worth a finding, beside [searcher.floor].
 const (
-	// noticeable is for a delay that has a cause of its own, or that a more urgent real-time task makes.
+	// brief is for a real-time task behind another.
+	brief = 2 * millisecond
+	// noticeable is for a delay that has a cause of its own.
 	noticeable = 5 * millisecond
 	// long is for an ordinary task behind a real-time one, and for a disk.
 	long = 10 * millisecond
+	// longestTurn is more than the fair scheduler lets a task run while its equal waits.
+	longestTurn = 20 * millisecond
 	// unfair is for a task behind its equals, which take turns of several milliseconds by design.
 	unfair = 30 * millisecond
 	// starved is for a thread that is meant to wait.
@@ -52,7 +56,7 @@ func search(ctx context.Context, sets []*tables.Set, set *tables.Set, options Op
 	}
 	s.noiseTracers()
 	for _, propose := range []func(context.Context, *shortlist) error{
-		s.slowSlices, s.missedPeriods, s.longWaits, s.longStates, s.lockWaits, s.slowRequests, s.longHandlers, s.lateTimers,
+		s.slowSlices, s.missedPeriods, s.longWaits, s.longStates, s.sharedStretches, s.lockWaits, s.slowRequests, s.longHandlers, s.lateTimers,
 	} {
 		list := &shortlist{searcher: s, byTask: map[model.PID][]delay{}}
 		if err := propose(ctx, list); err != nil {
@@ -110,6 +114,12 @@ type delay struct {
 	what string
 	// culprit is set if the delay is a fault whatever its path is.
 	culprit string
+	// lock is the address of the lock that it waited for, or 0.
+	lock uint64
+	// erratic is set for a slice whose name often takes that long.
+	erratic bool
+	// doubtful is set if a stall of the whole machine would look the same.
+	doubtful bool
 	// unsure is set for a sleep that nothing shows to be unwanted.
 	unsure bool
 	count  int
@@ -133,6 +143,13 @@ func (l *shortlist) add(d delay) {
 	comm := l.set.Comm(d.PID, d.To)
 	if d.weight = weightOf(comm, d.priority); isHousekeeping(comm) && d.cost < starved && d.culprit == "" {
 		return
+	}
+	// The time of a task that marks its work or keeps a pace matters more than a bystander's.
+	if d.kind == SlowSlice || d.kind == MissedPeriod || d.kind == LockContention {
+		d.weight *= 2
+	}
+	if d.doubtful {
+		d.weight *= doubt
 	}
 	l.byTask[d.PID] = append(l.byTask[d.PID], d)
 	if l.held++; l.held > 16*maxPerSearch {

@@ -57,7 +57,7 @@ func (s *searcher) lateTimers(ctx context.Context, list *shortlist) error {
 		holder := why.Label(s.set.Comm(mark.PID, mark.Time), mark.PID, s.priorityAt(mark.PID, mark.Time))
 		d := delay{
 			Question: why.Question{PID: mark.PID, From: mark.Time - late, To: mark.Time, About: "a late timer"}, kind: IRQsOff, cpu: cpu, priority: tables.NoPriority,
-			cost: late, culprit: s.set.Comm(mark.PID, mark.Time),
+			cost: late, culprit: s.set.Comm(mark.PID, mark.Time), doubtful: s.isSlow(),
 			what: fmt.Sprintf("had CPU %d while a timer was %s overdue, so interrupts were off or the machine stalled", cpu, s.duration(late)),
 		}
 		if victim, found := s.wokenBy(scheduling, cpu, mark.Time); found {

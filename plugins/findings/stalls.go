@@ -1,0 +1,77 @@
+package findings
+
+import (
+	"regexp"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/internal/record"
+	"github.com/tracefin/tracefin/plugins/tables"
+	"github.com/tracefin/tracefin/plugins/why"
+)
+
+// A host can stop a virtual CPU at any instruction, and the guest's trace then shows whatever
+// was running as slow. These rules keep that from being taken for a fault of the guest's.
+
+// doubt scales the weight of a finding that may be such a stall, so that any other comes first.
+const doubt = 0.05
+
+// isSlow reports whether the machine's quick wakeups are slow enough for it to be emulated.
+func (s *searcher) isSlow() bool { return s.floor > brief }
+
+// stall is the longest that a slow machine is taken to stop for.
+func (s *searcher) stall() model.Time { return max(long, 3*s.floor) }
+
+// routine matches the handlers that every CPU runs all the time, and so the ones that a stall
+// falls in: the CPU's own vectors, whose names are one word, and the timers' and the scheduler's.
+var routine = regexp.MustCompile(`^\S+$|^softirq (?:SCHED|RCU|TIMER|HRTIMER)$|timer| IPI$`)
+
+func isRoutine(handler string) bool { return routine.MatchString(handler) }
+
+// routineTimer matches the kernel's own short timer functions, and those whose names are not known.
+var routineTimer = regexp.MustCompile(`^(?:$|0x|tick_|hrtimer_wakeup|hrtick|timerfd_|posix_timer|it_real_fn|process_timeout|watchdog_timer|sched_|dl_task_timer|delayed_work_timer)`)
+
+// slowTimer returns the function of the timer that took most of a handler's run, unless it is routine.
+func (s *searcher) slowTimer(cpu int, from, to model.Time) string {
+	set := s.set.With(1 << record.TimerEnter)
+	if set == nil {
+		return ""
+	}
+	last := tables.Mark{Time: to}
+	for row := range set.MarksOf(tables.CauseMarks, int64(cpu)).Over(model.Span{First: from, Last: to}) {
+		if mark := tables.MarkOf(row); mark.Kind == tables.TimerFired {
+			if mark.Time-last.Time > (to-from)/2 {
+				to = mark.Time
+				break
+			}
+			last = mark
+		}
+	}
+	if function := set.Text(last.Name); to-last.Time > (to-from)/2 && !routineTimer.MatchString(function) {
+		return function
+	}
+	return ""
+}
+
+// looksLikeAStall tells what the kernel ends within microseconds unless its CPU stops: a routine handler,
+// an exit from idle, a timer's lateness, and an ordinary task's run once a real-time one wants the CPU.
+func (s *searcher) looksLikeAStall(c *why.Cause) bool {
+	switch part := &c.Longest; c.Kind {
+	case why.IRQ, why.SoftIRQ:
+		return isRoutine(c.Name) && s.slowTimer(part.CPU, part.From, part.To) == ""
+	case why.Idle:
+		return c.Name == why.IdleExit
+	case why.Preempted:
+		return part.Late > 0 || isRealTime(onPath(c).Priority) && !isRealTime(part.Priority)
+	default:
+		return false
+	}
+}
+
+// isDoubtful leaves a task that held a CPU its blame on a machine that is not slow.
+func (s *searcher) isDoubtful(c *why.Cause) bool {
+	return (s.isSlow() || c.Kind != why.Preempted) && s.looksLikeAStall(c)
+}
+
+func (s *searcher) isShortStall(c *why.Cause) bool {
+	return s.isSlow() && c.Longest.Length() < s.stall() && s.looksLikeAStall(c)
+}
