@@ -29,7 +29,7 @@ var storage = regexp.MustCompile(`\b(?:nvme\d|ahci|ata_piix|sata_|mmc\d|ufshcd|v
 // device emits a wait for what has an interrupt or a timer of some name.
 func (w *Walker) device(name string, blocked bool, from, to model.Time) {
 	kind := Device
-	if storage.MatchString(name) {
+	if w.task().forIO || storage.MatchString(name) {
 		kind = Disk
 	}
 	if blocked || kind == Disk {

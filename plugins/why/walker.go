@@ -76,7 +76,18 @@ func (w *Walker) emit(s *Segment) {
 }
 
 // unknown emits a stretch that the events do not explain.
-func (w *Walker) unknown(why string, from, to model.Time) { w.emit(w.start(Unknown, why, from, to)) }
+func (w *Walker) unknown(why string, from, to model.Time) {
+	switch task := w.task(); {
+	case task.forIO && task.function != "":
+		w.emit(w.start(Disk, "I/O wait in "+task.function, from, to))
+	case task.forIO:
+		w.emit(w.start(Disk, "I/O wait", from, to))
+	case task.function != "":
+		w.emit(w.start(Unknown, "blocked in "+task.function, from, to))
+	default:
+		w.emit(w.start(Unknown, why, from, to))
+	}
+}
 
 // lacks notes an event that would explain more, unless the machine has its kind.
 func (w *Walker) lacks(kind record.Kind, event string) {
@@ -167,7 +178,10 @@ func (w *Walker) inState(state, next *tables.StateSpan, from, to model.Time) {
 			w.Turns(cpu, from, to, func(turn *lookup.Turn) { w.emitTurn(turn, waiting) })
 		})
 	case tables.Sleeping, tables.Blocked:
-		w.sleep(state, next, from, to)
+		asleep := *state
+		w.readAndroid(&asleep)
+		w.sleep(&asleep, next, from, to)
+		w.task().Binder, w.task().function, w.task().forIO = false, "", false
 	default:
 		w.unknown(w.gapAt(tables.NoCPU, from, to, "events are missing"), from, to)
 	}

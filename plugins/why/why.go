@@ -82,6 +82,12 @@ type Link struct {
 	Address uint64
 	// Work is the function of the work item that it waits for the next to run, or "".
 	Work string
+	// Binder is set if it waits for the next's reply to a binder call.
+	Binder bool
+
+	// These tell where in the kernel it is blocked, if the trace does.
+	function string
+	forIO    bool
 }
 
 // Cause is the segments of one kind and name.

@@ -61,6 +61,8 @@ func (c *Cause) Phrase(unit model.Unit) string {
 		switch waiter := c.Chain[i-1]; {
 		case waiter.Lock != "":
 			fmt.Fprintf(&text, " waited for a lock (%s) of %s", waiter.Lock, c.Chain[i].label())
+		case waiter.Binder:
+			text.WriteString(" waited for a binder reply from " + c.Chain[i].label())
 		case waiter.Work != "":
 			fmt.Fprintf(&text, " waited for the work item %s on %s", waiter.Work, c.Chain[i].label())
 		default:

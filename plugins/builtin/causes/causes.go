@@ -33,7 +33,7 @@ type item struct {
 	cpu     int32
 }
 
-// Fold fills the table work, and marks timers and packets.
+// Fold fills the table work, and marks timers, packets, binder transactions and the reasons for blocking.
 func Fold(c *fold.Context) {
 	s := &causes{Context: c, loopback: c.Texts.Intern("lo")}
 	c.On(func(r *record.Record) { s.timers.Put(r.A, timer{r.Time, r.B}) }, record.TimerStart)
@@ -44,6 +44,8 @@ func Fold(c *fold.Context) {
 	c.On(func(r *record.Record) { s.queued.Put(r.A, s.placeOf(r)) }, record.WorkQueue)
 	c.On(s.startWork, record.WorkStart)
 	c.On(s.endWork, record.WorkEnd)
+	c.On(func(r *record.Record) { s.markTask(r, r.PID, tables.BinderSent, int64(r.Task), int64(r.Mode)) }, record.BinderSend)
+	c.On(func(r *record.Record) { s.markTask(r, r.Task, tables.WasBlocked, int64(r.Mode), table.Null) }, record.BlockedIn)
 	c.OnDeath(func(pid model.PID, at model.Time) {
 		if open := s.workers.Find(pid); open != nil {
 			s.writeWork(open, fold.Mark{Time: at, CPU: open.cpu}, false)
@@ -73,6 +75,13 @@ func (s *causes) mark(r *record.Record, kind tables.MarkKind, a, b int64) {
 	}
 	mark := tables.Mark{Time: r.Time, PID: r.PID, Context: s.ContextOf(r), Kind: kind, Name: r.Name, A: a, B: b}
 	mark.AppendTo(*series)
+}
+
+func (s *causes) markTask(r *record.Record, pid model.PID, kind tables.MarkKind, a, b int64) {
+	if pid > model.Idle {
+		mark := tables.Mark{Time: r.Time, PID: r.PID, Kind: kind, Name: r.Name, A: a, B: b}
+		mark.AppendTo(s.Marks(tables.TaskMarks, int64(pid)))
+	}
 }
 
 func (s *causes) fire(r *record.Record) {

@@ -43,6 +43,10 @@ func (w *worker) causes(t *model.EventType) (record.Kind, reader) {
 		return record.LockBegin, w.numbers(t, fieldOf(t, "lock_addr"), fieldOf(t), w.lockKinds(fieldOf(t, "flags")))
 	case "contention_end":
 		return record.LockEnd, w.numbers(t, fieldOf(t, "lock_addr"), fieldOf(t), nil)
+	case "binder_transaction":
+		return record.BinderSend, aboutTask(fieldOf(t, "to_thread"), fieldOf(t, "reply"), w.numbers(t, fieldOf(t, "to_proc"), fieldOf(t), nil))
+	case "sched_blocked_reason":
+		return record.BlockedIn, aboutTask(fieldOf(t, "pid"), fieldOf(t, "io_wait"), w.numbers(t, fieldOf(t), fieldOf(t), w.symbols(fieldOf(t, "caller"))))
 	default:
 		return 0, nil
 	}
@@ -55,6 +59,16 @@ func (w *worker) numbers(t *model.EventType, a, b field, name func([]byte) table
 			r.Name = name(payload)
 		}
 		return true
+	}
+}
+
+// aboutTask adds a task, and a flag as the mode, to what a reader reads.
+func aboutTask(task, flag field, read reader) reader {
+	return func(r *record.Record, payload []byte) bool {
+		if r.Task = task.pid(payload); flag.number(payload) > 0 {
+			r.Mode = 1
+		}
+		return read(r, payload) && r.Task != model.NoPID
 	}
 }
 
