@@ -247,9 +247,9 @@ func (s *searcher) longHandlers(ctx context.Context, list *shortlist) error {
 			Question: question(run.PID, row, "a run of "+name), kind: LongIRQ, cpu: run.CPU, priority: s.priorityAt(run.PID, run.End), cost: length, culprit: name,
 			what: fmt.Sprintf("was interrupted on CPU %d by %s, which ran for %s", run.CPU, name, s.duration(length)),
 		}
-		if function := s.slowTimer(run.CPU, run.Start, run.End); function != "" {
-			d.what += ", mostly in " + function
-		} else if d.doubtful = isRoutine(name); d.doubtful && s.isSlow() && length < s.stall() {
+		if work := s.timersWork(run.CPU, run.Start, run.End); work != "" {
+			d.what += ", " + work
+		} else if d.doubtful = isRoutine(name); d.doubtful && s.excusesHandler(length, d.priority) {
 			return
 		}
 		list.add(d)

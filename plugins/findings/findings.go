@@ -66,6 +66,8 @@ type Finding struct {
 	capped bool
 	// doubtful is set if a stall of the whole machine would look the same.
 	doubtful bool
+	// yields is set if any other finding of the same delay says more.
+	yields bool
 	// needs is the least count at which it is a finding.
 	needs int
 	// others holds the labels of further victims.
@@ -79,7 +81,7 @@ func (f *Finding) score() float64 { return f.weight * float64(f.Cost) }
 func (f *Finding) vagueness() int {
 	if f.measured {
 		return -1
-	} else if f.doubtful {
+	} else if f.doubtful || f.yields {
 		return len(bySpecificity) + slices.Index(bySpecificity, f.Kind)
 	}
 	return slices.Index(bySpecificity, f.Kind)
@@ -211,8 +213,11 @@ func joinVictims(all []Finding) (joined []Finding) {
 		})
 		if at < 0 {
 			joined = append(joined, f)
+		} else if first := &joined[at]; first.PID == f.PID && f.PID > model.Idle {
+			// The task has changed its name.
+			first.Cost, first.Count = first.Cost+f.Cost, first.Count+f.Count
 		} else {
-			joined[at].addVictim(&f)
+			first.addVictim(&f)
 		}
 	}
 	return joined

@@ -44,6 +44,8 @@ func (s *searcher) judge(ctx context.Context, d *delay) error {
 		return nil
 	}
 	f.Kind, f.needs, f.culprit = r.kind, r.needs, r.culprit(d)
+	// An ordinary task that pauses evenly between requests only looks periodic, so its own slice says more.
+	f.yields = r.kind == MissedPeriod && !isRealTime(d.priority) && (len(r.cause.Chain) > 1 || r.cause.Kind != why.Preempted)
 	switch {
 	case r.kind == PriorityInversion:
 		f.Summary, f.weight = f.Summary+" in a priority inversion", 2*f.weight
@@ -198,11 +200,11 @@ func (v verdict) throttling() ruling {
 	if v.kind != "" {
 		return ruling{}
 	}
-	// Others can use the CPU for most of one throttled wait.
+	// Others can use the CPU for most of a throttled wait, or all. One stall of the machine, or one
+	// unrecorded move to another queue and back, looks the same, so these take two.
 	if c := v.first(idled); c != nil && len(c.Chain) == 1 && c.Time >= millisecond && v.net >= noticeable {
-		return ruling{kind: Throttled, cause: c}
+		return ruling{kind: Throttled, cause: c, needs: 2}
 	}
-	// One stall of the machine looks the same, so this takes two.
 	if c := v.major(max(longestTurn, 2*v.stall()), v.isOverserved); c != nil && v.To-v.From == v.cost {
 		return ruling{kind: Throttled, cause: c, remark: ", far longer than a fair turn, as a cgroup's limit or low weight would", needs: 2}
 	}
@@ -253,8 +255,14 @@ func (v verdict) byOwnKind() ruling {
 	if v.net < unfair {
 		v = v.without(v.isFairTurn)
 	}
-	if v.erratic || v.kind == MissedPeriod && !isRealTime(v.priority) {
+	if v.erratic {
 		v = v.without(isRest)
+	}
+	// An event loop can tick for a while, and then wait for whatever comes.
+	if v.kind == MissedPeriod && !isRealTime(v.priority) && len(v.causes) > 0 {
+		if c := &v.causes[0]; isRest(c) || len(c.Chain) > 1 && c.Time < v.net/2 {
+			return ruling{}
+		}
 	}
 	if len(v.causes) == 0 {
 		return ruling{}

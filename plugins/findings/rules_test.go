@@ -42,19 +42,31 @@ func expect(t *testing.T, s *stream.Stream, patterns ...string) {
 
 func TestAHostsStallIsNoLongInterrupt(t *testing.T) {
 	for _, test := range []struct {
+		task            tm.Task
 		latency, length int64
 		function        string
 		want            []string
 	}{
-		{quick, 6000, "tick_sched_timer", []string{`^long-irq: app-10 .* by local_timer, which ran for 6\.001 ms\.$`}},
-		{emulated, 6000, "tick_sched_timer", nil},
-		{emulated, 40000, "tick_sched_timer", []string{`^long-irq: `}},
-		{emulated, 6000, "poll_fan", []string{`^long-irq: .*, mostly in poll_fan\.$`}},
+		{control, quick, 6000, "tick_sched_timer", []string{`^long-irq: control-12 .* by local_timer, which ran for 6\.001 ms\.$`}},
+		{app, quick, 6000, "tick_sched_timer", nil},
+		{control, emulated, 6000, "tick_sched_timer", nil},
+		{app, emulated, 40000, "tick_sched_timer", []string{`^long-irq: `}},
+		{app, emulated, 6000, "poll_fan", []string{`^long-irq: .*, mostly in poll_fan\.$`}},
 	} {
 		m := machine(test.latency)
-		m.At(0, 0).Switch("R", app).At(1000).Timer(test.function, tm.Until(1000+test.length)).Switch("S", tm.Idle)
+		m.At(0, 0).Switch("R", test.task).At(1000).Timer(test.function, tm.Until(1000+test.length)).Switch("S", tm.Idle)
 		expect(t, m.Stream(t), test.want...)
 	}
+}
+
+func TestManyTimersAtOnceAreALongInterrupt(t *testing.T) {
+	m := machine(emulated)
+	m.At(0, 0).Switch("R", app).At(1000).Timer("timerfd_tmrproc", func(c *tm.CPU) {
+		for i := range int64(99) {
+			c.Event("timer:hrtimer_expire_exit hrtimer=1").At(1100 + i*60).Event("timer:hrtimer_expire_entry hrtimer=1 now=0 function=timerfd_tmrproc")
+		}
+	}).Switch("S", tm.Idle)
+	expect(t, m.Stream(t), `^long-irq: .*, serving 100 timers\.$`)
 }
 
 func TestOneHandlerIsOneFindingWhoeverItHits(t *testing.T) {

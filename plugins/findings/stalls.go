@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"fmt"
 	"regexp"
 
 	"github.com/tracefin/tracefin/model"
@@ -27,29 +28,39 @@ var routine = regexp.MustCompile(`^\S+$|^softirq (?:SCHED|RCU|TIMER|HRTIMER)$|ti
 
 func isRoutine(handler string) bool { return routine.MatchString(handler) }
 
-// routineTimer matches the kernel's own short timer functions, and those whose names are not known.
-var routineTimer = regexp.MustCompile(`^(?:$|0x|tick_|hrtimer_wakeup|hrtick|timerfd_|posix_timer|it_real_fn|process_timeout|watchdog_timer|sched_|dl_task_timer|delayed_work_timer)`)
+// routineTimer matches the kernel's own short timer functions.
+var routineTimer = regexp.MustCompile(`^(?:$|tick_|hrtimer_wakeup|hrtick|timerfd_|posix_timer|it_real_fn|process_timeout|watchdog_timer|sched_|dl_task_timer|delayed_work_timer)`)
 
-// slowTimer returns the function of the timer that took most of a handler's run, unless it is routine.
-func (s *searcher) slowTimer(cpu int, from, to model.Time) string {
+// timersWork says what timers a handler's run went on, or returns "" if they do not explain its length.
+func (s *searcher) timersWork(cpu int, from, to model.Time) string {
+	const storm = 32
 	set := s.set.With(1 << record.TimerEnter)
 	if set == nil {
 		return ""
 	}
-	last := tables.Mark{Time: to}
+	last, fired := tables.Mark{Time: to}, 0
 	for row := range set.MarksOf(tables.CauseMarks, int64(cpu)).Over(model.Span{First: from, Last: to}) {
 		if mark := tables.MarkOf(row); mark.Kind == tables.TimerFired {
 			if mark.Time-last.Time > (to-from)/2 {
-				to = mark.Time
 				break
 			}
-			last = mark
+			last, fired = mark, fired+1
 		}
 	}
-	if function := set.Text(last.Name); to-last.Time > (to-from)/2 && !routineTimer.MatchString(function) {
-		return function
+	switch function := set.Text(last.Name); {
+	case to-last.Time > (to-from)/2 && !routineTimer.MatchString(function):
+		return "mostly in " + function
+	case fired >= storm:
+		return fmt.Sprint("serving ", fired, " timers")
+	default:
+		return ""
 	}
-	return ""
+}
+
+// excusesHandler reports whether a routine handler's run of some length is left out as a stall. Even a quick
+// machine has them, so there it is if the timers' events show no cause and the victim is not real-time.
+func (s *searcher) excusesHandler(length model.Time, priority int) bool {
+	return length < s.stall() && (s.isSlow() || !isRealTime(priority) && s.set.With(1<<record.TimerEnter) != nil)
 }
 
 // looksLikeAStall tells what the kernel ends within microseconds unless its CPU stops: a routine handler,
@@ -57,7 +68,7 @@ func (s *searcher) slowTimer(cpu int, from, to model.Time) string {
 func (s *searcher) looksLikeAStall(c *why.Cause) bool {
 	switch part := &c.Longest; c.Kind {
 	case why.IRQ, why.SoftIRQ:
-		return isRoutine(c.Name) && s.slowTimer(part.CPU, part.From, part.To) == ""
+		return isRoutine(c.Name) && s.timersWork(part.CPU, part.From, part.To) == ""
 	case why.Idle:
 		return c.Name == why.IdleExit
 	case why.Preempted:
@@ -72,6 +83,9 @@ func (s *searcher) isDoubtful(c *why.Cause) bool {
 	return (s.isSlow() || c.Kind != why.Preempted) && s.looksLikeAStall(c)
 }
 
-func (s *searcher) isShortStall(c *why.Cause) bool {
-	return s.isSlow() && c.Longest.Length() < s.stall() && s.looksLikeAStall(c)
+func (v verdict) isShortStall(c *why.Cause) bool {
+	if c.Kind == why.IRQ || c.Kind == why.SoftIRQ {
+		return v.excusesHandler(c.Longest.Length(), v.priority) && v.looksLikeAStall(c)
+	}
+	return v.isSlow() && c.Longest.Length() < v.stall() && v.looksLikeAStall(c)
 }
