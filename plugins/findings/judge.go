@@ -48,7 +48,7 @@ func (s *searcher) judge(ctx context.Context, d *delay) error {
 	f.yields = r.kind == MissedPeriod && !isRealTime(d.priority) && (len(r.cause.Chain) > 1 || r.cause.Kind != why.Preempted)
 	switch {
 	case r.kind == PriorityInversion:
-		f.Summary, f.weight = f.Summary+" in a priority inversion", 2*f.weight
+		f.Summary, f.weight = f.Summary+", owing to a priority inversion", 2*f.weight
 	case r.kind != Throttled && d.count <= 1 && s.isDoubtful(r.cause):
 		f.weight, f.doubtful = f.weight*doubt, true
 	case r.kind == SlowSlice && r.cause.Kind == why.Unknown && len(r.cause.Chain) == 1:
