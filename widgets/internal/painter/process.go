@@ -5,19 +5,16 @@ import (
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/plugins"
-	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/stream/table"
 )
 
-// eachWork visits the stretches of some times in which a process's threads work: those
-// in which they run or, with no states, their outermost slices.
+// eachWork visits the stretches of some times in which a process's threads are not asleep
+// or, with no states, are in a slice.
 func eachWork(threads []Made, shown model.Span, grain model.Time, visit func(Made, *table.Summary)) {
 	for _, made := range threads {
-		isStates := made.Display == plugins.AsBars
 		many := func(s *table.Summary) {
-			if !s.Faint() && (!isStates || s.Kind == uint32(tables.Running) || s.Count > 1) {
+			if !s.Faint() {
 				visit(made, s)
 			}
 		}
@@ -27,13 +24,15 @@ func eachWork(threads []Made, shown model.Span, grain model.Time, visit func(Mad
 	}
 }
 
-// paintProcess shows by a column's height for how much of it any thread was at work.
+// paintProcess shows by a column's height for how much of it any thread was awake.
 func (j *laneJob) paintProcess() {
-	const floor = 0.2
+	const floor, threadsPerGrain, maxGrains = 0.2, 16, 8
 	grid, box := j.frame.Grid, j.frame.rowBox(j.band, 0)
 	j.short = slices.Grow(j.short[:0], grid.Columns())[:grid.Columns()]
 	clear(j.short)
-	eachWork(j.band.Lane.Threads, grid.Span(), j.grain(), func(made Made, s *table.Summary) {
+	// Many threads are read more coarsely, so that a frame costs about the same.
+	grain := j.grain() * model.Time(min(1+len(j.band.Lane.Threads)/threadsPerGrain, maxGrains))
+	eachWork(j.band.Lane.Threads, grid.Span(), grain, func(made Made, s *table.Summary) {
 		from, to := j.columnsOf(made, s.Start, s.End)
 		for x := from; x < to; x++ {
 			j.short[x].Count++
@@ -62,7 +61,7 @@ func (f *Frame) describeProcess(band Band, x int) []string {
 	})
 	lines := []string{band.Lane.Label + separator + describe.Count(int64(len(band.Lane.Threads)), "thread")}
 	if len(names) > 0 {
-		lines = append(lines, "At work here: "+strings.Join(names, ", "))
+		lines = append(lines, "Awake here: "+strings.Join(names, ", "))
 	}
 	return append(lines, "A click opens or folds it")
 }

@@ -44,6 +44,21 @@ func (p *Panel) showFindings(found []findings.Finding, err error, note string, s
 	}
 	p.Findings.Renew(answer, engine.Clock{})
 	p.host.SetPins(pins)
+	if note == "" && !p.isOpened {
+		if p.isOpened = true; p.host.InSight(Name) && isMereProfile(found, sets) {
+			p.host.Show(flamePanel)
+		}
+	}
+}
+
+const flamePanel = "flame"
+
+// isMereProfile reports whether a trace has samples, but neither a wait for a CPU nor a delay.
+func isMereProfile(found []findings.Finding, sets []*tables.Set) bool {
+	has := func(in tables.ID) bool {
+		return slices.ContainsFunc(sets, func(set *tables.Set) bool { return set.Tables[in].Len() > 0 })
+	}
+	return has(tables.Samples) && !has(tables.Waits) && !slices.ContainsFunc(found, func(f findings.Finding) bool { return f.Kind != findings.Gap })
 }
 
 func placeOf(f findings.Finding) *plugins.Place {
