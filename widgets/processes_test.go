@@ -48,6 +48,7 @@ func TestThreadsFoldUnderTheirProcessAndCanBeFoundPinnedAndMoved(t *testing.T) {
 
 func TestTheTaskPickerAddsNoBlankLaneUnasked(t *testing.T) {
 	onRecording(t, "instances-v7-zstd.dat", func(t *testing.T, s *screen) {
+		assert.Less(t, slices.Index(s.bands(), "calls"), slices.IndexFunc(s.frame().Bands, func(b painter.Band) bool { return b.Lane != nil && b.Lane.OfProcess }))
 		tasks := s.v.knownTasks()
 		assert.Equal(t, s.v.workspace.TaskHome(tasks[0].entry).Busiest()[0].Threads[0].PID, tasks[0].pid)
 		for _, typed := range []string{"filer", workspace.TaskLabel(tasks[len(tasks)-1].entry.Source, tasks[len(tasks)-1].pid)} {

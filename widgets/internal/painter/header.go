@@ -28,6 +28,10 @@ func (p *Painter) header(img *image.RGBA, f *Frame, band Band) {
 	}
 	box.Min.X = p.px(FoldWidth)
 	box.Min.X = max(p.bold.draw(img, box, group.Name, f.Palette.Text)+p.px(12), f.Plot.Min.X)
+	if band.headsProcesses {
+		p.small.draw(img, box, "processes, the busiest first", f.Palette.Muted)
+		return
+	}
 	box.Min.X = p.small.draw(img, box, caption(group), f.Palette.Muted)
 	if totals := group.View.Totals(); totals.Losses > 0 {
 		box.Min.X = p.small.draw(img, box, separator, f.Palette.Muted)

@@ -45,8 +45,8 @@ type Band struct {
 	// Lane is nil for a header.
 	Lane *Lane
 	// Top is measured from the first band of the same kind, whatever the scroll.
-	Top, Height int
-	striped     bool
+	Top, Height             int
+	striped, headsProcesses bool
 }
 
 // Pinned reports whether the band stays put while the others scroll.
@@ -68,7 +68,8 @@ func NeedsWideGutter(lane state.Lane) bool { return lane.Pinned || lane.Kind != 
 
 // Layout shares an image's height between a scene's lanes, within what is legible.
 func (p *Painter) Layout(scene *Scene, size image.Point) Layout {
-	var pinned, scrolling []Band
+	// The processes of several streams come after all those, or the first's would push the others out of sight.
+	var pinned, scrolling, processes []Band
 	gutter, top := p.px(narrowGutter), 0
 	for i := range scene.Groups {
 		group := &scene.Groups[i]
@@ -78,9 +79,16 @@ func (p *Painter) Layout(scene *Scene, size image.Point) Layout {
 			if band.Lane.Kind == PluginLane {
 				band.Height = p.px(band.Lane.fixedHeight())
 			}
-			if band.Pinned() {
+			switch {
+			case band.Pinned():
 				pinned = append(pinned, band)
-			} else if !group.Collapsed {
+			case group.Collapsed:
+			case band.Lane.OfProcess && len(scene.Groups) > 1:
+				if len(processes) == 0 || processes[len(processes)-1].Group != group {
+					processes = append(processes, Band{Group: group, Height: p.px(headerHeight), headsProcesses: true})
+				}
+				processes = append(processes, band)
+			default:
 				scrolling = append(scrolling, band)
 			}
 			if NeedsWideGutter(band.Lane.Lane) {
@@ -88,7 +96,7 @@ func (p *Painter) Layout(scene *Scene, size image.Point) Layout {
 			}
 		}
 	}
-	if scene.WideGutter {
+	if scrolling = append(scrolling, processes...); scene.WideGutter {
 		gutter = p.px(wideGutter)
 	}
 	if scene.Overview != nil {

@@ -91,6 +91,8 @@ type Lane struct {
 	Role Role
 	// Threads holds the first lane of each thread of a [Process].
 	Threads []Made
+	// OfProcess is set for all the lanes of the list of processes.
+	OfProcess bool
 	// Indent counts the lanes that it lies under, besides the one of which it is a Child.
 	Indent int
 	// Fold, unless it is zero, names the lanes that the user can open under this one.

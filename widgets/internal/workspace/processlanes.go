@@ -193,7 +193,10 @@ func (e *Entry) addProcesses(group *painter.Group, makers []painter.Maker) {
 		})
 		if len(process.threads) > 0 {
 			e.order, group.MoreProcesses = append(e.order, process.lane), more
-			group.Lanes = append(group.Lanes, e.processLanes(process, lanes)...)
+			for _, lane := range e.processLanes(process, lanes) {
+				lane.OfProcess = true
+				group.Lanes = append(group.Lanes, lane)
+			}
 		}
 	}
 }

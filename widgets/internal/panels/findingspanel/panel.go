@@ -36,6 +36,8 @@ type Panel struct {
 	host    panel.Host
 	content fyne.CanvasObject
 	found   []findings.Finding
+	// isOpened is set once the whole tables have been searched.
+	isOpened bool
 	// owners holds the stream of each of the overview's links.
 	owners map[*plugins.Place]*workspace.Entry
 

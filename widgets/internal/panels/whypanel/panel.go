@@ -192,6 +192,10 @@ func (p *Panel) explain(w *workspace.Workspace, e *workspace.Entry) {
 		}
 		for i := range causes.Tables {
 			causes.Tables[i].Title = ""
+			shortenTimes(&causes.Tables[i], answer.From)
+		}
+		for i := range path.Tables {
+			shortenTimes(&path.Tables[i], answer.From)
 		}
 		return func() {
 			if set.Filling && !set.Growing {
@@ -207,6 +211,17 @@ func (p *Panel) explain(w *workspace.Workspace, e *workspace.Entry) {
 			})
 		}
 	})
+}
+
+// shortenTimes counts a table's times from the path's start, which leaves its names room.
+func shortenTimes(t *plugins.Table, start model.Time) {
+	for _, row := range t.Rows {
+		for column, cell := range row.Cells {
+			if cell.Kind == plugins.TimeCell {
+				row.Cells[column], t.Columns[column] = plugins.Duration(model.Time(cell.Number)-start), "After"
+			}
+		}
+	}
 }
 
 func withFinding(finding, summary string) string { return strings.TrimSpace(finding + "\n" + summary) }
