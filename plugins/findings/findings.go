@@ -66,6 +66,8 @@ type Finding struct {
 	capped bool
 	// doubtful is set if a stall of the whole machine would look the same.
 	doubtful bool
+	// behind is the task that had the CPU, if that alone suggests throttling.
+	behind model.PID
 	// yields is set if any other finding of the same delay says more.
 	yields bool
 	// needs is the least count at which it is a finding.
@@ -200,7 +202,12 @@ func joinRepeats(all []Finding) (joined []Finding) {
 			positions[k], joined = len(joined), append(joined, f)
 		}
 	}
-	joined = slices.DeleteFunc(joined, func(f Finding) bool { return f.Count < f.needs })
+	// Two tasks that each wait long for the other share fairly, in long turns.
+	waits := map[[2]model.PID]bool{}
+	for _, f := range joined {
+		waits[[2]model.PID{f.PID, f.behind}] = f.behind > model.Idle
+	}
+	joined = slices.DeleteFunc(joined, func(f Finding) bool { return f.Count < f.needs || waits[[2]model.PID{f.behind, f.PID}] })
 	slices.SortStableFunc(joined, costliestFirst)
 	return joined
 }

@@ -44,6 +44,9 @@ func (s *searcher) judge(ctx context.Context, d *delay) error {
 		return nil
 	}
 	f.Kind, f.needs, f.culprit = r.kind, r.needs, r.culprit(d)
+	if r.kind == Throttled && r.needs > 1 && r.cause.Kind == why.Preempted {
+		f.behind = r.cause.PID
+	}
 	// An ordinary task that pauses evenly between requests only looks periodic, so its own slice says more.
 	f.yields = r.kind == MissedPeriod && !isRealTime(d.priority) && (len(r.cause.Chain) > 1 || r.cause.Kind != why.Preempted)
 	switch {

@@ -82,7 +82,7 @@ func TestOneCulpritIsOneFindingThatNamesItsOtherVictims(t *testing.T) {
 }
 
 func TestARealTimeTasksShortWaitCountsBehindAnotherButMayBeAStallBehindAnOrdinaryOne(t *testing.T) {
-	for holder, want := range map[tm.Task][]string{hog: {`^slow-wakeup: control-12 `}, app: nil} {
+	for holder, want := range map[tm.Task][]string{hog: {`^slow-wakeup: control-12 `}, app: nil, {PID: 28, Comm: "ktimers/0", Priority: 98}: nil} {
 		m := machine(emulated)
 		m.At(0, 0).Switch("R", holder).At(1000).Wake(control, 0).At(4000).Switch("S", control).Switch("S", tm.Idle)
 		expect(t, m.Stream(t), want...)
@@ -91,13 +91,13 @@ func TestARealTimeTasksShortWaitCountsBehindAnotherButMayBeAStallBehindAnOrdinar
 
 func TestThrottlingIsFoundOnABusyCPU(t *testing.T) {
 	for _, test := range []struct {
-		wait, times int64
-		want        []string
-	}{{80000, 3, []string{`^throttled: app-10 .*rival-11.*the worst of 3`}}, {80000, 1, nil}, {12000, 9, nil}} {
+		turn, wait, times int64
+		want              []string
+	}{{4000, 80000, 3, []string{`^throttled: app-10 .*rival-11.*the worst of 3`}}, {4000, 80000, 1, nil}, {4000, 12000, 9, nil}, {80000, 80000, 4, nil}} {
 		m := machine(quick)
 		c := m.At(0, 0).Switch("R", app)
 		for i := range test.times {
-			c.At(i*(test.wait+4000)+4000).Switch("R", rival).At((i+1)*(test.wait+4000)).Switch("R", app)
+			c.At(i*(test.wait+test.turn)+test.turn).Switch("R", rival).At((i+1)*(test.wait+test.turn)).Switch("R", app)
 		}
 		expect(t, m.Stream(t), test.want...)
 	}

@@ -64,7 +64,8 @@ func (s *searcher) excusesHandler(length model.Time, priority int) bool {
 }
 
 // looksLikeAStall tells what the kernel ends within microseconds unless its CPU stops: a routine handler,
-// an exit from idle, a timer's lateness, and an ordinary task's run once a real-time one wants the CPU.
+// an exit from idle, a timer's lateness, a less urgent task's run once a real-time one wants the
+// CPU, and a run of the real-time threads that do the routine work on PREEMPT_RT.
 func (s *searcher) looksLikeAStall(c *why.Cause) bool {
 	switch part := &c.Longest; c.Kind {
 	case why.IRQ, why.SoftIRQ:
@@ -72,7 +73,7 @@ func (s *searcher) looksLikeAStall(c *why.Cause) bool {
 	case why.Idle:
 		return c.Name == why.IdleExit
 	case why.Preempted:
-		return part.Late > 0 || isRealTime(onPath(c).Priority) && !isRealTime(part.Priority)
+		return part.Late > 0 || isRealTime(onPath(c).Priority) && part.Priority > onPath(c).Priority || isRealTime(part.Priority) && isHousekeeping(c.Name)
 	default:
 		return false
 	}

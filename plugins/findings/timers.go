@@ -38,10 +38,13 @@ func (s *searcher) lateTimers(ctx context.Context, list *shortlist) error {
 	if scheduling == nil || !s.set.Kinds.Has(record.TimerStart) {
 		return nil
 	}
-	reader := lookup.NewReader(scheduling)
+	reader, least := lookup.NewReader(scheduling), max(2*s.floor, why.VeryLate)
+	if s.isSlow() {
+		least = max(least, long)
+	}
 	s.eachMark(tables.CauseMarks, func(cpu int, mark tables.Mark) {
 		late := model.Time(mark.A)
-		if mark.Kind != tables.TimerFired || mark.Context != tables.InIRQ || late < max(2*s.floor, why.VeryLate) || mark.PID <= model.Idle || ctx.Err() != nil {
+		if mark.Kind != tables.TimerFired || mark.Context != tables.InIRQ || late < least || mark.PID <= model.Idle || ctx.Err() != nil {
 			return
 		}
 		// Otherwise a long handler held it up, and that is found as such.
