@@ -41,7 +41,7 @@ func runWindow(request cli.WindowRequest) error {
 	dropStopHook(application)
 	main := window.New(application, window.Config{
 		Settings: settings.UserFile(), LastSession: session.LastPath(), Memory: budget.Bytes(request.Memory), Post: fyne.Do,
-		Plugins: request.Plugins, Cache: request.Cache,
+		Plugins: request.Plugins, Cache: request.Cache, Symbols: request.Symbols,
 	})
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()

@@ -17,6 +17,7 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/panels/analyses"
 	"github.com/tracefin/tracefin/widgets/internal/panels/events"
 	"github.com/tracefin/tracefin/widgets/internal/panels/findingspanel"
+	"github.com/tracefin/tracefin/widgets/internal/panels/flamepanel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/selection"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
@@ -87,6 +88,9 @@ func (v *Viewer) buildPanels(saved state.State) {
 	// An arrangement from before there were panels had the events in front.
 	if saved.Panels.Open == "" && len(saved.Streams) > 0 {
 		saved.Panels.Open = events.Name
+	}
+	if saved.Panels.Open == "" && v.isProfile() {
+		saved.Panels.Open = flamepanel.Name
 	}
 	if saved.Panels.Open == "" && v.options.Live {
 		saved.Panels.Open, saved.Panels.Beside = events.Name, findingspanel.Name

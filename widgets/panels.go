@@ -15,6 +15,7 @@ import (
 	"github.com/tracefin/tracefin/widgets/internal/panels/analyses"
 	"github.com/tracefin/tracefin/widgets/internal/panels/events"
 	"github.com/tracefin/tracefin/widgets/internal/panels/findingspanel"
+	"github.com/tracefin/tracefin/widgets/internal/panels/flamepanel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/whypanel"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
@@ -25,6 +26,7 @@ var panelKinds = []panel.Kind{
 	findingspanel.Kind,
 	events.Kind,
 	whypanel.Kind,
+	flamepanel.Kind,
 	analyses.Kind,
 }
 
@@ -84,6 +86,8 @@ func (h host) Say(sentence string)               { h.viewer.say(model.Printable(
 func (h host) TypedRune(key rune)                { h.viewer.TypedRune(key) }
 func (h host) TypedKey(event *fyne.KeyEvent)     { h.viewer.runKey(string(event.Name)) }
 
+func (h host) AskForSymbols(missing []string) { h.viewer.options.AskForSymbols(missing) }
+
 func (h host) Start(on *worker.Worker, doing string, work func(context.Context, stream.Progress) func()) {
 	h.viewer.startTask(on, doing, work)
 }
@@ -129,7 +133,10 @@ func (h host) Draw(name string, e *workspace.Entry, attach func(plugins.Stream) 
 				}
 			}
 			v.edit(func(w *workspace.Workspace) { w.Drawn = drawn })
-			v.fitDivider()
+			// A frame must stay under the pointer, for the second click that zooms.
+			if !v.dock.InSight(flamepanel.Name) {
+				v.fitDivider()
+			}
 			v.revealVisited()
 		})
 	})

@@ -78,6 +78,8 @@ type Options struct {
 	// adds one.
 	History  func() []string
 	Remember func(filter string)
+	// AskForSymbols lets the user say where the symbols of some files are.
+	AskForSymbols func(missing []string)
 	// Rearranged is called when the result of [Viewer.Commands] may have changed.
 	Rearranged func()
 }
@@ -97,6 +99,9 @@ func (o *Options) fillDefaults() {
 	}
 	if o.Remember == nil {
 		o.Remember = func(string) {}
+	}
+	if o.AskForSymbols == nil {
+		o.AskForSymbols = func([]string) {}
 	}
 	if o.Rearranged == nil {
 		o.Rearranged = func() {}

@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/tracefin/tracefin/app/internal/settings"
-	"github.com/tracefin/tracefin/loader/symbols"
+	"github.com/tracefin/tracefin/app/internal/symbolpaths"
 	"github.com/tracefin/tracefin/stream"
 )
 
 // checkSymbols refuses a path of --symbols that cannot be used, whatever the trace.
 func (s *session) checkSymbols() error {
 	for _, path := range s.symbols {
-		if err := symbols.Check(path); err != nil {
+		if err := symbolpaths.Check([]string{path}); err != nil {
 			return usageError{fmt.Errorf("--symbols: %w", err)}
 		}
 	}
@@ -22,22 +22,11 @@ func (s *session) checkSymbols() error {
 
 // searchSymbols gives some streams the paths of the flag, and then those of the settings.
 func (s *session) searchSymbols(streams []*stream.Stream, saved settings.Settings) error {
-	streams = slices.DeleteFunc(slices.Clone(streams), func(one *stream.Stream) bool { return one.Symbols == nil })
-	if err := s.checkSymbols(); err != nil || len(streams) == 0 {
+	if err := s.checkSymbols(); err != nil {
 		return err
 	}
-	paths := slices.Clone(s.symbols)
-	for _, path := range saved.Symbols {
-		if err := symbols.Check(path); err != nil {
-			s.warn("a symbol path in the settings is passed over: " + err.Error())
-		} else {
-			paths = append(paths, path)
-		}
-	}
-	for _, one := range streams {
-		if err := one.Symbols.Search(paths); err != nil {
-			return err
-		}
+	for _, note := range symbolpaths.Search(streams, slices.Concat(s.symbols, saved.Symbols)) {
+		s.warn(note)
 	}
 	return nil
 }

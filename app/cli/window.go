@@ -28,6 +28,8 @@ type WindowRequest struct {
 	Tasks []string
 	// Memory is the budget in bytes, or 0 for the user's setting.
 	Memory int64
+	// Symbols holds the paths to look for symbols in, before those of the settings.
+	Symbols []string
 	// Cache is where to open traces through.
 	Cache cache.Folder
 	// Plugins holds those to start with. WatchPlugins passes them to a function
@@ -74,6 +76,10 @@ func (s *session) makeWindowCommand(root *cobra.Command) {
 		request.Files, request.Memory = slices.Concat(inputs, files, appended), int64(s.memory)
 		saved, _ := settings.UserFile().Load() // The window tells of a fault in them.
 		request.Cache = s.cacheFolder(saved)
+		if err := s.checkSymbols(); err != nil {
+			return err
+		}
+		request.Symbols = s.symbols
 		return s.Window(request)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/internal/extract"
 	"github.com/tracefin/tracefin/plugins/internal/record"
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
@@ -23,6 +24,8 @@ type Query struct {
 	// Selections must all pick a sample, a wait or a call. Waits and calls are cut to their
 	// spans. Their events choose what the samples count, and their text must be in a frame's name.
 	Selections []model.Selection
+	// Filters holds a further one for some streams.
+	Filters map[*stream.Stream]*model.Filter
 	// Offset, if set, returns how far a stream's times are shifted from those of the selections.
 	Offset func(*stream.Stream) model.Time
 	// NoInline leaves out inlined functions, and NoWakers what ended each wait.
@@ -37,6 +40,11 @@ func Kinds(sets []*tables.Set) (kinds []Kind) {
 		}
 	}
 	return kinds
+}
+
+// IsProfile reports, without reading any event, whether a stream can have samples and no switches.
+func IsProfile(s *stream.Stream) bool {
+	return slices.ContainsFunc(s.Types, extract.IsSample) && !slices.ContainsFunc(s.Types, func(t *model.EventType) bool { return t.Name == "sched_switch" })
 }
 
 // IsIn reports whether some streams give a profile of a kind. Waits with no stacks still have their wakers.

@@ -143,6 +143,18 @@ func (p *Profile) Title() string {
 	}
 }
 
+// Has reports whether any stack has a function.
+func (p *Profile) Has(function Function) bool { return slices.Contains(p.functions, function) }
+
+// Hottest returns the function that has the most weight itself.
+func (p *Profile) Hottest() Function {
+	widths := make([]int64, len(p.functions))
+	for i := range p.nodes {
+		widths[p.functionOf[p.nodes[i].frame]] += p.nodes[i].self.Width()
+	}
+	return p.functions[slices.Index(widths, slices.Max(widths))]
+}
+
 // maxNodes bounds the frames of a profile or a tree, counting those that stacks share once.
 const maxNodes = 1 << 22
 

@@ -24,6 +24,8 @@ type scope struct {
 	steps  int
 	hit    hit
 
+	// filter is the stream's own, or nil.
+	filter  *model.Filter
 	filters map[filterKey][]model.BoundFilter
 	subject subject
 	event   model.Event
@@ -40,7 +42,7 @@ func (b *builder) scopeOf(set *tables.Set) *scope {
 			s.times = model.Span{First: max(s.times.First, own.First), Last: min(s.times.Last, own.Last)}
 		}
 	}
-	s.subject.scope = s
+	s.subject.scope, s.filter = s, b.query.Filters[set.Stream]
 	s.event.Type = &model.EventType{Decoder: &s.subject}
 	return s
 }
@@ -117,7 +119,7 @@ type filterKey struct {
 
 // picks reports whether the selections' CPUs and filters let a subject through.
 func (s *scope) picks(of *subject) bool {
-	filtered := false
+	filtered := s.filter != nil
 	for i := range s.query.Selections {
 		selection := &s.query.Selections[i]
 		if len(selection.CPUs) > 0 && !slices.Contains(selection.CPUs, of.cpu) {
@@ -135,7 +137,7 @@ func (s *scope) picks(of *subject) bool {
 
 func (s *scope) filtersOf(key filterKey) []model.BoundFilter {
 	if s.filters[key] == nil {
-		for _, selection := range s.query.Selections {
+		for _, selection := range append([]model.Selection{{Filter: s.filter}}, s.query.Selections...) {
 			if selection.Filter != nil {
 				s.filters[key] = append(s.filters[key], selection.Filter.Bind(s.set.Stream.Name, key.cpu, &model.EventType{Name: key.event, Decoder: &s.subject}))
 			}

@@ -43,6 +43,7 @@ func (c config) chosenWork() []work {
 		{name: "grep", measure: (*bench).grepTiled},
 		{name: "report", measure: (*bench).report},
 		{name: "report/perf", measure: (*bench).reportPerf},
+		{name: "flame", measure: (*bench).foldSamples},
 		{name: "report/ctf", measure: (*bench).reportCTF},
 		{name: "select", measure: (*bench).selections},
 		{name: "filter", measure: (*bench).fieldFilter},

@@ -28,7 +28,7 @@ func (b *bench) reportPerf(ctx context.Context) ([]row, error) {
 	if err := needProgram("perf"); err != nil {
 		return nil, err
 	}
-	path, events, err := b.warmPerf()
+	path, events, err := b.warmPerf(perfSource, perfEvents)
 	if err != nil {
 		return nil, err
 	}
@@ -46,9 +46,9 @@ func (b *bench) reportPerf(ctx context.Context) ([]row, error) {
 	}}, nil
 }
 
-// warmPerf is [bench.warm] for the tiled perf.data.
-func (b *bench) warmPerf() (path string, events int64, err error) {
-	packed, err := os.ReadFile(perfSource)
+// warmPerf is [bench.warm] for a perf.data that is tiled to some millions of events.
+func (b *bench) warmPerf(source string, wanted int) (path string, events int64, err error) {
+	packed, err := os.ReadFile(source)
 	if err != nil {
 		return "", 0, err
 	}
@@ -58,14 +58,14 @@ func (b *bench) warmPerf() (path string, events int64, err error) {
 	}
 	tile, err := newPerfTile(data)
 	if err != nil {
-		return "", 0, fmt.Errorf("%s: %w", perfSource, err)
+		return "", 0, fmt.Errorf("%s: %w", source, err)
 	}
-	folder, err := b.folderFor(perfSource)
+	folder, err := b.folderFor(source)
 	if err != nil {
 		return "", 0, err
 	}
-	copies := (perfEvents + len(tile.times) - 1) / len(tile.times)
-	path, events = filepath.Join(folder, "2M.data"), int64(copies*len(tile.times))
+	copies := (wanted + len(tile.times) - 1) / len(tile.times)
+	path, events = filepath.Join(folder, fmt.Sprint(wanted/1_000_000, "M.data")), int64(copies*len(tile.times))
 	if err := buildIfMissing(path, func(draft string) error { return tile.write(draft, copies) }); err != nil {
 		return "", 0, err
 	}

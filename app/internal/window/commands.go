@@ -46,6 +46,7 @@ func (w *Window) commands() []widgets.Command {
 	}
 	return append(append(all, w.captureCommands()...),
 		divided(command(fileMenu, "Memory Budget…", "", w.askMemory)),
+		command(fileMenu, "Symbols…", "", func() { w.askSymbols(nil) }),
 		divided(command(fileMenu, quitName, "Ctrl+Q", w.askToQuit)),
 		divided(command(viewMenu, "Full Screen", "Ctrl+Shift+F", func() { w.window.SetFullScreen(!w.window.FullScreen()) })),
 		w.themeCommand("The Desktop's Colours", settings.System),

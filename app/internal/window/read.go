@@ -10,6 +10,7 @@ import (
 	"github.com/tracefin/tracefin/app/internal/cache"
 	"github.com/tracefin/tracefin/app/internal/session"
 	"github.com/tracefin/tracefin/app/internal/settings"
+	"github.com/tracefin/tracefin/app/internal/symbolpaths"
 	"github.com/tracefin/tracefin/loader"
 )
 
@@ -29,9 +30,13 @@ func (w *Window) read(paths []string, open func(context.Context) (*opening, erro
 	ctx, cancel := context.WithCancel(context.Background())
 	w.cancelOpen = cancel
 	metered, finish := w.showOpening(ctx, paths)
+	symbolPaths := w.symbolPaths()
 	// Not waited for at the end: a read from a dead network share never returns.
 	go func() {
 		result, err := open(metered)
+		if err == nil {
+			result.notes = append(result.notes, symbolpaths.Search(result.trace.Streams(), symbolPaths)...)
+		}
 		finish()
 		w.post(func() {
 			if ctx.Err() != nil {

@@ -86,8 +86,9 @@ func (w *Window) newTab(opened *opening) (*tab, []string) {
 func (w *Window) viewerOptions(t *tab) widgets.Options {
 	return widgets.Options{
 		Window: w.window, Budget: w.sharedBudget(), Plugins: w.config.Plugins, Post: w.post, Damage: t.damage, Rearranged: w.updateMenus,
-		History:  func() []string { return w.settings.Filters },
-		Remember: func(filter string) { w.changeSettings(func(s *settings.Settings) { s.AddFilter(filter) }) },
+		AskForSymbols: w.askSymbols,
+		History:       func() []string { return w.settings.Filters },
+		Remember:      func(filter string) { w.changeSettings(func(s *settings.Settings) { s.AddFilter(filter) }) },
 	}
 }
 

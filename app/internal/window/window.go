@@ -27,6 +27,8 @@ type Config struct {
 	LastSession string
 	// Memory overrides the setting, unless it is zero.
 	Memory budget.Bytes
+	// Symbols holds the paths to look for symbols in, before those of the settings.
+	Symbols []string
 	// Plugins holds those that each tab starts with.
 	Plugins []*plugins.Plugin
 	// Cache is where traces are opened through. The zero Folder keeps nothing.

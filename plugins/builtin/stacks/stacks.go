@@ -78,8 +78,17 @@ func nameOwnStacks(s plugins.Stream, set *tables.Set) {
 	})
 }
 
-// Separator stands between the frames of a note.
-const Separator = " < "
+const separator = " < "
+
+// Lines returns a note with one frame a line, if it is a stack.
+func Lines(note string) string {
+	for _, title := range titles {
+		if frames, isStack := strings.CutPrefix(note, title); isStack {
+			return strings.TrimSpace(title) + "\n  " + strings.ReplaceAll(frames, separator, "\n  ")
+		}
+	}
+	return note
+}
 
 func oneLine(set *tables.Set, frames []model.Frame) string {
 	var names []string
@@ -96,7 +105,7 @@ func oneLine(set *tables.Set, frames []model.Frame) string {
 			names = append(names, named.Name)
 		}
 	}
-	return strings.Join(names, Separator)
+	return strings.Join(names, separator)
 }
 
 var sampleStyles = []plugins.Style{{Name: "sample in user space", Color: present.RGB(0xffb066)}, {Name: "sample in the kernel", Color: present.RGB(0x8fbcf0)}}

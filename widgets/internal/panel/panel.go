@@ -82,6 +82,8 @@ type Host interface {
 	// Draw pins the lanes that attach makes, as a plugin would, at the top of the timeline,
 	// in place of the last of that name. attach runs off the UI thread, and nil makes none.
 	Draw(name string, e *workspace.Entry, attach func(plugins.Stream) error)
+	// AskForSymbols lets the user say where the symbols of some files are.
+	AskForSymbols(missing []string)
 	// SetPins replaces the pins on the strip above the timeline.
 	SetPins([]workspace.Pin)
 

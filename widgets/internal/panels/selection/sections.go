@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/builtin/stacks"
 	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/plugins/why"
 	"github.com/tracefin/tracefin/stream"
@@ -42,7 +43,7 @@ func eventSections(row stream.Row, streamName string, decor *engine.Decor) []kit
 	sections := []kit.Section{{Title: row.Type.FullName(), Facts: where}}
 	dressed := decor.Decorate(&row)
 	if len(dressed.Derived)+len(dressed.Notes) > 0 || dressed.Text != "" {
-		made := kit.Section{Title: "From plugins", Text: strings.TrimSpace(dressed.Text + "\n" + strings.Join(dressed.Notes, "\n"))}
+		made := kit.Section{Title: "From plugins", Text: strings.TrimSpace(dressed.Text + "\n" + notesText(dressed.Notes))}
 		for _, field := range dressed.Derived {
 			text := fieldText(field.Value)
 			if painter.IsLength(row.Type, field.Name) {
@@ -59,6 +60,15 @@ func eventSections(row stream.Row, streamName string, decor *engine.Decor) []kit
 		sections = append(sections, kit.Section{Title: "Text", Text: text})
 	}
 	return sections
+}
+
+// notesText gives each note a line, and each frame of a stack.
+func notesText(notes []string) string {
+	lines := make([]string, len(notes))
+	for i, note := range notes {
+		lines[i] = stacks.Lines(note)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // fieldText adds hexadecimal to a number too large to be a mere count, and lets

@@ -1,0 +1,59 @@
+package widgets
+
+import (
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tracefin/tracefin/internal/testrecordings"
+	"github.com/tracefin/tracefin/internal/testuser"
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/flame"
+	"github.com/tracefin/tracefin/widgets/internal/panels/flamepanel"
+	"github.com/tracefin/tracefin/widgets/state"
+)
+
+func TestTheFlamePanelFollowsTheUser(t *testing.T) {
+	streams := testrecordings.Open(t, "symbols/waits.script.zst")
+	testuser.Run(t, func(t *testing.T, u *testuser.User) {
+		s := show(t, u, state.State{Panels: state.Panels{Open: flamepanel.Name}}, streams...)
+		p := panelOf[*flamepanel.Panel](s.v, flamepanel.Name)
+		s.Sees("Samples of cpu-clock: 1.172 s.")
+		p.Kinds.SetSelected("Off-CPU time")
+		s.Settle()
+		tree := p.Graph.Frame().Tree
+		cat, found := tree.Find([]flame.Function{{Name: "cat", Class: flame.Task}})
+		require.True(t, found)
+		box := p.Graph.Frame().Box(cat)
+		at := fyne.NewPos(float32(box.Min.X+box.Max.X)/2, float32(box.Min.Y+box.Max.Y)/2)
+		s.Click(p.Graph, at)
+		require.Len(t, s.v.workspace.Drawn, 1)
+		assert.Contains(t, p.Graph.Text(), tree.Amount(tree.Nodes[cat].Total))
+		s.Click(p.Graph, at)
+		assert.Equal(t, cat, p.Graph.Frame().Zoom)
+		s.Press("Escape", "Escape")
+		assert.Zero(t, p.Graph.Frame().Zoom)
+		assert.Empty(t, s.v.workspace.Drawn)
+
+		p.Search.SetText("PIPE_read")
+		s.Settle()
+		s.Sees(flame.Share(tree.Search("pipe_read").Weight.Value, tree.Total.Value) + " matched")
+
+		// Only cat's sleep lies in this range of it.
+		require.NoError(t, s.v.applyTyped("common_comm == cat"))
+		s.v.workspace.A, s.v.workspace.B = new(model.Time(88_300_000_000)), new(model.Time(88_400_000_000))
+		s.v.notify()
+		s.Settle()
+		s.Sees("Time off the CPU between the markers, filtered: 100 ms.", "100.00 % matched")
+
+		p.Views.SetSelected("Top-down tree")
+		s.Settle()
+		assert.Regexp(t, `100.0 % +100 ms +0 ns +− pipe_read`, p.Outline.Text())
+		p.Views.SetSelected("Callers and callees")
+		s.Settle()
+		s.Sees("Callers of cat")
+		assert.JSONEq(t, `{"kind":"wait","view":4,"search":"PIPE_read"}`, string(p.State()))
+	})
+}
