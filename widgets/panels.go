@@ -13,9 +13,12 @@ import (
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/panel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/analyses"
+	"github.com/tracefin/tracefin/widgets/internal/panels/diffpanel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/events"
 	"github.com/tracefin/tracefin/widgets/internal/panels/findingspanel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/flamepanel"
+	"github.com/tracefin/tracefin/widgets/internal/panels/sqlpanel"
+	"github.com/tracefin/tracefin/widgets/internal/panels/tablespanel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/whypanel"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
@@ -28,6 +31,9 @@ var panelKinds = []panel.Kind{
 	whypanel.Kind,
 	flamepanel.Kind,
 	analyses.Kind,
+	tablespanel.Kind,
+	sqlpanel.Kind,
+	diffpanel.Kind,
 }
 
 func (v *Viewer) analyses() *analyses.Panel { return panelOf[*analyses.Panel](v, analyses.Name) }

@@ -81,6 +81,7 @@ func (v *Viewer) pluginLaneActions(lane *painter.Lane) []action {
 	e, made := v.workspace.EntryOf(lane.Made.Stream()), lane.Made.Lane
 	if lane.Drawn {
 		return []action{v.change("Remove this lane", func(w *workspace.Workspace) {
+			v.forgetQuery(made.Plugin())
 			w.Drawn = slices.DeleteFunc(slices.Clone(w.Drawn), func(d workspace.Drawn) bool { return d.Name == made.Plugin() })
 		})}
 	}

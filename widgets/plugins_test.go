@@ -206,12 +206,12 @@ func TestToolsNeedNoCodeAndAreKept(t *testing.T) {
 		s.Enter(")")
 		assert.Len(t, s.bands(), before+2)
 		use("count", "common_comm")
-		assert.Regexp(t, `beta +10 +100.0 %`, s.v.analyses().Table.Text())
+		s.Sees("by common_comm", "10 rows in 1 group")
 		use("measure", "cpu", "sched_switch", "cpu")
 		assert.Regexp(t, `8.75 ms|98.75 ms`, s.v.analyses().Table.Text())
-		assert.Len(t, s.v.State().Streams[0].Tools, 4)
-		s.timelineMenu(s.on(s.bands()[3], at(45)), "Remove this lane")
 		assert.Len(t, s.v.State().Streams[0].Tools, 3)
+		s.timelineMenu(s.on(s.bands()[3], at(45)), "Remove this lane")
+		assert.Len(t, s.v.State().Streams[0].Tools, 2)
 	})
 }
 

@@ -29,7 +29,7 @@ func (v *Viewer) toolActions(row stream.Row) []action {
 			v.pickAction("Plot a field", fieldActions(row.Type, &row, true, byField(state.PlotTool)), "It has no numeric field")
 		}},
 		{label: "Count by a field…", run: func() {
-			count := byField(state.CountTool)
+			count := func(field string) { v.count(row.Type, field) }
 			v.pickAction("Count by a field", slices.Concat(fieldActions(row.Type, &row, false, count), originActions(count, "common_comm")), "")
 		}},
 		{label: "Measure to another event…", run: func() { v.askMeasure(e, row) }},

@@ -77,6 +77,7 @@ func (w *Window) fileCommands(t *tab) (all []widgets.Command) {
 		command(fileMenu, "Append by Path…", "Ctrl+Shift+A", func() {
 			w.askPath("Append a trace", "Append", "", func(path string) { appendToTab([]string{path}) })
 		}))
+	all = append(all, command(fileMenu, "Compare with a Later Run…", "", func() { w.chooseLaterRun(t) }))
 	if len(t.peers) > 0 {
 		all = append(all, command(fileMenu, "Append the Traces Recorded with This One", "", w.appendPeers))
 	}

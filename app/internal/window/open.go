@@ -81,7 +81,9 @@ func (w *Window) openSample() {
 }
 
 // appendPaths merges more files into the current tab.
-func (w *Window) appendPaths(paths []string) {
+func (w *Window) appendPaths(paths []string) { w.appendThen(paths, func(*widgets.Viewer) {}) }
+
+func (w *Window) appendThen(paths []string, appended func(*widgets.Viewer)) {
 	t := w.current
 	traces, current := t.traces, t.session()
 	w.read(paths, func(ctx context.Context) (*opening, error) {
@@ -114,6 +116,7 @@ func (w *Window) appendPaths(paths []string) {
 			w.watchFiles(t, opened.Files)
 			w.findPeers(t, opened.trace)
 			w.showNotes(opened)
+			appended(t.viewer)
 		}
 	})
 }

@@ -56,7 +56,7 @@ func (j *laneJob) paintBars() {
 			if start = 0; !filledBy(column-1, task) && !filledBy(column+1, task) {
 				start = byte(float64(j.bars.Dy()) * (1 - floor) * max(1-j.busyShare(column), 0))
 			}
-			if shade = TaskColor(task); j.borrowed {
+			if shade = j.taskColor(task, column); j.borrowed {
 				shade = mix(shade, j.background, j.frame.Palette.fade)
 			}
 		}

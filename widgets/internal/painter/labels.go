@@ -46,7 +46,7 @@ func (j *laneJob) labelBars() {
 			continue
 		}
 		box.Min.X, box.Max.X = box.Min.X+margin, box.Max.X-margin/2
-		j.writeOn(box, j.barLabel(task, (from+to)/2, box.Dx()), TaskColor(task))
+		j.writeOn(box, j.barLabel(task, (from+to)/2, box.Dx()), j.taskColor(task, from))
 	}
 }
 

@@ -110,7 +110,7 @@ func (p *Painter) cell(img *image.RGBA, box image.Rectangle, column *Column, sce
 	}
 	if side := p.px(swatchSize); column.Name == TaskColumn && box.Dx() > side {
 		if row.PID > model.Idle {
-			fill(img, image.Rect(0, 0, side, side).Add(box.Min).Add(image.Pt(0, (box.Dy()-side)/2)), TaskColor(row.PID))
+			fill(img, image.Rect(0, 0, side, side).Add(box.Min).Add(image.Pt(0, (box.Dy()-side)/2)), scene.rowColor(row))
 		}
 		box.Min.X += side + p.px(5)
 	}

@@ -39,7 +39,7 @@ func (j *laneJob) paintProcess() {
 			j.short[x].Busy += s.Busy / model.Time(to-from)
 		}
 	})
-	shade := TaskColor(model.PID(j.band.Lane.Number))
+	shade := j.band.Group.taskColor(model.PID(j.band.Lane.Number), model.MaxTime)
 	for x := range j.short {
 		if column := grid.Column(x); j.short[x].Count > 0 {
 			bar := j.boxOf(box, x, x+1)

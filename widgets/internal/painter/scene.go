@@ -69,6 +69,8 @@ type Group struct {
 	Unshown int
 	// MoreProcesses counts those that are too idle to be listed.
 	MoreProcesses int
+	// ByName, if set, colours tasks by their names, since pids differ from run to run.
+	ByName NameColors
 	// Tables is the stream's, or nil.
 	Tables *tables.Set
 }

@@ -84,6 +84,8 @@ type Host interface {
 	Draw(name string, e *workspace.Entry, attach func(plugins.Stream) error)
 	// AskForSymbols lets the user say where the symbols of some files are.
 	AskForSymbols(missing []string)
+	// ShiftFile moves a stream in time, and the others of its file with it.
+	ShiftFile(e *workspace.Entry, by model.Time)
 	// SetPins replaces the pins on the strip above the timeline.
 	SetPins([]workspace.Pin)
 

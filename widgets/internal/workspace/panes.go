@@ -145,7 +145,7 @@ func (b *builder) pane(entry *Entry) *Pane {
 	pane.Numbering = fmt.Sprintf("%d %d %d %q;", entry.Color, entry.Offset, listKey.generation, listKey.filter)
 	group := painter.Group{
 		Stream: entry.Source, Name: entry.Label, Color: entry.Color, View: pane.Graph, Offset: entry.Offset,
-		Others: b.base, Collapsed: entry.Collapsed, Filtered: graphKey.filter != "", Tables: entry.Tables,
+		Others: b.base, Collapsed: entry.Collapsed, Filtered: graphKey.filter != "", Tables: entry.Tables, ByName: b.nameColors(),
 	}
 	for _, lane := range entry.LaneList() {
 		made := painter.CPULane(lane.Number)

@@ -16,6 +16,7 @@ import (
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/panel"
+	"github.com/tracefin/tracefin/widgets/internal/panels/scope"
 	"github.com/tracefin/tracefin/widgets/internal/reportview"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
@@ -78,7 +79,9 @@ func newPanel(host panel.Host) panel.Panel {
 	p.Answer = panel.NewReport(host, func(row plugins.Row) { p.open(p.answered, row) })
 	p.Answer.Hide()
 	p.split = container.NewHSplit(p.Table, p.Answer)
-	p.content = container.NewBorder(nil, nil, container.NewStack(kit.Strut(chooserWidth), p.Chooser), nil, p.split)
+	covers := scope.NewCaption()
+	covers.Text = "These cover the whole trace. The Tables panel obeys the filters and the markers."
+	p.content = container.NewBorder(nil, covers, container.NewStack(kit.Strut(chooserWidth), p.Chooser), nil, p.split)
 	return p
 }
 
