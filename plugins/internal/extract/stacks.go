@@ -24,7 +24,7 @@ func (w *worker) stacks(t *model.EventType) (record.Kind, reader) {
 	if !IsSample(t) {
 		return 0, nil
 	}
-	frames, period, total, event := w.frames(t), fieldOf(t, "period"), fieldOf(t, "total"), w.texts.Intern(t.Name)
+	frames, period, total, event := w.keyedFrames(t), fieldOf(t, "period"), fieldOf(t, "total"), w.texts.Intern(t.Name)
 	// perf also writes the time off a CPU as samples.
 	offCPU := t.Name == "offcpu-time"
 	return record.Sample, func(r *record.Record, payload []byte) bool {
@@ -83,9 +83,41 @@ func (w *worker) frames(t *model.EventType) func(*record.Record, []byte) table.T
 	}
 }
 
+// cacheBytes bounds the stacks whose frames are remembered.
+const cacheBytes = 4 << 20
+
+// stackKeyer is a decoder that can tell cheaply when two of its events have the same stack.
+type stackKeyer interface {
+	// AppendStackKey appends bytes that only events with equal stacks share, or nothing if it cannot tell.
+	AppendStackKey(dst, payload []byte) []byte
+}
+
+// keyedFrames is [worker.frames] that works out a stack only once, where the format can tell it again.
+func (w *worker) keyedFrames(t *model.EventType) func(*record.Record, []byte) table.TextID {
+	frames := w.frames(t)
+	keyer, hasKeys := t.Decoder.(stackKeyer)
+	if !hasKeys {
+		return frames
+	}
+	var key []byte
+	known, size := map[string]table.TextID{}, 0
+	return func(r *record.Record, payload []byte) table.TextID {
+		if key = keyer.AppendStackKey(key[:0], payload); len(key) == 0 {
+			return frames(r, payload)
+		}
+		id, found := known[string(key)]
+		if !found {
+			if size += len(key); size > cacheBytes {
+				known, size = map[string]table.TextID{}, 0
+			}
+			id = frames(r, payload)
+			known[string(key)] = id
+		}
+		return id
+	}
+}
+
 func (w *worker) stackEvents(t *model.EventType) reader {
-	// cacheBytes bounds the stacks whose frames are remembered.
-	const cacheBytes = 4 << 20
 	frames, callers, isUser := w.frames(t), fieldOf(t, "caller"), t.Name == StackEvents[1]
 	known, size := map[string]table.TextID{}, 0
 	return func(r *record.Record, payload []byte) bool {

@@ -1,6 +1,7 @@
 package flamepanel
 
 import (
+	"path"
 	"strings"
 
 	"github.com/tracefin/tracefin/plugins"
@@ -78,11 +79,15 @@ func (o *Outline) appendChildren(table *plugins.Table, parent int32) {
 			table.Rows = append(table.Rows, plugins.Row{Cells: o.cells(rest, flame.Weight{}, indent+describe.Count(int64(len(children)-i), "other"), "")})
 			return
 		}
-		n, frame, sign := o.tree.Nodes[node], o.tree.Frame(node), "+ "
+		n, frame, sign := o.tree.Nodes[node], *o.tree.Frame(node), "+ "
 		if len(o.tree.Children(node)) == 0 {
 			sign = "   "
 		} else if o.isOpen(node) {
 			sign = "− "
+		}
+		// The function's column needs the room, and the line below the table has the whole path.
+		if frame.File != "" {
+			frame.File = path.Base(frame.File)
 		}
 		name := indent + sign + frame.Name
 		if o.matches.Has(node) {
