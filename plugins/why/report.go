@@ -67,12 +67,37 @@ func (a *Answer) Report(rows int) plugins.Answer {
 	return report
 }
 
+// outline returns the path with the segments joined that only brief interrupts part, as each tick would.
+func (a *Answer) outline() (joined []Segment) {
+	const briefShare = 50
+	for _, s := range a.Path {
+		i := len(joined) - 1
+		for i >= 0 && (joined[i].Kind == IRQ || joined[i].Kind == SoftIRQ) && joined[i].PID == s.PID {
+			i--
+		}
+		if i >= 0 && i < len(joined)-1 {
+			last := &joined[i]
+			if pause := s.From - last.To; last.PID == s.PID && last.Kind == s.Kind && last.Name == s.Name && last.Named == s.Named &&
+				pause <= (s.To-last.From)/briefShare && pause <= a.Time/briefShare/2 {
+				last.To, joined = s.To, joined[:i+1]
+				continue
+			}
+		}
+		joined = append(joined, s)
+	}
+	return joined
+}
+
 func (a *Answer) pathTable(rows int) plugins.Table {
 	path := plugins.Table{Title: "Path", Columns: []string{"At", "For", "Task", "Kind", "Name"}}
-	shown := slices.Clone(a.Path)
+	shown := a.outline()
+	all := len(shown)
 	slices.SortStableFunc(shown, func(a, b Segment) int { return cmp.Compare(b.Length(), a.Length()) })
-	if shown = shown[:min(len(shown), rows)]; len(shown) < len(a.Path) {
-		path.Title = fmt.Sprintf("Path: the longest %d of %s", len(shown), describe.Count(int64(len(a.Path)), "segment"))
+	if shown = shown[:min(len(shown), rows)]; len(shown) < all {
+		path.Title = fmt.Sprintf("Path: the longest %d of %s", len(shown), describe.Count(int64(all), "segment"))
+	}
+	if all < len(a.Path) {
+		path.Title += " (times include brief interrupts)"
 	}
 	slices.SortStableFunc(shown, func(a, b Segment) int { return cmp.Compare(a.From, b.From) })
 	for i := range shown {

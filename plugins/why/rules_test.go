@@ -192,3 +192,23 @@ func TestAnIdleCPUShowsThrottlingOnlyIfTheTaskStayed(t *testing.T) {
 		assert.Equal(t, want, answer.Causes[0].Name)
 	}
 }
+
+func TestANewTaskWithNoWakeupStillLeadsToItsParent(t *testing.T) {
+	m := new(tm.Machine)
+	m.At(0, 0).Switch("R", tm.Idle)
+	m.At(1, 0).Switch("R", server).At(8000).Event("sched_process_fork child_pid=%d", client.PID)
+	path, _ := pathUntil(t, m, 10_000)
+	assert.Equal(t, []string{"server running server 7", "client unknown before the task's first event 2"}, path)
+}
+
+func TestTheReportsPathIsNotCutAtEachTick(t *testing.T) {
+	m := asleep("S", server)
+	m.At(1, 4000).IRQ("tick", tm.Until(4010)).At(8000).IRQ("slow", tm.Until(12_000)).At(20_000).Wake(client, 0)
+	_, answer := pathUntil(t, m, 20_000)
+	tables := answer.Report(12).Tables
+	var kinds []string
+	for _, row := range tables[len(tables)-1].Rows {
+		kinds = append(kinds, row.Cells[3].Text)
+	}
+	assert.Equal(t, []string{"running", "irq", "running"}, kinds)
+}

@@ -204,6 +204,14 @@ func (w *Walker) beforeStates(first *tables.StateSpan, from, to model.Time) {
 			return
 		}
 	}
+	// With no sched_wakeup_new, the fork still tells the parent, though not when the task was ready.
+	for row := range w.Set.Series(tables.Threads, int64(first.PID)).Over(model.Span{First: first.Start, Last: first.Start}) {
+		if life := tables.ThreadOf(row); life.Life == first.Life && life.Parent > model.Idle && life.Start > from {
+			forked := min(life.Start, to)
+			w.trace(tables.Waker{Time: life.Start, CPU: tables.NoCPU, PID: life.Parent, Context: tables.InTask}, false, from, forked)
+			from = forked
+		}
+	}
 	w.unknown("before the task's first event", from, to)
 }
 
