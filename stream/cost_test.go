@@ -41,16 +41,10 @@ func TestBlocksThatCannotMatchAreNeverDecoded(t *testing.T) {
 	}
 }
 
-func TestASpanReadsFewBlocks(t *testing.T) {
+func TestASpanOfAnIndexedViewReadsFewBlocks(t *testing.T) {
 	onOneCore(t)
-	source := steadySource(100*probeStride, 10, 10)
-	v := viewOf(source).Select(model.Selection{Span: &model.Span{First: 70_000, Last: 70_199}})
-	assert.Len(t, written(t, v), 20)
-	assert.Less(t, source.decodes.Swap(0), int64(100+5*probeStride))
-	assert.EqualValues(t, 20, indexed(t, v).Totals().Events)
-	assert.Less(t, source.decodes.Load(), int64(100+5*probeStride))
-
-	v = indexed(t, viewOf(source)).Select(model.Selection{Span: &model.Span{First: 70_000, Last: 70_199}})
+	source := steadySource(1000, 10, 10)
+	v := indexed(t, viewOf(source)).Select(model.Selection{Span: &model.Span{First: 70_000, Last: 70_199}})
 	source.decodes.Store(0)
 	assert.Len(t, written(t, v), 20)
 	assert.EqualValues(t, 2, source.decodes.Load(), "an index tells which blocks")

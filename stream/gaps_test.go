@@ -169,9 +169,25 @@ func TestNothingIsBusyTwiceAfterAClockStep(t *testing.T) {
 	assert.EqualValues(t, 3990, totals[0].CPUs[0].Running)
 }
 
+func TestASpanFindsAnEventWhoseClockStraysAndReturns(t *testing.T) {
+	for _, stray := range []struct {
+		block int
+		to    model.Time
+	}{{2500, 1005}, {10, 80_005}} {
+		source := steadySource(3000, 3, 10)
+		source.blocks[stray.block][1].time = stray.to
+		v := viewOf(source).Select(model.Selection{Span: &model.Span{First: stray.to - 5, Last: stray.to + 5}})
+		count, err := v.Count(t.Context(), nil)
+		require.NoError(t, err)
+		assert.EqualValues(t, 3, count)
+		assert.Len(t, written(t, v), 3)
+		assert.EqualValues(t, 3, indexed(t, v).Totals().Events)
+	}
+}
+
 func TestASpanFindsEventsBeyondAClockStep(t *testing.T) {
 	span := model.Span{First: 1000, Last: 1099}
-	for _, blocks := range []int{100, maxReadWhole} {
+	for _, blocks := range []int{100, 3000} {
 		for _, again := range []int{40, 100} {
 			source := steadySource(blocks, 3, 10)
 			source.blocks = append(source.blocks, source.blocks[:again]...)

@@ -11,8 +11,8 @@ import (
 
 // Index decodes the view's blocks on all cores and keeps a summary of each. The
 // other methods answer from what it has reached so far. If the view selects a
-// span, it may read little more than that span, which is enough for [View.Pixels]
-// and the totals but can leave the rows unnumbered.
+// span of an indexed one, it reads little more than that span, which is enough for
+// [View.Pixels] and the totals but can leave the rows unnumbered.
 //
 // It returns when done, or with the context's error; a later call carries on
 // from there. Damage is no error: see [View.Damage].
