@@ -54,9 +54,21 @@ func (f *Filter) String() string { return f.text }
 // of appearance and without "fields.". Built-in names are not among them.
 func (f *Filter) Fields() []string { return slices.Clone(f.fields) }
 
-// UsesComm reports whether the filter names common_comm, and so whether
-// [BoundFilter.Passes] needs the task's name.
-func (f *Filter) UsesComm() bool { return f.usesComm }
+// The names under which a filter finds the process of the running task. An event's own
+// field can hide the first.
+const (
+	FilterTGID       = "tgid"
+	FilterCommonTGID = "common_tgid"
+)
+
+// UsesProcess reports whether the filter names [FilterTGID] or [FilterCommonTGID].
+func (f *Filter) UsesProcess() bool {
+	return slices.Contains(f.fields, FilterTGID) || slices.Contains(f.fields, FilterCommonTGID)
+}
+
+// UsesComm reports whether the filter asks what only an index of the tasks can answer
+// everywhere: the running task's name, which [BoundFilter.Passes] then needs, or its process.
+func (f *Filter) UsesComm() bool { return f.usesComm || f.UsesProcess() }
 
 // QuoteFilterText returns a printable literal that a filter reads as exactly
 // s, whatever bytes s holds. After "~" its wildcards are still wildcards.

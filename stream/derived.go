@@ -31,6 +31,23 @@ func (v *View) Where(filter *model.Filter, derive Deriver) *View {
 	return v.of(parts)
 }
 
+// derivedFields returns the plugins' fields, and the running task's process if a filter asks for it.
+func (m *matcher) derivedFields(s *Stream, t *model.EventType) (fields []Derived) {
+	if m.derive != nil {
+		fields = slices.Clip(m.derive(s, t))
+	}
+	if !slices.ContainsFunc(m.filters, (*model.Filter).UsesProcess) {
+		return fields
+	}
+	process := func(row *Row) (value model.Value) {
+		if tgid := row.Process(); tgid != model.NoPID {
+			value = model.IntValue(int64(tgid))
+		}
+		return value
+	}
+	return append(fields, Derived{model.FilterTGID, process}, Derived{model.FilterCommonTGID, process})
+}
+
 // derivedDecoder adds fields to a decoder. They are those of the row that a
 // rowFilter is looking at, whatever the payload.
 type derivedDecoder struct {

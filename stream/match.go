@@ -113,8 +113,8 @@ func (m *matcher) judge(lane Lane, index TypeIndex, row *Row) verdict {
 		eventType, passes = lane.Stream.Types[index], m.types == nil || m.types[index]
 	}
 	var left verdict
-	if passes && m.derive != nil {
-		if fields := m.derive(lane.Stream, eventType); len(fields) > 0 {
+	if passes {
+		if fields := m.derivedFields(lane.Stream, eventType); len(fields) > 0 {
 			eventType = withDerived(eventType, fields, row)
 			left.derived = eventType
 		}

@@ -31,6 +31,9 @@ func (r *Row) Recorded() Row {
 	return unshifted
 }
 
+// Process returns the tgid of the running task, or [model.NoPID] if the trace does not tell.
+func (r *Row) Process() model.PID { return r.Stream.Tasks.Process(r.PID, r.recorded) }
+
 // Same reports whether two rows, which may come from different views, are one.
 func (r *Row) Same(other *Row) bool {
 	return r.Stream == other.Stream && r.CPU == other.CPU && r.block == other.block && r.origin == other.origin

@@ -16,6 +16,9 @@ func (o Options) appendJSON(dst []byte, row *stream.Row) []byte {
 	dst = escape.JSON(append(dst, `,"stream":`...), row.Stream.Name)
 	dst = strconv.AppendInt(append(dst, `,"cpu":`...), int64(row.CPU), 10)
 	dst = strconv.AppendInt(append(dst, `,"pid":`...), int64(row.PID), 10)
+	if tgid := row.Process(); tgid != model.NoPID {
+		dst = strconv.AppendInt(append(dst, `,"tgid":`...), int64(tgid), 10)
+	}
 	dst = escape.JSON(append(dst, `,"comm":`...), row.Comm)
 	dst = escape.JSON(append(dst, `,"system":`...), row.Type.System)
 	dst = escape.JSON(append(dst, `,"event":`...), row.Type.Name)

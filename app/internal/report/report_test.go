@@ -97,3 +97,10 @@ func TestTextColumns(t *testing.T) {
 			printed(t, viewOf("top", cpu), report.Options{Format: "text"}))
 	}
 }
+
+func TestJSONHasTheProcessIfTheTraceTellsIt(t *testing.T) {
+	view := viewOf("top", 0)
+	assert.NotContains(t, printed(t, view, report.Options{Format: "jsonl"}), "tgid")
+	view.Streams()[0].Tasks.SetProcess(1, 42, 0)
+	assert.Contains(t, printed(t, view, report.Options{Format: "jsonl"}), `"pid":1,"tgid":42,`)
+}
