@@ -33,7 +33,7 @@ type Block struct {
 	unsettled []model.PID
 	// settled holds the task that has the CPU up to each row. Empty means the row's own.
 	settled  []model.PID
-	payloads []extent
+	payloads []Extent
 	// hidden marks the rows that a selection leaves out. Empty means none.
 	hidden []bool
 	// origins holds each row's position before the hidden ones were dropped.
@@ -59,10 +59,10 @@ type Block struct {
 	names   *nameLog
 }
 
-// extent locates a payload in Block.Data. A loss has no payload, and keeps the
+// Extent locates a payload in Block.Data. A loss has no payload, and keeps the
 // two halves of its count here.
-type extent struct {
-	offset, size uint32
+type Extent struct {
+	Offset, Size uint32
 }
 
 // Add appends an event whose payload is Data[offset:offset+size].
@@ -71,15 +71,39 @@ func (b *Block) Add(t model.Time, eventType TypeIndex, pid model.PID, offset, si
 	b.types = append(b.types, eventType)
 	b.pids = append(b.pids, pid)
 	b.successors = append(b.successors, pid)
-	b.payloads = append(b.payloads, extent{uint32(offset), uint32(size)})
+	b.payloads = append(b.payloads, Extent{uint32(offset), uint32(size)})
 }
+
+// NewRows is the columns of some events that a source has still to fill, all of them.
+type NewRows struct {
+	Times []model.Time
+	Types []TypeIndex
+	// Successors holds the task that has the CPU after each event: its own, but for a switch.
+	PIDs, Successors []model.PID
+	Payloads         []Extent
+}
+
+// Extend is [Block.Add] for n events at once, which is several times quicker. The
+// columns are valid until more is added. See also [Block.CountSwitches].
+func (b *Block) Extend(n int) NewRows {
+	return NewRows{extend(&b.times, n), extend(&b.types, n), extend(&b.pids, n), extend(&b.successors, n), extend(&b.payloads, n)}
+}
+
+func extend[Cell any](column *[]Cell, n int) []Cell {
+	length := len(*column)
+	*column = slices.Grow(*column, n)[:length+n]
+	return (*column)[length:]
+}
+
+// CountSwitches notes that n of the events that [Block.Extend] added are switches.
+func (b *Block) CountSwitches(n int) { b.switches += n }
 
 // AddLoss notes that events were dropped just before t. A count of 0 means
 // that the trace does not tell how many.
 func (b *Block) AddLoss(t model.Time, count uint64) {
 	b.breaks = append(b.breaks, rowBreak{b.Len(), model.GapLost, true})
 	b.Add(t, LossType, model.NoPID, 0, 0)
-	b.payloads[b.Len()-1] = extent{uint32(count >> 32), uint32(count)}
+	b.payloads[b.Len()-1] = Extent{uint32(count >> 32), uint32(count)}
 }
 
 // AddHole notes that something unreadable lies after the rows added so far, and
@@ -115,6 +139,14 @@ func (b *Block) Name(t model.Time, pid model.PID, name []byte) (news bool) {
 	return b.names != nil && b.names.add(t, pid, name)
 }
 
+// NameChild notes that a task began at time t with its parent's name. If no other
+// event names the task, its saved name stands, since it may have run a program unseen.
+func (b *Block) NameChild(t model.Time, pid model.PID, name []byte) {
+	if b.names != nil {
+		b.names.records = append(b.names.records, commRecord{model.Span{First: t, Last: t}, pid, string(name), true})
+	}
+}
+
 // Len returns the number of rows.
 func (b *Block) Len() int { return len(b.times) }
 
@@ -135,8 +167,8 @@ func (b *Block) PIDs() []model.PID { return b.pids }
 // Payload returns the bytes of a row that is not a loss.
 func (b *Block) Payload(row int) []byte {
 	at := b.payloads[row]
-	end := at.offset + at.size
-	return b.Data[at.offset:end:end]
+	end := at.Offset + at.Size
+	return b.Data[at.Offset:end:end]
 }
 
 func (b *Block) reset() {

@@ -58,13 +58,13 @@ func (b *Block) cloneRows(from, to int) *Block {
 	size := 0
 	for row := from; row < to; row++ {
 		if b.types[row] != LossType {
-			size += int(b.payloads[row].size)
+			size += int(b.payloads[row].Size)
 		}
 	}
 	clone.Data = make([]byte, 0, size)
 	for row := from; row < to; row++ {
 		if b.types[row] != LossType {
-			clone.payloads[row-from].offset = uint32(len(clone.Data))
+			clone.payloads[row-from].Offset = uint32(len(clone.Data))
 			clone.Data = append(clone.Data, b.Payload(row)...)
 		}
 	}
@@ -85,7 +85,7 @@ func (b *Block) footprint() int64 {
 }
 
 func (b *Block) lossCount(row int) uint64 {
-	return uint64(b.payloads[row].offset)<<32 | uint64(b.payloads[row].size)
+	return uint64(b.payloads[row].Offset)<<32 | uint64(b.payloads[row].Size)
 }
 
 func (b *Block) event(row int, lane Lane) model.Event {

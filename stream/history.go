@@ -116,6 +116,8 @@ type task struct {
 	name    string
 	id      nameID
 	renamed bool
+	// onlyBorn is set while births are all that has named it.
+	onlyBorn bool
 	// firstMarks spares a short-lived task an allocation for its history.
 	firstMarks [thinFrom]nameMark
 }

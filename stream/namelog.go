@@ -12,6 +12,8 @@ type commRecord struct {
 	model.Span
 	pid  model.PID
 	name string
+	// isBirth is set for the name that a new task inherits.
+	isBirth bool
 }
 
 // commSize is the size of the array that the kernel keeps a name in.

@@ -12,7 +12,7 @@ import (
 )
 
 // indexVersion changes with the layout of a saved index, and with its meaning.
-const indexVersion = "tracefin index 2"
+const indexVersion = "tracefin index 3"
 
 var (
 	errNotIndexed = errors.New("only a view that hides nothing and is wholly indexed can be saved")

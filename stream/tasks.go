@@ -84,10 +84,13 @@ func (ts *Tasks) lookup(pid model.PID, t model.Time) namedSpan {
 	ts.mu.RLock()
 	defer ts.mu.RUnlock()
 	known := ts.learned.get(pid)
-	if known == nil {
+	if known == nil || known.onlyBorn {
 		if name, ok := ts.saved[pid]; ok {
 			found.name = name
+			return found
 		}
+	}
+	if known == nil {
 		return found
 	}
 	if !known.renamed {
@@ -112,13 +115,14 @@ func (ts *Tasks) learn(records []commRecord, settled model.Time) {
 		}
 		known := ts.learned.get(record.pid)
 		if known == nil {
-			known = &task{name: record.name}
+			known = &task{name: record.name, onlyBorn: true}
 			known.history = known.firstMarks[:0]
 			ts.learned.put(record.pid, known)
 			ts.highest = max(ts.highest, record.pid)
 		} else if record.name != known.name {
 			known.rename(record.name, &ts.names)
 		}
+		known.onlyBorn = known.onlyBorn && record.isBirth
 		known.add(record.Span, settled, &ts.names)
 	}
 }

@@ -129,3 +129,43 @@ func TestAReusedPIDReturnsToItsProcess(t *testing.T) {
 	tasks.SetProcess(7, 2, 20)
 	assert.Equal(t, []model.PID{1, 2, 1}, []model.PID{tasks.Process(7, 0), tasks.Process(7, 25), tasks.Process(7, 30)})
 }
+
+func TestAChildHasItsNameFromItsBirth(t *testing.T) {
+	born := commRecord{Span: model.Span{First: 50, Last: 50}, pid: 7, name: "make", isBirth: true}
+	for _, c := range []struct {
+		saved   map[model.PID]string
+		records []commRecord
+		want    []string
+	}{
+		{map[model.PID]string{7: "saved"}, []commRecord{seen("old", 10, 20), born, seen("cc", 90, 90)}, []string{"old", "make", "cc"}},
+		{map[model.PID]string{7: "saved"}, []commRecord{seen("old", 10, 20), born}, []string{"old", "make", "make"}},
+		{map[model.PID]string{7: "saved"}, []commRecord{born}, []string{"saved", "saved", "saved"}},
+		{nil, []commRecord{born}, []string{"make", "make", "make"}},
+	} {
+		for range 2 {
+			tasks := NewTasks(c.saved)
+			tasks.learn(c.records, model.MinTime)
+			assert.Equal(t, c.want, []string{tasks.Name(7, 49), tasks.Name(7, 50), tasks.Name(7, 90)})
+			slices.Reverse(c.records)
+		}
+	}
+}
+
+func TestAFilterPicksAProcess(t *testing.T) {
+	v := viewOf(&memorySource{blocks: [][]record{{
+		{time: 1, pid: 7, id: "thread"}, {time: 2, pid: 8, id: "untold"}, {time: 3, pid: 5, id: "leader"}, {time: 20, pid: 7, id: "reused"},
+	}}})
+	tasks := v.Streams()[0].Tasks
+	tasks.SetProcess(5, 5, 0)
+	tasks.SetProcess(7, 5, 0)
+	tasks.SetProcess(7, 6, 10)
+	for text, want := range map[string][]string{
+		"tgid == 5":           {"top 0 101 7 thread", "top 0 103 5 leader"},
+		"common_tgid != 5":    {"top 0 120 7 reused"},
+		"!(common_tgid >= 0)": {"top 0 102 8 untold"},
+	} {
+		filter, err := model.ParseFilter(text)
+		require.NoError(t, err)
+		assert.Equal(t, want, written(t, v.Shift(100).Select(model.Selection{Filter: filter})), text)
+	}
+}

@@ -29,6 +29,7 @@ func (e *indexEncoder) tasks(ts *Tasks) {
 		e.pid(pid)
 		e.string(known.name)
 		e.bool(known.renamed)
+		e.bool(known.onlyBorn)
 		e.int(len(known.history))
 		for _, mark := range known.history {
 			e.time(mark.time)
@@ -56,7 +57,7 @@ func (d *indexDecoder) tasks() *Tasks {
 		d.check(int(ts.names.idOf(d.string())) == i)
 	}
 	for ; learned > 0 && d.record(); learned-- {
-		pid, known := d.pid(), &task{name: d.string(), renamed: d.bool()}
+		pid, known := d.pid(), &task{name: d.string(), renamed: d.bool(), onlyBorn: d.bool()}
 		known.history = make(nameHistory, d.count(3))
 		for i := range known.history {
 			known.history[i] = nameMark{time: d.time(), name: nameID(d.upTo(max(names-1, 0))), isEnd: d.bool()}

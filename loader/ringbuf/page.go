@@ -95,6 +95,11 @@ func (l Layout) Time(page []byte) uint64 {
 func (l Layout) decodeEntries(page []byte, p *Page) error {
 	now := p.Time
 	for at := l.DataOffset; at+wordSize <= len(page); {
+		if !l.BigEndian {
+			if at, now = p.takeShort(page, at, now); at+wordSize > len(page) {
+				break
+			}
+		}
 		kind, delta := l.splitHeader(l.word(page[at:]))
 		start := at + wordSize
 		size := uint64(kind) * wordSize
@@ -136,6 +141,24 @@ func (l Layout) decodeEntries(page []byte, p *Page) error {
 		at = start + int(size)
 	}
 	return nil
+}
+
+// takeShort adds little-endian entries for as long as they are whole events with a length
+// in their header, as nearly all are, and there is room. It returns where and when it stopped.
+func (p *Page) takeShort(page []byte, at int, now uint64) (int, uint64) {
+	records, n := p.Records[:cap(p.Records)], len(p.Records)
+	for ; uint(n) < uint(len(records)) && at+wordSize <= len(page); n++ {
+		header := binary.LittleEndian.Uint32(page[at : at+wordSize])
+		size := header & (1<<typeBits - 1) * wordSize
+		next := at + wordSize + int(size)
+		if size-1 >= typeMaxShort*wordSize || next > len(page) {
+			break
+		}
+		now += uint64(header >> typeBits)
+		records[n], at = Record{now, uint32(at + wordSize), size}, next
+	}
+	p.Records = records[:n]
+	return at, now
 }
 
 func overrun(at int) error {

@@ -22,6 +22,10 @@ type eventTable struct {
 	typeField *number
 	pidField  *number
 	hasPID    bool
+	// isUsual is set if the two fields are little-endian, in the first and last bytes of the first eight.
+	isUsual bool
+	// hasRole holds 1 for each type that has one.
+	hasRole [1 << 16]uint8
 	// idleCPU is the field of cpu_idle, which is of idleType, that tells whose event it is.
 	idleType stream.TypeIndex
 	idleCPU  *number
@@ -47,6 +51,8 @@ type naming struct {
 	delay model.Time
 	// program is set where the name is a path that the task is now called after.
 	program bool
+	// child is set where it is the name that a new task inherits.
+	child bool
 }
 
 func (f *File) newEventTable(machine Metadata, longSize int) *eventTable {
@@ -82,13 +88,16 @@ func (f *File) newEventTable(machine Metadata, longSize int) *eventTable {
 		}
 		t.byID[format.ID] = stream.TypeIndex(len(t.types))
 		t.types = append(t.types, &model.EventType{System: format.System, Name: format.Name, Decoder: format})
-		t.roles = append(t.roles, f.roleOf(format))
+		if t.roles = append(t.roles, f.roleOf(format)); t.roles[len(t.roles)-1] != nil {
+			t.hasRole[len(t.roles)-1] = 1
+		}
 		if !common.isSettled() {
 			common.add(f.numberOf(format, "common_type"), f.numberOf(format, "common_pid"))
 		}
 	}
 	if t.hasPID = len(common) > 0; t.hasPID {
 		t.typeField, t.pidField = common.winner()
+		t.isUsual = t.typeField.end16 == 2 && t.pidField.end32 == 8
 	}
 	return t
 }
@@ -127,7 +136,10 @@ func (f *File) roleOf(format *eventfmt.Format) *role {
 			return nil
 		}
 		how.pid, how.name, how.end = f.numberOf(format, pid), layout, layout.Offset+layout.Size
-		if layout.IsDynamic() || layout.Size == 0 || how.program {
+		if how.child && how.pid == nil {
+			return nil
+		}
+		if layout.IsDynamic() || layout.Size == 0 || how.program || how.child {
 			how.end = math.MaxInt
 		}
 		return &how
@@ -138,6 +150,10 @@ func (f *File) roleOf(format *eventfmt.Format) *role {
 		found.prevName, found.nextName = name("prev_pid", "prev_comm", naming{}), name("next_pid", "next_comm", naming{})
 	case "sched:sched_process_exec":
 		found.namings = []*naming{name("pid", "filename", naming{program: true})}
+	case "sched:sched_process_fork":
+		found.namings = []*naming{name("child_pid", "child_comm", naming{child: true})}
+	case "task:task_newtask":
+		found.namings = []*naming{name("pid", "comm", naming{child: true})}
 	case "task:task_rename":
 		found.namings = []*naming{name("pid", "oldcomm", naming{delay: -1}), name("pid", "newcomm", naming{})}
 	default:
@@ -159,6 +175,10 @@ func (n *naming) report(into *stream.Block, at model.Time, pid model.PID, payloa
 		return into.Name(at+n.delay, pid, payload[n.name.Offset:n.end])
 	}
 	name := n.name.Text(payload)
+	if n.child {
+		into.NameChild(at, pid, name)
+		return true
+	}
 	if n.program {
 		name = comm.OfProgram(name)
 	}

@@ -31,6 +31,7 @@ type pageSource struct {
 type pageScratch struct {
 	compressed []byte
 	page       ringbuf.Page
+	withRoles  []uint32
 }
 
 var pageScratchPool = sync.Pool{New: func() any { return new(pageScratch) }}
@@ -67,7 +68,7 @@ func (s *pageSource) Decode(block int, into *stream.Block) error {
 			fault = fmt.Errorf("the page %s: %w", s.reader.Describe(block, start), err)
 		}
 	}
-	page, fill := &scratch.page, filler{eventTable: s.events, into: into, clock: &s.clock}
+	page, fill := &scratch.page, filler{eventTable: s.events, into: into, clock: &s.clock, withRoles: &scratch.withRoles}
 	for start, events := 0, 0; start < len(into.Data); start += s.pageSize {
 		end := min(start+s.pageSize, len(into.Data))
 		for ; len(missing) > 0 && missing[0] <= start; missing = missing[1:] {

@@ -109,11 +109,14 @@ func (c *Corrections) ClockOf(name string, cpu int) Clock {
 
 // Time corrects a time from a page.
 func (c *Clock) Time(raw uint64) model.Time {
-	if len(c.Samples) > 0 || c.Multiplier != 0 {
+	if c.Rescales() {
 		raw = c.rescale(raw)
 	}
 	return model.Time(raw) + c.Offset
 }
+
+// Rescales reports whether [Clock.Time] does more than add the offset.
+func (c *Clock) Rescales() bool { return len(c.Samples) > 0 || c.Multiplier != 0 }
 
 func (c *Clock) rescale(t uint64) uint64 {
 	if len(c.Samples) > 0 {
