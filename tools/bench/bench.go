@@ -23,45 +23,51 @@ type bench struct {
 	// tools holds the built programs, and tiled the inputs made from the source.
 	tools, tiled string
 
-	loads      map[input]loaded
-	surveys    map[input]survey
-	engineRuns map[input]engineResult
+	loads   map[input]loaded
+	surveys map[input]survey
 }
 
-// work is what is measured together, and gives one or more rows.
+// work is what is measured together, and gives one or more rows. Its name is GROUP/NAME.
 type work struct {
 	name    string
 	measure func(*bench, context.Context) ([]row, error)
-	billion bool
 }
 
 func (c config) chosenWork() []work {
-	all := []work{
-		{name: "load/zstd", measure: (*bench).loadZstd},
-		{name: "load/v6", measure: (*bench).loadVersion6},
-		{name: "memory", measure: (*bench).peakMemory},
-		{name: "grep", measure: (*bench).grepTiled},
-		{name: "report", measure: (*bench).report},
-		{name: "report/perf", measure: (*bench).reportPerf},
-		{name: "flame", measure: (*bench).foldSamples},
-		{name: "report/ctf", measure: (*bench).reportCTF},
-		{name: "select", measure: (*bench).selections},
-		{name: "filter", measure: (*bench).fieldFilter},
-		{name: "span", measure: (*bench).span},
-		{name: "window", measure: (*bench).firstPicture},
-		{name: "paint", measure: (*bench).paintLanes},
-		{name: "jump", measure: (*bench).jumpTiled},
-		{name: "plugins", measure: (*bench).analyseTiled},
-		{name: "plugins/window", measure: (*bench).firstPictureWithPlugins},
-		{name: "scale/100M", measure: (*bench).scaleToHundredMillion},
-	}
-	for _, s := range otherShapes() {
-		all = append(all, s.work()...)
-	}
-	all = append(all,
-		work{name: "scale/1G", measure: (*bench).scaleToBillion, billion: true},
-		work{name: "budget/1G", measure: (*bench).billionInBudget, billion: true})
-	return slices.DeleteFunc(all, func(w work) bool { return !c.rows.MatchString(w.name) || w.billion && c.skipBillion })
+	all := slices.Concat(
+		onShapes("load", (*bench).loadBesideFloor, allShapes()),
+		[]work{
+			{"load/100M", (*bench).scaleToHundredMillion},
+			{"peers/kernelshark", (*bench).loadBesideKernelShark},
+			{"peers/grep", (*bench).grep},
+			{"peers/report", (*bench).report},
+			{"peers/perf", (*bench).reportPerf},
+			{"peers/flame", (*bench).foldSamples},
+			{"peers/ctf", (*bench).reportCTF},
+		},
+		onShapes("analyses", (*bench).analyse, allShapes()),
+		onShapes("questions", (*bench).questions, plainShapes()),
+		onShapes("tables", (*bench).groupAndExport, plainShapes()),
+		[]work{
+			{"cache/100M", (*bench).reopen},
+			{"select/events", (*bench).selections},
+			{"select/filter", (*bench).fieldFilter},
+			{"select/span", (*bench).span},
+			{"formats/text", (*bench).loadText},
+			{"formats/perfetto", (*bench).loadPerfetto},
+			{"window/first", (*bench).firstPicture},
+			{"window/plugins", (*bench).firstPictureWithPlugins},
+		},
+		onShapes("frames", (*bench).frames, allShapes()),
+		[]work{
+			{"frames/100M", (*bench).framesAtScale},
+			{"huge/perfetto", (*bench).perfettoInBudget},
+			{"huge/1G", (*bench).billionInBudget},
+			{"huge/scale", (*bench).scaleToBillion},
+		})
+	return slices.DeleteFunc(all, func(w work) bool {
+		return !c.rows.MatchString(w.name) || c.skip != nil && c.skip.MatchString(w.name)
+	})
 }
 
 func newBench(ctx context.Context, c config) (*bench, error) {
@@ -72,7 +78,7 @@ func newBench(ctx context.Context, c config) (*bench, error) {
 	c.cache = cache
 	b := &bench{
 		config: c, tools: filepath.Join(cache, "tools"),
-		loads: map[input]loaded{}, surveys: map[input]survey{}, engineRuns: map[input]engineResult{},
+		loads: map[input]loaded{}, surveys: map[input]survey{},
 	}
 	if b.tiled, err = b.folderFor(c.source); err != nil {
 		return nil, err

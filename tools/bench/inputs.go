@@ -54,22 +54,6 @@ func (in input) fileName() string {
 	return name + ".dat"
 }
 
-func (b *bench) buildInputs(ctx context.Context) error {
-	all := []input{tiled("100K"), tenMillion(), tenMillion().twin(), withLanes("1M")}
-	for _, s := range otherShapes() {
-		all = append(all, s.input, s.twin())
-	}
-	if all = append(all, tiled("100M"), withLanes("100M")); !b.skipBillion {
-		all = append(all, tiled("1G"))
-	}
-	for _, in := range all {
-		if _, err := b.build(ctx, in); err != nil && !errors.Is(err, errSkipped) {
-			return err
-		}
-	}
-	return nil
-}
-
 // warm returns the path of an input, which it builds if need be and reads into
 // the page cache.
 func (b *bench) warm(ctx context.Context, in input) (string, error) {

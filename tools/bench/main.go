@@ -21,31 +21,31 @@ import (
 
 // config is the command line.
 type config struct {
-	source, mixed string
-	cache, bin    string
-	rows          *regexp.Regexp
-	skipBillion   bool
-	skipPeers     bool
-	inputsOnly    bool
-	list          bool
-	runs          int
-	probe         string
+	source, mixed, perfetto, previous string
+	cache, bin                        string
+	rows, skip                        *regexp.Regexp
+	list                              bool
+	runs                              int
+	probe                             string
 }
 
 func main() {
 	log.SetFlags(0)
 	c := config{rows: regexp.MustCompile("")}
-	flag.StringVar(&c.source, "source", "testdata/sched-v7-zstd.dat", "the `trace` to tile; little-endian, with sched_switch")
+	flag.StringVar(&c.source, "source", "testdata/sched-v7-zstd.dat", "the `trace` to tile; little-endian, with switches and wakeups")
 	flag.StringVar(&c.mixed, "mixed", "", "a large real `trace` of mixed events, with zstd; without one its rows are skipped")
 	flag.StringVar(&c.cache, "cache", ".bench", "the `folder` for inputs and tools")
 	flag.StringVar(&c.bin, "bin", "bin", "the `folder` with tracefin and tracefin-nogui")
-	flag.Func("rows", "run only the rows whose name matches a `regexp`; see -list", func(text string) (err error) {
+	flag.StringVar(&c.perfetto, "perfetto", "", "a real Perfetto `trace` with ftrace events, not compressed; without one its rows are skipped")
+	flag.StringVar(&c.previous, "previous", "", "an earlier tracefin `program`, to compare the loading of text with")
+	flag.Func("rows", "run only the rows whose name matches a `regexp`, such as '^(load|tables)/'; see -list", func(text string) (err error) {
 		c.rows, err = regexp.Compile(text)
 		return err
 	})
-	flag.BoolVar(&c.skipBillion, "skip-1g", false, "leave out the rows that need a billion events")
-	flag.BoolVar(&c.skipPeers, "skip-peers", false, "do not run KernelShark or trace-cmd report, which take most of the time")
-	flag.BoolVar(&c.inputsOnly, "inputs", false, "only build the inputs")
+	flag.Func("skip", "leave out the rows whose name matches a `regexp`, such as '^(peers|huge)/'", func(text string) (err error) {
+		c.skip, err = regexp.Compile(text)
+		return err
+	})
 	flag.BoolVar(&c.list, "list", false, "only list the names of the rows")
 	flag.IntVar(&c.runs, "runs", 5, "take the median of this many runs, where they are short")
 	flag.StringVar(&c.probe, "probe", "", "take the one in-process measurement that a JSON `request` names; bench runs itself so")
@@ -76,11 +76,11 @@ func run(c config) error {
 	if err != nil {
 		return err
 	}
-	if c.inputsOnly {
-		return b.buildInputs(ctx)
-	}
 	rows := b.measure(ctx)
-	fmt.Print(b.describeSetting(), "\n", table(rows))
+	if err := b.emptyCache(); err != nil {
+		return err
+	}
+	fmt.Print(b.describeSetting(), "\n", markdownTable(rows))
 	for _, r := range rows {
 		if r.failed() {
 			return errors.New("some rows failed or were wrong")

@@ -24,16 +24,9 @@ type engineResult struct {
 	Peak         byteCount
 }
 
-func (b *bench) needPeer(program string) error {
-	if b.skipPeers {
-		return fmt.Errorf("%w: -skip-peers", errSkipped)
-	}
-	return needProgram(program)
-}
-
 func (b *bench) compileEngine(ctx context.Context) (program string, err error) {
 	const headers = "/usr/include/kernelshark"
-	if err := b.needPeer("cc"); err != nil {
+	if err := needProgram("cc"); err != nil {
 		return "", err
 	}
 	if _, err := os.Stat(headers); err != nil {
@@ -50,9 +43,6 @@ func (b *bench) compileEngine(ctx context.Context) (program string, err error) {
 
 // kernelShark has KernelShark's engine load an input, and search it if given a text.
 func (b *bench) kernelShark(ctx context.Context, in input, text ...string) (result engineResult, err error) {
-	if known, ok := b.engineRuns[in]; ok && len(text) == 0 {
-		return known, nil
-	}
 	program, err := b.compileEngine(ctx)
 	if err != nil {
 		return result, err
@@ -69,12 +59,11 @@ func (b *bench) kernelShark(ctx context.Context, in input, text ...string) (resu
 	if err := json.Unmarshal(o.output[max(bytes.LastIndexByte(o.output, '{'), 0):], &result); err != nil {
 		return result, fmt.Errorf("the KernelShark baseline: %w", err)
 	}
-	b.engineRuns[in] = result
 	return result, nil
 }
 
 func (b *bench) traceCmdReport(ctx context.Context, in input) (outcome, error) {
-	if err := b.needPeer("trace-cmd"); err != nil {
+	if err := needProgram("trace-cmd"); err != nil {
 		return outcome{}, err
 	}
 	path, err := b.warm(ctx, in)
@@ -90,5 +79,9 @@ func (b *bench) floor(ctx context.Context, in input) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	return b.median(func() (outcome, error) { return execute(ctx, filepath.Join(b.tools, "floor"), path) })
+	return b.median(func() (outcome, error) { return b.walk(ctx, path) })
+}
+
+func (b *bench) walk(ctx context.Context, path string) (outcome, error) {
+	return execute(ctx, filepath.Join(b.tools, "floor"), path)
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/tracefin/tracefin/internal/budget"
 	"github.com/tracefin/tracefin/loader"
+	"github.com/tracefin/tracefin/plugins/engine"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 )
 
@@ -23,17 +25,20 @@ const (
 	probeSurvey   probeKind = "survey"
 	probeSkipping probeKind = "skipping"
 	probeFilter   probeKind = "filter"
-	probePaint    probeKind = "paint"
-	probeJump     probeKind = "jump"
-	probeAnalyse  probeKind = "analyse"
-	// probeSession analyses, paints, jumps and searches, as a user would in one sitting.
+	probeFrames   probeKind = "frames"
+	probeAnalyses probeKind = "analyses"
+	// probeQuestions analyses a trace and asks about it.
+	probeQuestions probeKind = "questions"
+	// probeSession also paints and jumps, as a user would in one sitting, and asks nothing that is about all of a task's life.
 	probeSession probeKind = "session"
+	// probePerfettoFloor prints the number of a Perfetto trace's fields, in place of a reply.
+	probePerfettoFloor probeKind = "perfetto-floor"
 )
 
 type request struct {
 	Kind probeKind
 	Path string
-	// Text is the filter, or what to find.
+	// Text is the filter.
 	Text string
 	// Budget is a quarter of RAM if zero, as in tracefin.
 	Budget byteCount
@@ -41,12 +46,14 @@ type request struct {
 
 // reply has the parts that the request's kind asks for.
 type reply struct {
+	// Load includes the analyses, if the kind needs them.
 	Load     duration
+	Events   int64
 	Survey   survey     `json:",omitzero"`
 	Skipping []skipping `json:",omitzero"`
 	Search   searching  `json:",omitzero"`
 	Paint    painting   `json:",omitzero"`
-	Analysis analysing  `json:",omitzero"`
+	Answers  answering  `json:",omitzero"`
 	Jump     jumping    `json:",omitzero"`
 
 	peak byteCount
@@ -56,15 +63,11 @@ func (b *bench) probe(ctx context.Context, in input, r request) (result reply, e
 	if r.Path, err = b.warm(ctx, in); err != nil {
 		return result, err
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return result, err
-	}
-	encoded, err := json.Marshal(r)
-	if err != nil {
-		return result, err
-	}
-	o, err := execute(ctx, self, "-probe", string(encoded))
+	return probeFile(ctx, r)
+}
+
+func probeFile(ctx context.Context, r request) (result reply, err error) {
+	o, err := runProbe(ctx, r)
 	if err != nil {
 		return result, err
 	}
@@ -73,10 +76,25 @@ func (b *bench) probe(ctx context.Context, in input, r request) (result reply, e
 	return result, err
 }
 
+func runProbe(ctx context.Context, r request) (outcome, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return outcome{}, err
+	}
+	encoded, err := json.Marshal(r)
+	if err != nil {
+		return outcome{}, err
+	}
+	return execute(ctx, self, "-probe", string(encoded))
+}
+
 func serveProbe(ctx context.Context, encoded string) (err error) {
 	var r request
 	if err := json.Unmarshal([]byte(encoded), &r); err != nil {
 		return err
+	}
+	if r.Kind == probePerfettoFloor {
+		return printPerfettoFloor(r.Path)
 	}
 	options := stream.Options{Memory: budget.Bytes(r.Budget).Apply()}
 	start := time.Now()
@@ -86,20 +104,28 @@ func serveProbe(ctx context.Context, encoded string) (err error) {
 	}
 	defer func() { err = errors.Join(err, trace.Close()) }()
 	view := stream.NewView(trace.Streams(), options)
+	var sets []*tables.Set
+	if r.Kind == probeAnalyses || r.Kind == probeQuestions || r.Kind == probeSession {
+		analysis := engine.NewAnalysis(view)
+		analysis.Index = true
+		if sets, err = analysis.Run(ctx, nil); err != nil {
+			return err
+		}
+	}
 	if err := view.Index(ctx); err != nil {
 		return err
 	}
 	if view.Totals().Events == 0 {
 		return errors.New("the trace has no events")
 	}
-	result := reply{Load: since(start)}
-	if err := errors.Join(result.fill(ctx, r, view, options), errors.Join(view.Damage()...), ctx.Err()); err != nil {
+	result := reply{Load: since(start), Events: view.Totals().Events}
+	if err := errors.Join(result.fill(ctx, r, view, sets, options), errors.Join(view.Damage()...), ctx.Err()); err != nil {
 		return err
 	}
 	return json.NewEncoder(os.Stdout).Encode(result)
 }
 
-func (result *reply) fill(ctx context.Context, r request, view *stream.View, options stream.Options) (err error) {
+func (result *reply) fill(ctx context.Context, r request, view *stream.View, sets []*tables.Set, options stream.Options) (err error) {
 	switch r.Kind {
 	case probeSurvey:
 		result.Survey, err = takeSurvey(ctx, view)
@@ -107,18 +133,15 @@ func (result *reply) fill(ctx context.Context, r request, view *stream.View, opt
 		result.Skipping, err = measureSkipping(ctx, view, options)
 	case probeFilter:
 		result.Search, err = measureFilter(ctx, view, r.Text)
-	case probePaint:
-		result.Paint = measurePainting(ctx, view)
-	case probeJump:
-		result.Jump = measureJumping(view)
-	case probeAnalyse:
-		result.Analysis, err = measureAnalysing(ctx, view)
-	case probeSession:
-		if result.Analysis, err = measureAnalysing(ctx, view); err != nil {
-			return err
-		}
+	case probeFrames:
 		result.Paint, result.Jump = measurePainting(ctx, view), measureJumping(view)
-		result.Search, err = measureFind(ctx, view, r.Text)
+	case probeAnalyses:
+		_, err = wholeTables(view, sets)
+	case probeQuestions:
+		result.Answers, err = measureAnswering(ctx, view, sets, true)
+	case probeSession:
+		result.Answers, err = measureAnswering(ctx, view, sets, false)
+		result.Paint, result.Jump = measurePainting(ctx, view), measureJumping(view)
 	default:
 		err = fmt.Errorf("there is no probe %q", r.Kind)
 	}

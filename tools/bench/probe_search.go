@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"time"
 
@@ -22,17 +21,7 @@ func measureFilter(ctx context.Context, view *stream.View, text string) (searchi
 	if err != nil {
 		return searching{}, err
 	}
-	return measureIndex(ctx, view.Select(model.Selection{Filter: filter}))
-}
-
-func measureFind(ctx context.Context, view *stream.View, text string) (searching, error) {
-	info := func(dst []byte, row *stream.Row) []byte { return row.Type.Decoder.AppendText(dst, row.Payload) }
-	wanted := []byte(text)
-	return measureIndex(ctx, view.Find(info, func(cell []byte) bool { return bytes.Contains(cell, wanted) }))
-}
-
-func measureIndex(ctx context.Context, view *stream.View) (searching, error) {
-	start := time.Now()
-	err := view.Index(ctx)
+	start, view := time.Now(), view.Select(model.Selection{Filter: filter})
+	err = view.Index(ctx)
 	return searching{since(start), view.Totals().Events}, err
 }

@@ -69,9 +69,11 @@ func timeCommand(cmd *exec.Cmd) (outcome, error) {
 	return o, nil
 }
 
+// patience is how long a measurement is repeated for, at most.
+const patience = 12 * time.Second
+
 // median repeats a run, as long as that is quick, and returns the middle one.
 func (b *bench) median(run func() (outcome, error)) (outcome, error) {
-	const patience = 12 * time.Second
 	var all []outcome
 	for start := time.Now(); len(all) < b.runs; {
 		o, err := run()
@@ -87,15 +89,59 @@ func (b *bench) median(run func() (outcome, error)) (outcome, error) {
 	return all[len(all)/2], nil
 }
 
-// tracefin returns a command of one of our builds, which ignores the user's settings.
+// inTurn runs two things by turns, since a machine's speed can drift by a fifth within
+// seconds, and returns the pair with the median ratio.
+func (b *bench) inTurn(ours, baseline func() (outcome, error)) (outcome, outcome, error) {
+	var pairs [][2]outcome
+	for start := time.Now(); len(pairs) < b.runs; {
+		theirs, err := baseline()
+		if err != nil {
+			return outcome{}, outcome{}, err
+		}
+		own, err := ours()
+		if err != nil {
+			return outcome{}, outcome{}, err
+		}
+		if pairs = append(pairs, [2]outcome{own, theirs}); len(pairs)%2 == 1 && time.Since(start)+2*(own.elapsed+theirs.elapsed) > patience {
+			break
+		}
+	}
+	ratio := func(pair [2]outcome) float64 { return pair[0].elapsed.Seconds() / pair[1].elapsed.Seconds() }
+	slices.SortFunc(pairs, func(x, y [2]outcome) int { return cmp.Compare(ratio(x), ratio(y)) })
+	return pairs[len(pairs)/2][0], pairs[len(pairs)/2][1], nil
+}
+
+func (b *bench) diskCache() string { return filepath.Join(b.cache, "disk-cache") }
+
+func (b *bench) emptyCache() error { return os.RemoveAll(b.diskCache()) }
+
+// tracefin returns a command of one of our builds. It ignores the user's settings, and
+// finds its disk cache empty.
 func (b *bench) tracefin(ctx context.Context, build string, args ...string) *exec.Cmd {
+	cmd := b.tracefinAgain(ctx, build, args...)
+	cmd.Err = cmp.Or(cmd.Err, b.emptyCache())
+	return cmd
+}
+
+// tracefinAgain is [bench.tracefin] with the cache that the last command left.
+func (b *bench) tracefinAgain(ctx context.Context, build string, args ...string) *exec.Cmd {
 	program := filepath.Join(b.bin, build)
 	if absolute, err := filepath.Abs(program); err == nil {
 		program = absolute
 	}
 	cmd := command(ctx, program, args...)
-	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+filepath.Join(b.cache, "no-settings"))
+	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+filepath.Join(b.cache, "no-settings"), "XDG_CACHE_HOME="+b.diskCache())
 	return cmd
+}
+
+// first returns a run of a subcommand with an empty cache.
+func (b *bench) first(ctx context.Context, args ...string) func() (outcome, error) {
+	return func() (outcome, error) { return capture(b.tracefin(ctx, "tracefin-nogui", args...)) }
+}
+
+// again returns a run of a subcommand with the cache that the last one left.
+func (b *bench) again(ctx context.Context, args ...string) func() (outcome, error) {
+	return func() (outcome, error) { return capture(b.tracefinAgain(ctx, "tracefin-nogui", args...)) }
 }
 
 // ours times a subcommand on an input. finish is capture or timeCommand.

@@ -4,35 +4,25 @@ package main
 
 import (
 	"context"
-	"strconv"
+	"time"
 )
 
 func (b *bench) billionInBudget(ctx context.Context) ([]row, error) {
-	const budget byteCount = 2 << 30
-	// Both inputs are copies of one source, so its tasks are the same.
-	known, err := b.survey(ctx, tenMillion())
+	const (
+		budget byteCount = 2 << 30
+		label            = "1G within 2 GiB"
+		prompt           = duration(100 * time.Millisecond)
+	)
+	session, err := b.probe(ctx, tiled("1G"), request{Kind: probeSession, Budget: budget})
 	if err != nil {
 		return nil, err
 	}
-	in := tiled("1G")
-	session, err := b.probe(ctx, in, request{Kind: probeSession, Text: known.TaskName, Budget: budget})
-	if err != nil {
-		return nil, err
-	}
-	const label = "1G within 2 GiB"
 	rows := []row{
-		{work: "peak memory to open, analyse, zoom, jump and search, 1G", ours: session.peak, against: "budget", baseline: budget, target: atMost(1)},
-		{work: "load, " + label, ours: session.Load},
-		{work: "default plugins, " + label, ours: session.Analysis.Elapsed},
+		{work: "peak memory to open, analyse, ask, zoom and jump, 1G", ours: session.peak, against: "budget", baseline: budget, target: atMost(1)},
+		{work: "load with all analyses complete, " + label, ours: session.Load},
+		{work: "`why`, the worst wait, " + label, ours: session.Answers.WorstWait, against: "limit", baseline: prompt, target: atMost(1)},
+		{work: "slowest table look-up, " + label, ours: session.Answers.LookUp, against: "limit", baseline: prompt, target: atMost(1)},
+		{work: "findings, " + label, ours: session.Answers.Findings},
 	}
-	rows = append(append(rows, session.Paint.rows(label)...), session.Jump.row(label), row{work: "find, " + label, ours: session.Search.Elapsed})
-
-	counted, err := b.count(ctx, in, "--grep", known.TaskName, "--memory", strconv.FormatInt(int64(budget), 10))
-	if err != nil {
-		return rows, err
-	}
-	return append(rows, row{work: "`--grep`, " + label, ours: duration(counted.elapsed)}, row{
-		work: "peak memory of `--grep --memory 2G`, 1G", ours: counted.peak, against: "budget", baseline: budget, target: atMost(1),
-		wrong: agree("hits of --grep and of find", counted.number(), session.Search.Hits),
-	}), nil
+	return append(append(rows, session.Paint.rows(label)...), session.Jump.row(label)), nil
 }

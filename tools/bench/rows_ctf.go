@@ -40,12 +40,8 @@ func (b *bench) reportCTF(ctx context.Context) ([]row, error) {
 		work: fmt.Sprintf("`report` of an LTTng kernel trace to /dev/null, %.1fM", float64(events)/1e6),
 		ours: duration(ours.elapsed), against: "babeltrace2", target: fasterBy(3),
 	}
-	var peer outcome
-	if result.err = b.needPeer("babeltrace2"); result.err == nil {
-		var printed int64
-		peer, printed, result.err = b.timeLines(func() *exec.Cmd { return command(ctx, "babeltrace2", folder) })
-		result.wrong = errors.Join(agree("lines", events, printed), agree("events, up to a million", min(events, 1e6), 1e6))
-	}
+	peer, printed, err := b.timeLines(func() *exec.Cmd { return command(ctx, "babeltrace2", folder) })
+	result.err, result.wrong = err, errors.Join(agree("lines", events, printed), agree("events, up to a million", min(events, 1e6), 1e6))
 	result.baseline = duration(peer.elapsed)
 	return []row{result}, nil
 }

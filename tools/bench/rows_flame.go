@@ -26,10 +26,7 @@ func (b *bench) foldSamples(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	var peer outcome
-	if err = b.needPeer("perf"); err == nil {
-		peer, err = b.median(func() (outcome, error) { return timeCommand(command(ctx, "perf", "script", "--no-inline", "-i", path)) })
-	}
+	peer, err := b.median(func() (outcome, error) { return timeCommand(command(ctx, "perf", "script", "--no-inline", "-i", path)) })
 	return []row{{
 		work: "`flame` of 1M samples with stacks", ours: duration(ours.elapsed), against: "perf script", baseline: duration(peer.elapsed), target: fasterBy(5), err: err,
 	}}, nil

@@ -5,33 +5,35 @@ package main
 import (
 	"context"
 	"time"
+
+	"github.com/tracefin/tracefin/plugins/builtin"
 )
 
 // frame is the time between two pictures at 60 Hz.
 const frame = duration(time.Second / 60)
 
-func (b *bench) paintLanes(ctx context.Context) ([]row, error) {
-	small, err := b.probe(ctx, withLanes("1M"), request{Kind: probePaint})
+func (b *bench) frames(ctx context.Context, s shape) ([]row, error) {
+	result, err := b.probe(ctx, s.input, request{Kind: probeFrames})
 	if err != nil {
 		return nil, err
 	}
-	rows := small.Paint.rows("32 lanes, 1M")
-	large, err := b.probe(ctx, withLanes("100M"), request{Kind: probePaint})
-	if err != nil {
-		return rows, err
-	}
-	return append(append(rows, large.Paint.rows("32 lanes, 100M")...),
-		row{work: "paint, first frame, p99, 32 lanes, 100M", ours: large.Paint.First, against: "at 1M", baseline: small.Paint.First, target: atMost(1.5)},
-		row{work: "paint, exact frame, p99, 32 lanes, 100M", ours: large.Paint.Exact, against: "at 1M", baseline: small.Paint.Exact, target: atMost(1.5)},
-	), nil
+	return append(result.Paint.rows(s.label), result.Jump.row(s.label)), nil
 }
 
-func (b *bench) paint(ctx context.Context, label string, in input) ([]row, error) {
-	result, err := b.probe(ctx, in, request{Kind: probePaint})
+func (b *bench) framesAtScale(ctx context.Context) ([]row, error) {
+	small, err := b.probe(ctx, withLanes("1M"), request{Kind: probeFrames})
 	if err != nil {
 		return nil, err
 	}
-	return result.Paint.rows(label), nil
+	large, err := b.probe(ctx, withLanes("100M"), request{Kind: probeFrames})
+	if err != nil {
+		return nil, err
+	}
+	const label = "32 lanes, 100M"
+	return append(large.Paint.rows(label), large.Jump.row(label),
+		row{work: "paint, first frame, p99, " + label, ours: large.Paint.First, against: "at 1M", baseline: small.Paint.First, target: atMost(1.5)},
+		row{work: "paint, exact frame, p99, " + label, ours: large.Paint.Exact, against: "at 1M", baseline: small.Paint.Exact, target: atMost(1.5)},
+	), nil
 }
 
 func (p painting) rows(label string) []row {
@@ -43,23 +45,6 @@ func (p painting) rows(label string) []row {
 		},
 		{work: "paint, until exact, p99, " + label, ours: p.UntilExact, against: "a frame", baseline: frame},
 	}
-}
-
-func (b *bench) jumpTiled(ctx context.Context) ([]row, error) {
-	rows, err := b.jump(ctx, "100M", tiled("100M"))
-	if err != nil {
-		return nil, err
-	}
-	more, err := b.jump(ctx, "32 lanes, 100M", withLanes("100M"))
-	return append(rows, more...), err
-}
-
-func (b *bench) jump(ctx context.Context, label string, in input) ([]row, error) {
-	result, err := b.probe(ctx, in, request{Kind: probeJump})
-	if err != nil {
-		return nil, err
-	}
-	return []row{result.Jump.row(label)}, nil
 }
 
 func (j jumping) row(label string) row {
@@ -76,6 +61,20 @@ func (b *bench) firstPicture(ctx context.Context) ([]row, error) {
 	}
 	large, err := b.timeWindow(ctx, tiled("100M"))
 	return []row{{work: "first picture in the window, 100M", ours: large, against: "at 100K", baseline: small, target: atMost(1.5)}}, err
+}
+
+// firstPictureWithPlugins allows for the noise of starting a window.
+func (b *bench) firstPictureWithPlugins(ctx context.Context) ([]row, error) {
+	var off []string
+	for _, p := range builtin.All() {
+		off = append(off, "-u", p.Name)
+	}
+	without, err := b.timeWindow(ctx, tenMillion(), off...)
+	if err != nil {
+		return nil, err
+	}
+	with, err := b.timeWindow(ctx, tenMillion())
+	return []row{{work: "first picture with the default plugins, 10M", ours: with, against: "with none", baseline: without, target: atMost(1.1)}}, err
 }
 
 func (b *bench) timeWindow(ctx context.Context, in input, flags ...string) (duration, error) {

@@ -3,11 +3,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 )
 
@@ -24,77 +21,63 @@ func (b *bench) load(ctx context.Context, in input) (l loaded, err error) {
 	if l.outcome, err = b.ours(ctx, capture, in, "info", "--json"); err != nil {
 		return l, err
 	}
-	if err := json.Unmarshal(l.output, &l); err != nil {
-		return l, fmt.Errorf("tracefin info: %w", err)
-	}
+	l.Events = eventsIn(l.outcome)
 	b.loads[in] = l
 	return l, nil
 }
 
-func (b *bench) loadZstd(ctx context.Context) ([]row, error) {
-	return b.loadCompressed(ctx, "10M", tenMillion())
+// eventsIn returns the count in the output of info --json, or -1.
+func eventsIn(o outcome) int64 {
+	var info struct{ Events int64 }
+	if json.Unmarshal(o.output, &info) != nil {
+		return -1
+	}
+	return info.Events
 }
 
-func (b *bench) loadCompressed(ctx context.Context, label string, in input) ([]row, error) {
-	ours, floor, err := b.loadBesideFloor(ctx, in)
+// besideLoad times a subcommand and a load of its file by turns, and leaves the subcommand's
+// cache. check is given its output and the number of events.
+func (b *bench) besideLoad(ctx context.Context, r row, path string, args []string, check func(output []byte, events int64) error) row {
+	ours, load, err := b.inTurn(b.first(ctx, append(args, path)...), b.first(ctx, "info", "--json", path))
+	if r.err = err; err == nil {
+		r.ours, r.against, r.baseline = duration(ours.elapsed), "load", duration(load.elapsed)
+		r.wrong = check(ours.output, eventsIn(load))
+	}
+	return r
+}
+
+func (b *bench) loadBesideFloor(ctx context.Context, s shape) ([]row, error) {
+	path, err := b.warm(ctx, s.input)
 	if err != nil {
 		return nil, err
 	}
-	work := "load, zstd, " + label
+	goal := atMost(2)
+	if slices.Contains(plainShapes(), s) {
+		goal = atMost(1.5)
+	}
+	ours, floor, err := b.inTurn(b.first(ctx, "info", "--json", path), func() (outcome, error) { return b.walk(ctx, path) })
 	return []row{{
-		work: work, ours: duration(ours.elapsed), against: "floor", baseline: duration(floor.elapsed),
-		target: atMost(2), wrong: agree("events", ours.Events, floor.number()),
-	}, b.loadAgainstKernelShark(ctx, work, in, ours, fasterBy(25))}, nil
+		work: "load, " + s.label, ours: duration(ours.elapsed), against: "floor", baseline: duration(floor.elapsed),
+		target: goal, err: err, wrong: agree("events", eventsIn(ours), floor.number()),
+	}}, nil
 }
 
-// loadBesideFloor times the two in turn, since a machine's speed can drift by a
-// fifth within seconds, and returns the pair with the median ratio.
-func (b *bench) loadBesideFloor(ctx context.Context, in input) (loaded, outcome, error) {
-	type pair struct {
-		ours  loaded
-		floor outcome
-	}
-	once, pairs := *b, make([]pair, 2*b.runs+1)
-	once.runs = 1
-	for i := range pairs {
-		var loadErr, floorErr error
-		once.loads = map[input]loaded{}
-		pairs[i].ours, loadErr = once.load(ctx, in)
-		if pairs[i].floor, floorErr = once.floor(ctx, in); loadErr != nil || floorErr != nil {
-			return loaded{}, outcome{}, errors.Join(loadErr, floorErr)
-		}
-	}
-	ratio := func(p pair) float64 { return p.ours.elapsed.Seconds() / p.floor.elapsed.Seconds() }
-	slices.SortFunc(pairs, func(x, y pair) int { return cmp.Compare(ratio(x), ratio(y)) })
-	return pairs[b.runs].ours, pairs[b.runs].floor, nil
-}
-
-func (b *bench) loadVersion6(ctx context.Context) ([]row, error) {
-	in := tenMillion().twin()
-	ours, err := b.load(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	return []row{b.loadAgainstKernelShark(ctx, "load, uncompressed v6, 10M", in, ours, fasterBy(6))}, nil
-}
-
-func (b *bench) loadAgainstKernelShark(ctx context.Context, work string, in input, ours loaded, goal target) row {
-	peer, err := b.kernelShark(ctx, in)
-	return row{
-		work: work, ours: duration(ours.elapsed), against: "KernelShark", baseline: duration(peer.Load),
-		target: goal, err: err, wrong: agree("events", ours.Events, peer.Events),
-	}
-}
-
-func (b *bench) peakMemory(ctx context.Context) (rows []row, err error) {
-	for _, s := range []shape{{label: "zstd", input: tenMillion()}, {label: "v6", input: tenMillion().twin()}} {
-		ours, err := b.load(ctx, s.input)
+func (b *bench) loadBesideKernelShark(ctx context.Context) (rows []row, err error) {
+	for _, one := range []struct {
+		label string
+		input
+		target
+	}{{"zstd", tenMillion(), fasterBy(25)}, {"uncompressed", tenMillion().twin(), fasterBy(6)}} {
+		ours, err := b.load(ctx, one.input)
 		if err != nil {
 			return rows, err
 		}
-		peer, err := b.kernelShark(ctx, s.input)
+		peer, err := b.kernelShark(ctx, one.input)
 		rows = append(rows, row{
-			work: "peak memory of a load, " + s.label + ", 10M", ours: ours.peak, against: "KernelShark", baseline: peer.Peak,
+			work: "load, " + one.label + ", 10M", ours: duration(ours.elapsed), against: "KernelShark", baseline: duration(peer.Load),
+			target: one.target, err: err, wrong: agree("events", ours.Events, peer.Events),
+		}, row{
+			work: "peak memory of a load, " + one.label + ", 10M", ours: ours.peak, against: "KernelShark", baseline: peer.Peak,
 			target: atMost(0.2), err: err,
 		})
 	}

@@ -36,10 +36,7 @@ func (b *bench) reportPerf(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	var peer outcome
-	if err = b.needPeer("perf"); err == nil {
-		peer, err = b.median(func() (outcome, error) { return timeCommand(command(ctx, "perf", "script", "-i", path)) })
-	}
+	peer, err := b.median(func() (outcome, error) { return timeCommand(command(ctx, "perf", "script", "-i", path)) })
 	return []row{{
 		work: "`report` of a perf.data to /dev/null, 2M", ours: duration(ours.elapsed), against: "perf script", baseline: duration(peer.elapsed),
 		target: fasterBy(3), err: err, wrong: agree("lines for events", lines, events),

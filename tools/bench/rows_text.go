@@ -8,13 +8,10 @@ import (
 	"fmt"
 )
 
-func (b *bench) grepTiled(ctx context.Context) ([]row, error) {
-	return b.grep(ctx, "10M", tenMillion())
-}
-
 // grep looks for a task's name, which KernelShark's text holds too although it
 // words some events differently. Our time includes reading the file.
-func (b *bench) grep(ctx context.Context, label string, in input) ([]row, error) {
+func (b *bench) grep(ctx context.Context) ([]row, error) {
+	in := tenMillion()
 	known, err := b.survey(ctx, in)
 	if err != nil {
 		return nil, err
@@ -25,7 +22,7 @@ func (b *bench) grep(ctx context.Context, label string, in input) ([]row, error)
 	}
 	peer, err := b.kernelShark(ctx, in.twin(), known.TaskName)
 	return []row{{
-		work: fmt.Sprintf("`--grep %s`, zstd, %s", known.TaskName, label), ours: duration(ours.elapsed),
+		work: fmt.Sprintf("`--grep %s`, zstd, 10M", known.TaskName), ours: duration(ours.elapsed),
 		against: "KernelShark's search on v6", baseline: duration(peer.Search),
 		target: fasterBy(30), err: err, wrong: agree("hits", ours.number(), peer.Hits),
 	}}, nil
@@ -73,5 +70,5 @@ func (c *lineCounter) Write(text []byte) (int, error) {
 
 // cover checks that there is a line for each event. Some have several.
 func (c *lineCounter) cover(events int64) error {
-	return agree("lines for events", min(int64(*c), events), events)
+	return atLeast("lines", int64(*c), events)
 }

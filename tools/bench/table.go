@@ -69,6 +69,14 @@ func agree(what string, ours, theirs int64) error {
 	return nil
 }
 
+// atLeast is [agree] for a count that has only a lower bound.
+func atLeast(what string, ours, least int64) error {
+	if ours < least {
+		return fmt.Errorf("%s: %d, and not at least %d", what, ours, least)
+	}
+	return nil
+}
+
 func (r row) failed() bool {
 	if r.err != nil {
 		return !errors.Is(r.err, errSkipped)
@@ -121,7 +129,7 @@ func (r row) judge() (ratio, result string) {
 	}
 }
 
-func table(rows []row) string {
+func markdownTable(rows []row) string {
 	var text strings.Builder
 	text.WriteString("| work | ours | peer or baseline | ratio | target | result |\n|---|--:|---|--:|---|---|\n")
 	for _, r := range rows {

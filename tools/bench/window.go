@@ -27,14 +27,14 @@ func (b *bench) openWindow(ctx context.Context, arguments []string) (o outcome, 
 }
 
 func (b *bench) awaitBar(ctx context.Context, s *screen, home string, arguments []string) (time.Duration, error) {
-	const patience, interval = 60 * time.Second, 5 * time.Millisecond
-	ctx, stop := context.WithTimeout(ctx, patience)
+	const longest, interval = 60 * time.Second, 5 * time.Millisecond
+	ctx, stop := context.WithTimeout(ctx, longest)
 	defer stop()
 	window := b.tracefin(ctx, "tracefin", arguments...)
 	var messages bytes.Buffer
 	window.Stderr, window.Cancel = &messages, func() error { return window.Process.Kill() }
 	window.Env = append(window.Env, "DISPLAY="+s.display, "WAYLAND_DISPLAY=", "DBUS_SESSION_BUS_ADDRESS=disabled:",
-		"XDG_CONFIG_HOME="+home, "XDG_STATE_HOME="+home, "XDG_CACHE_HOME="+filepath.Join(b.cache, "window"))
+		"XDG_CONFIG_HOME="+home, "XDG_STATE_HOME="+home, "MESA_SHADER_CACHE_DIR="+filepath.Join(b.cache, "shaders"))
 
 	start := time.Now()
 	if err := window.Start(); err != nil {
