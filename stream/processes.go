@@ -49,3 +49,10 @@ func (ts *Tasks) Process(pid model.PID, t model.Time) model.PID {
 	after := sort.Search(len(known), func(i int) bool { return known[i].since > t })
 	return known[max(after-1, 0)].tgid
 }
+
+// TellsProcesses reports whether any thread's process is known yet.
+func (ts *Tasks) TellsProcesses() bool {
+	ts.mu.RLock()
+	defer ts.mu.RUnlock()
+	return len(ts.processes) > 0
+}

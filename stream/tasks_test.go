@@ -156,9 +156,11 @@ func TestAFilterPicksAProcess(t *testing.T) {
 		{time: 1, pid: 7, id: "thread"}, {time: 2, pid: 8, id: "untold"}, {time: 3, pid: 5, id: "leader"}, {time: 20, pid: 7, id: "reused"},
 	}}})
 	tasks := v.Streams()[0].Tasks
+	assert.False(t, tasks.TellsProcesses())
 	tasks.SetProcess(5, 5, 0)
 	tasks.SetProcess(7, 5, 0)
 	tasks.SetProcess(7, 6, 10)
+	assert.True(t, tasks.TellsProcesses())
 	for text, want := range map[string][]string{
 		"tgid == 5":           {"top 0 101 7 thread", "top 0 103 5 leader"},
 		"common_tgid != 5":    {"top 0 120 7 reused"},
