@@ -115,11 +115,12 @@ func (s *scope) readSamples() {
 				of.comm, root = comm, 0
 			}
 			of.time, of.pid, of.cpu, of.length = sample.Time, sample.PID, sample.CPU, sample.Weight
-			if !s.proceeds() {
+			switch {
+			case !s.proceeds():
 				return
-			} else if !counts || !s.picks(&of) {
+			case !counts || !s.picks(&of):
 				continue
-			} else if root == 0 {
+			case root == 0:
 				root = s.root(of.comm)
 			}
 			s.hit = hit{
