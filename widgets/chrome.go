@@ -108,13 +108,13 @@ func (v *Viewer) buildPanels(saved state.State) {
 	}
 }
 
-// panelsMoved keeps the keyboard in sight, unless the user is typing.
+// panelsMoved gives the keyboard to the panel in front, unless the user is typing.
 func (v *Viewer) panelsMoved() {
 	if v.dock.Maximised() != v.maximised {
 		v.rearrange()
 	}
 	focused := v.options.Window.Canvas().Focused()
-	if !slices.Contains(v.stops(), focused) && focused != v.searchBar.Entry && focused != v.filterBox.Entry {
+	if !slices.Contains(v.dock.Stops(), focused) && focused != v.searchBar.Entry && focused != v.filterBox.Entry {
 		v.Focus()
 	}
 	if v.dock.InSight(analyses.Name) {

@@ -75,6 +75,7 @@ func (v *Viewer) explain(e *workspace.Entry, q why.Question, finding string) {
 	if v.goToPlace(e, plugins.Place{Start: q.From, End: q.To, CPU: tables.NoCPU, PID: q.PID}); q.PID > model.Idle && q.From < q.To {
 		panelOf[*whypanel.Panel](v, whypanel.Name).Ask(e, q, finding)
 		v.dock.Show(whypanel.Name)
+		v.panelsMoved()
 	}
 }
 

@@ -67,7 +67,8 @@ func TestWhyAnswersAboutExactlyWhatWasClicked(t *testing.T) {
 		} {
 			s.Click(s.v.active.timeline, s.on(lane, duringInversion))
 			s.Press("Y")
-			assert.Regexp(t, about, s.why().Causes.Text())
+			s.run("Copy the Selected Rows")
+			assert.Regexp(t, about, s.Clipboard())
 			s.Tap("Back")
 		}
 		s.Click(s.v.active.timeline, s.on("top/CPU 0", duringInversion))

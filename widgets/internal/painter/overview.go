@@ -76,7 +76,9 @@ func (p *Painter) overview(img *image.RGBA, f *Frame) {
 	if f.Empty != "" {
 		return
 	}
-	p.length(img, image.Rect(p.px(8), 0, strip.Min.X, strip.Max.Y), f.Unit.FormatDuration(o.Length), " in all", palette.Muted)
+	if o.Length > 0 {
+		p.length(img, image.Rect(p.px(8), 0, strip.Min.X, strip.Max.Y), f.Unit.FormatDuration(o.Length), " in all", palette.Muted)
+	}
 	window := image.Rect(f.stripX(f.Viewport.Start)-hair, 0, f.stripX(f.Viewport.Span().Last)+2*hair, strip.Max.Y)
 	fill(img, window, palette.Background)
 	for column, density := range o.density {
