@@ -29,6 +29,10 @@ var journeys = []struct {
 		d.enter("control")
 		return d.copies("Causes")
 	}, `(?s)in slice "request".*preempted +backup`},
+	{"what got slower", []string{"diff/before.dat", "diff/slower.dat"}, func(d *desktop) string {
+		d.press("ctrl+7")
+		return d.copies("encode")
+	}, `(?m)^encode\tslower`},
 }
 
 func TestJourneys(t *testing.T) {
