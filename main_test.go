@@ -55,8 +55,10 @@ func TestTheRealWindow(t *testing.T) {
 	require.NoError(t, os.Remove(script))
 	d.press("shift+y")
 	d.copies("Click one to see why")
-	d.press("F6")
-	d.copies("Who held the CPU")
+	d.until("F6 reaches the answer, which may come after the table", func() bool {
+		d.press("F6")
+		return strings.Contains(d.copy(), "Who held the CPU")
+	})
 	d.press("ctrl+j", "shift+m")
 
 	d.press("ctrl+l")
