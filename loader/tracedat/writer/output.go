@@ -8,7 +8,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
-	"github.com/tracefin/tracefin/loader/tracedat/writer/internal/quickzstd"
 )
 
 // output is a file being written, as a run of sections with no gaps: trace-cmd
@@ -18,8 +17,8 @@ type output struct {
 	buffered *bufio.Writer
 	offset   int64
 	order    binary.AppendByteOrder
-	// compressor appends a frame. It is nil for a file that is not compressed.
-	compressor func(dst, data []byte) []byte
+	// compressor is nil for a file that is not compressed.
+	compressor *zstd.Encoder
 	// descriptions is the contents of the strings section.
 	descriptions encoder
 	err          error
@@ -27,15 +26,14 @@ type output struct {
 
 func newOutput(w io.WriterAt, bigEndian bool, compression Compression) (o *output, err error) {
 	o = &output{file: w, buffered: bufio.NewWriterSize(io.NewOffsetWriter(w, 0), 1<<20), order: newEncoder(bigEndian).order}
-	switch compression {
-	case Zstd:
-		// The default level and no checksums, as in trace-cmd's own files.
-		var library *zstd.Encoder
-		library, err = zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
-		o.compressor = func(dst, data []byte) []byte { return library.EncodeAll(data, dst) }
-	case ZstdFastest:
-		o.compressor = quickzstd.Append
-	case Uncompressed:
+	// The default level and no checksums, as in trace-cmd's own files.
+	level := zstd.SpeedDefault
+	if compression == ZstdFastest {
+		level = zstd.SpeedFastest
+	}
+	if compression != Uncompressed {
+		o.compressor, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithNoEntropyCompression(compression == ZstdFastest),
+			zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
 	}
 	return o, err
 }
@@ -66,7 +64,7 @@ func (o *output) patch(offset int64, value *encoder) {
 // appendChunk appends data, compressed and led by its two sizes.
 func (o *output) appendChunk(dst, data []byte) []byte {
 	start := len(dst)
-	dst = o.compressor(append(dst, make([]byte, container.ChunkSizesSize)...), data)
+	dst = o.compressor.EncodeAll(data, append(dst, make([]byte, container.ChunkSizesSize)...))
 	sizes := encoder{order: o.order, data: dst[start:start]}
 	sizes.uint32(len(dst) - start - container.ChunkSizesSize).uint32(len(data))
 	return dst

@@ -21,8 +21,8 @@ type Compression int
 const (
 	Zstd Compression = iota
 	Uncompressed
-	// ZstdFastest is for a recording, whose machine has other work. It takes half the
-	// time of the library's fastest level, for pages that are a fifth larger.
+	// ZstdFastest is for a recording, whose machine has other work. It leaves literals
+	// uncoded, which saves an eighth of the time for a file that is 7% larger.
 	ZstdFastest
 )
 
