@@ -15,6 +15,9 @@ import (
 // leastCycles is the fewest that show a period, and sampledCycles as many as are needed to.
 const leastCycles, sampledCycles = 8, 256
 
+// longestOrdinary is the longest period of a task that is not real-time. Beyond it the task polls, and has no deadline.
+const longestOrdinary = 1_000_000_000
+
 // missedPeriods proposes the cycles in which a task that a timer wakes at a steady rate was not done in time.
 func (s *searcher) missedPeriods(ctx context.Context, list *shortlist) error {
 	for _, waits := range s.set.Tables[tables.Waits].All() {
@@ -79,7 +82,7 @@ func periodOf(waits *table.Series, times model.Span) (period, jitter model.Time)
 func (s *searcher) missedCycles(ctx context.Context, list *shortlist, waits *table.Series, times model.Span, period, jitter model.Time) {
 	states := s.set.Series(tables.States, waits.Key().ID).Cursor()
 	eachCycle(waits, times, func(first, next *tables.Wait) bool {
-		if next.Waker.Time-first.Waker.Time < period+max(period/4, min(s.floor, brief)) {
+		if next.Waker.Time-first.Waker.Time < period+max(period/4, min(s.floor, brief)) || period > longestOrdinary && !isRealTime(first.Priority) {
 			return true
 		}
 		// The cycle is done when the task goes to sleep for the next. A longer sleep than usual is its own choice.

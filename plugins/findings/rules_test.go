@@ -233,3 +233,22 @@ func TestTracersAndGapsOfRealRecordings(t *testing.T) {
 		assert.Regexp(t, want, summaries(found)[0])
 	}
 }
+
+func TestAnOrdinaryTaskThatPollsEveryFewSecondsHasNoDeadline(t *testing.T) {
+	polls := func(task tm.Task) *tm.Machine {
+		m := new(tm.Machine)
+		c := m.At(0, 0).Switch("R", tm.Idle)
+		for cycle := range int64(14) {
+			start, busy := (cycle+1)*2_000_000, int64(100)
+			if cycle == 10 {
+				busy = 3_000_000
+			} else if cycle == 11 {
+				continue
+			}
+			c.At(start).Timer("hrtimer_wakeup", tm.Waking(task)).Switch("R", task).At(start+busy).Switch("S", tm.Idle)
+		}
+		return m
+	}
+	expect(t, polls(app).Stream(t))
+	expect(t, polls(tm.Task{PID: 10, Comm: "app", Priority: 9}).Stream(t), `^missed-period: `)
+}

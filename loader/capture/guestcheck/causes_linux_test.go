@@ -103,9 +103,7 @@ func TestStacksOfUserCodeGetNames(t *testing.T) {
 		r := start(t, append(source, "-e", "sched_switch", "--stacks", "--sample-hz", "99")...)
 		spin(time.Now().Add(time.Second))
 		r.finish()
-		frames := output(t, "tracefin", "table", "stack", "--format", "csv", r.file)
-		assert.Contains(t, frames, "testing.tRunner")
-		assert.Contains(t, frames, "guestcheck.spin")
+		assert.Regexp(t, `testing\.tRunner;.*guestcheck\.spin`, output(t, "tracefin", "flame", "--kind", "cpu", "--format", "folded", "-o", "-", r.file))
 	})
 }
 

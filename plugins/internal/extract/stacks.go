@@ -28,7 +28,10 @@ func (w *worker) stacks(t *model.EventType) (record.Kind, reader) {
 	// perf also writes the time off a CPU as samples.
 	offCPU := t.Name == "offcpu-time"
 	return record.Sample, func(r *record.Record, payload []byte) bool {
-		if r.Name, r.Track, r.A = frames(r, payload), event, period.number(payload); r.A == table.Null {
+		if r.Name = frames(r, payload); r.Name == 0 {
+			r.Name = w.stacksAfter(r)
+		}
+		if r.Track, r.A = event, period.number(payload); r.A == table.Null {
 			r.A = 1
 			// In perf script's text its records of switches are of the same system, and have neither.
 			return (r.Name != 0 || period.exists()) && !offCPU
@@ -40,6 +43,20 @@ func (w *worker) stacks(t *model.EventType) (record.Kind, reader) {
 		}
 		return r.A >= 0
 	}
+}
+
+// stacksAfter joins the frames of the stack events that follow a sample, which is how a trace.dat holds them.
+func (w *worker) stacksAfter(r *record.Record) table.TextID {
+	var frames []model.Frame
+	for at, types := w.row+1, w.block.Types(); at <= w.row+len(StackEvents) && at < len(types) && types[at] != stream.LossType; at++ {
+		event := model.Event{Time: r.Time, CPU: int(r.CPU), PID: w.block.PIDs()[at], Type: w.stream.Types[types[at]], Payload: w.block.Payload(at)}
+		if !isStack(event.Type) || event.PID != r.PID {
+			break
+		}
+		frames = event.AppendStack(frames)
+	}
+	w.text = record.AppendFrames(w.text[:0], frames, w.texts.Intern)
+	return w.texts.InternBytes(w.text)
 }
 
 // IsSample reports whether a type's events are the samples of a profile.
