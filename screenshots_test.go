@@ -27,9 +27,9 @@ func TestScreenshots(t *testing.T) {
 	}
 	d := newDesktop(t)
 	require.NoError(t, os.WriteFile(filepath.Join(d.home, "sample.dat"), assets.Sample(), 0o600))
-	recording, err := os.ReadFile("testdata/planted/inversion.plain.dat")
+	recording, err := os.ReadFile("testdata/manual/player.dat")
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(d.home, "inversion.dat"), recording, 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(d.home, "player.dat"), recording, 0o600))
 	open := func(theme, name string) {
 		d.setTheme(theme)
 		d.launch(name)
@@ -37,14 +37,14 @@ func TestScreenshots(t *testing.T) {
 		d.press("ctrl+shift+f")
 	}
 
-	open("light", "inversion.dat")
+	open("light", "sample.dat")
 	d.copies("priority inversion")
 	d.press("Return")
 	d.copies("Causes")
 	d.saveScreen("screenshot.png")
 	d.quit()
 
-	open("dark", "sample.dat")
+	open("dark", "player.dat")
 	d.findBars()
 	d.press("shift+y")
 	d.copies("Click one to see why")

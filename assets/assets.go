@@ -13,5 +13,5 @@ var (
 // Icon returns the application's icon, as SVG.
 func Icon() []byte { return []byte(icon) }
 
-// Sample returns a small trace.dat of three streams, recorded on a real kernel.
+// Sample returns a small trace.dat with a priority inversion, recorded on a real kernel.
 func Sample() []byte { return []byte(sample) }

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tracefin/tracefin/assets"
 	"github.com/tracefin/tracefin/loader"
 )
 
@@ -51,7 +50,7 @@ func TestTheExamplesInTheManualRun(t *testing.T) {
 var (
 	shellWord = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|[^\s'"])+`)
 	quoted    = regexp.MustCompile(`'([^']*)'|"([^"]*)"`)
-	// inSample turns the times and the pid that examples make up into the sample's.
+	// inSample turns the times and the pid that examples make up into those of player.dat.
 	inSample = strings.NewReplacer(" 102.", " 5.", " 812 ", " 134 ")
 )
 
@@ -73,7 +72,7 @@ func argumentsIn(line string) (arguments []string, runs bool) {
 	return arguments, runs
 }
 
-// runExample runs a line in a folder where each trace that it names is the sample.
+// runExample runs a line in a folder where each trace that it names is player.dat.
 func runExample(t *testing.T, line string) (runs bool) {
 	arguments, runs := argumentsIn(line)
 	if !runs {
@@ -88,11 +87,12 @@ func runExample(t *testing.T, line string) (runs bool) {
 			require.NoError(t, command.ValidateFlagGroups())
 			return
 		}
-		sample := assets.Sample()
+		recording := "manual/player.dat"
 		if command.Name() == "flame" { // It needs stacks.
-			sample, err = os.ReadFile("../../testdata/stacks.dat")
-			require.NoError(t, err)
+			recording = "stacks.dat"
 		}
+		sample, err := os.ReadFile("../../testdata/" + recording)
+		require.NoError(t, err)
 		t.Chdir(t.TempDir())
 		t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))

@@ -31,11 +31,14 @@ func TestTheTasksPrintWhatTheManualShows(t *testing.T) {
 	for _, line := range foundIn(t, "tasks.md", `(?m)^(tracefin .*)$`) {
 		assert.True(t, runExample(t, line), line)
 	}
-	sessions := foundIn(t, "tasks.md", "(?s)```console\n(.*?)```")
-	testdata, err := filepath.Abs("../../testdata")
+	const session = "(?s)```console\n(.*?)```"
+	sessions := append(foundIn(t, "tasks.md", session), foundIn(t, "../README.md", session)...)
+	top, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	t.Chdir(t.TempDir())
-	require.NoError(t, os.Symlink(testdata, "testdata"))
+	for _, folder := range []string{"testdata", "assets"} {
+		require.NoError(t, os.Symlink(filepath.Join(top, folder), folder))
+	}
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 	for _, step := range strings.Split(strings.Join(sessions, ""), "$ tracefin ")[1:] {

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Record everything again under QEMU, into DIR, then replace testdata/ and assets/sample.dat.
+# Record everything again under QEMU, into DIR, then replace testdata/.
 # usage: all.sh DIR [big]     "big" also records DIR/big/big-10m.dat, which stays out of the repository.
 set -euo pipefail
 out=$(realpath -m "${1:?usage: all.sh DIR [big]}")
@@ -28,7 +28,7 @@ rt=(--bin hackbench --bin cyclictest)
 disk=(--mem 1024 --file "$build/ext4.img" --module loop --module crc32c_generic --module ext4)
 
 record core core --cpus 4 "${rt[@]}"
-record sample core --cpus 4 "${rt[@]}"
+record player core --cpus 4 "${rt[@]}"
 record features features --mem 1024 --file "$build/module/printk_demo.ko"
 record events features "${disk[@]}"
 record new new --kernel 6.12 --suite trixie

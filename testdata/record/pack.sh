@@ -1,5 +1,5 @@
 #!/bin/bash
-# Copy recordings into testdata/ and assets/, and write their expected output.
+# Copy recordings into testdata/, and write their expected output.
 # usage: pack.sh DIR     (DIR as all.sh fills it)
 set -euo pipefail
 from=$(realpath "$1")
@@ -12,7 +12,7 @@ for file in "$from"/{core,latency,features,foreign,new,features-6.12}/*.dat; do
 	name=$(basename "$file" .dat) readable=$file
 	[[ $file == */features-6.12/* ]] && name+=-6.12
 	case $name in
-	sample) cp "$file" ../assets/sample.dat; continue ;;
+	player) cp "$file" manual/; continue ;;
 	sched-full-* | function-6.12 | user-stacks-6.12) continue ;;
 	*-zlib) readable=${file%.dat}.plain ;; # trace-cmd 3.1.6 has no zlib, so it reads an uncompressed twin.
 	esac

@@ -14,3 +14,4 @@ for kernel; do
 	install -m 644 "$out/$kernel"/*.dat ../planted
 done
 { printf 'file\tkernel\tfinding\tvictim\tculprit\twhy\tkind\tname\ttime\n'; sort "$out"/*/truth.*.tsv; } >../planted/truth.tsv
+cp ../planted/inversion.plain.dat ../../assets/sample.dat

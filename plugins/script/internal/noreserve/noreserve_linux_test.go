@@ -20,7 +20,7 @@ func TestALimitOnAddressesIsLeftToTheTrace(t *testing.T) {
 	output, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 
-	run := exec.Command("sh", "-c", `ulimit -v 8000000 && exec "$0" report assets/sample.dat`, program)
+	run := exec.Command("sh", "-c", `ulimit -v 8000000 && exec "$0" report testdata/rt-hog.dat`, program)
 	run.Env = append(os.Environ(), "XDG_CONFIG_HOME="+t.TempDir())
 	rows, err := run.StdoutPipe()
 	require.NoError(t, err)

@@ -1,4 +1,4 @@
-# The bundled sample, one recording in three file versions, and losses in the middle of a recording.
+# A media player, one recording in three file versions, and losses in the middle of a recording.
 . /in/lib.sh
 symbols none
 cat >/tmp/work <<'W'
@@ -26,7 +26,7 @@ for name in irqs syscalls; do echo 0 >$T/instances/$name/tracing_on; done
 stop
 echo tracing_mark_write >/tmp/used; symbols used /tmp/used
 formats sched task irq irq_vectors syscalls
-extract sample.dat -t -B irqs -B syscalls
+extract player.dat -t -B irqs -B syscalls
 formats all
 rmdir $T/instances/irqs $T/instances/syscalls 2>/dev/null
 reset; echo local >$T/trace_clock
