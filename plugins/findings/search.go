@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/internal/record"
@@ -55,20 +56,25 @@ func search(ctx context.Context, sets []*tables.Set, set *tables.Set, options Op
 		return nil, err
 	}
 	s.noiseTracers()
-	for _, propose := range []func(context.Context, *shortlist) error{
-		s.slowSlices, s.missedPeriods, s.longWaits, s.longStates, s.sharedStretches, s.lockWaits, s.slowRequests, s.longHandlers, s.lateTimers,
-	} {
-		list := &shortlist{searcher: s, byTask: map[model.PID][]delay{}}
-		if err := propose(ctx, list); err != nil {
-			return nil, err
-		}
-		for _, d := range list.costliest() {
-			if err := s.judge(ctx, &d); err != nil {
-				return nil, err
-			}
-		}
+	proposers := []func(*searcher, context.Context, *shortlist) error{
+		(*searcher).slowSlices, (*searcher).missedPeriods, (*searcher).longWaits, (*searcher).longStates, (*searcher).sharedStretches,
+		(*searcher).lockWaits, (*searcher).slowRequests, (*searcher).longHandlers, (*searcher).lateTimers,
 	}
-	return s.found, cmp.Or(ctx.Err(), set.Err())
+	found, failures := make([][]Finding, len(proposers)), make([]error, len(proposers))
+	var searches sync.WaitGroup
+	for i, propose := range proposers {
+		searches.Go(func() {
+			own := &searcher{Options: options, set: set, sets: sets, floor: s.floor, walkers: map[*tables.Set]*why.Walker{}}
+			list := &shortlist{searcher: own, byTask: map[model.PID][]delay{}, housekeeping: map[string]bool{}}
+			failures[i] = propose(own, ctx, list)
+			for _, d := range list.costliest() {
+				failures[i] = cmp.Or(failures[i], own.judge(ctx, &d))
+			}
+			found[i] = own.found
+		})
+	}
+	searches.Wait()
+	return append(s.found, slices.Concat(found...)...), cmp.Or(cmp.Or(failures...), ctx.Err(), set.Err())
 }
 
 // measureFloor goes by the quick wakeups. An emulated or very slow machine takes ten
@@ -132,6 +138,8 @@ type shortlist struct {
 	*searcher
 	byTask map[model.PID][]delay
 	held   int
+	// housekeeping spares each delay the regular expression.
+	housekeeping map[string]bool
 }
 
 const maxPerTask, maxPerSearch = 64, 256
@@ -141,7 +149,12 @@ func (l *shortlist) add(d delay) {
 		return
 	}
 	comm := l.set.Comm(d.PID, d.To)
-	if d.weight = weightOf(comm, d.priority); isHousekeeping(comm) && d.cost < starved && d.culprit == "" {
+	keepsHouse, known := l.housekeeping[comm]
+	if !known {
+		keepsHouse = isHousekeeping(comm)
+		l.housekeeping[comm] = keepsHouse
+	}
+	if d.weight = weightOf(keepsHouse, d.priority); keepsHouse && d.cost < starved && d.culprit == "" {
 		return
 	}
 	// The time of a task that marks its work or keeps a pace matters more than a bystander's.
@@ -195,9 +208,9 @@ const firstNormal, niceZero = 100, 120
 func isRealTime(priority int) bool { return priority < firstNormal }
 
 // weightOf says how much a victim's time matters, by what its owner said of it.
-func weightOf(comm string, priority int) float64 {
+func weightOf(keepsHouse bool, priority int) float64 {
 	switch {
-	case isHousekeeping(comm):
+	case keepsHouse:
 		return 0.05
 	case isRealTime(priority):
 		return 4 + float64(firstNormal-priority)/25

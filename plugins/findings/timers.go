@@ -3,6 +3,7 @@ package findings
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/internal/lookup"
@@ -42,9 +43,15 @@ func (s *searcher) lateTimers(ctx context.Context, list *shortlist) error {
 	if s.isSlow() {
 		least = max(least, long)
 	}
+	// latest holds, in order, the greatest latenesses proposed for each CPU. One that is no greater would not make the shortlist.
+	latest := map[int][]model.Time{}
 	s.eachMark(tables.CauseMarks, func(cpu int, mark tables.Mark) {
 		late := model.Time(mark.A)
 		if mark.Kind != tables.TimerFired || mark.Context != tables.InIRQ || late < least || mark.PID <= model.Idle || ctx.Err() != nil {
+			return
+		}
+		rivals := latest[cpu]
+		if len(rivals) == maxPerSearch && late <= rivals[0] {
 			return
 		}
 		// Otherwise a long handler held it up, and that is found as such.
@@ -67,7 +74,11 @@ func (s *searcher) lateTimers(ctx context.Context, list *shortlist) error {
 			d.PID, d.priority = victim.PID, victim.Priority
 			d.what = fmt.Sprintf("was woken %s late: %s had CPU %d and took no interrupt, so interrupts were off or the machine stalled", s.duration(late), holder, cpu)
 		}
-		list.add(d)
+		if list.add(d); s.admits(d.PID, cpu, d.To) {
+			at, _ := slices.BinarySearch(rivals, late)
+			rivals = slices.Insert(rivals, at, late)
+			latest[cpu] = rivals[max(len(rivals)-maxPerSearch, 0):]
+		}
 	})
 	return ctx.Err()
 }
@@ -75,8 +86,8 @@ func (s *searcher) lateTimers(ctx context.Context, list *shortlist) error {
 // wokenBy returns the most urgent of the tasks that a CPU ran next, and that its interrupt at a time woke.
 func (s *searcher) wokenBy(set *tables.Set, cpu int, t model.Time) (woken tables.Wait, found bool) {
 	const nextSlices, reach = 8, 500_000
-	slices := set.Series(tables.CPUSlices, int64(cpu)).Cursor()
-	for row, n := slices.After(t), 0; row != nil && n < nextSlices; row, n = slices.Next(), n+1 {
+	runs := set.Series(tables.CPUSlices, int64(cpu)).Cursor()
+	for row, n := runs.After(t), 0; row != nil && n < nextSlices; row, n = runs.Next(), n+1 {
 		slice := tables.CPUSliceOf(row)
 		wait := set.Series(tables.Waits, int64(slice.PID)).Cursor().After(slice.Start - 1)
 		if wait == nil || isHousekeeping(set.Comm(slice.PID, slice.Start)) {

@@ -121,10 +121,10 @@ func (w *worker) extract(b *stream.Block, cpu int, into *record.Batch) {
 
 // another keeps the record being read, and returns a copy of it for a second fact of the same event.
 func (w *worker) another() *record.Record {
-	records := w.batch.Records
-	w.batch.Kinds |= 1 << records[len(records)-1].Kind
-	w.batch.Records = append(records, records[len(records)-1])
-	return &w.batch.Records[len(records)]
+	last := w.batch.Records[len(w.batch.Records)-1]
+	w.batch.Kinds |= 1 << last.Kind
+	w.batch.Records = append(w.batch.Records, last)
+	return &w.batch.Records[len(w.batch.Records)-1]
 }
 
 func (w *worker) bind(t *model.EventType) binding {
