@@ -91,7 +91,7 @@ func (s *session) selectedTable(ctx context.Context, all *stream.View, f *select
 		return nil, usageError{fmt.Errorf("the selection does not apply: %s", strings.Join(ignored, ", and "))}
 	}
 	for _, selection := range selections[1:] {
-		if field := describe.UnknownField(selection.Filter, all.Streams(), append(f.decor.Fields(), "tgid")...); field != "" && t.IsOfEvents() {
+		if field := describe.UnknownField(selection.Filter, all.Streams(), f.decor.Fields()...); field != "" && t.IsOfEvents() {
 			s.warn(fmt.Sprintf("no event has a field %q", field))
 		}
 	}

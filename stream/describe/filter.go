@@ -28,6 +28,10 @@ func PointAt(text string, column int) []string {
 // streams has, nor is among some derived ones, which is most likely a slip, or "".
 func UnknownField(filter *model.Filter, streams []*stream.Stream, derived ...string) string {
 	for _, name := range filter.Fields() {
+		tellsProcesses := func(s *stream.Stream) bool { return s.Tasks.TellsProcesses() }
+		if (name == model.FilterTGID || name == model.FilterCommonTGID) && slices.ContainsFunc(streams, tellsProcesses) {
+			continue
+		}
 		has := func(t *model.EventType) bool {
 			return slices.ContainsFunc(t.Decoder.Fields(), func(field model.Field) bool { return field.Name == name })
 		}

@@ -169,26 +169,11 @@ func (e *eventRows) viewWithin(within *limits) *stream.View {
 	}
 	for _, selection := range within.selections {
 		if filter := selection.Filter; filter != nil {
-			view, selection.Filter = view.Where(filter, e.catalog.deriverFor(filter)), nil
+			view, selection.Filter = view.Where(filter, e.catalog.options.Derive), nil
 		}
 		view = view.Select(selection)
 	}
 	return view
-}
-
-// deriverFor lets a filter name tgid, as well as the plugins' fields.
-func (c *Catalog) deriverFor(filter *model.Filter) stream.Deriver {
-	if !slices.Contains(filter.Fields(), processColumn.Name) {
-		return c.options.Derive
-	}
-	return func(s *stream.Stream, t *model.EventType) (fields []stream.Derived) {
-		if c.options.Derive != nil {
-			fields = slices.Clip(c.options.Derive(s, t))
-		}
-		return append(fields, stream.Derived{Name: processColumn.Name, Value: func(row *stream.Row) model.Value {
-			return numberOfCell(table.Int, known(s.Tasks.Process(row.PID, row.Time)))
-		}})
-	}
 }
 
 func (e *eventRows) scan(ctx context.Context, within *limits, start func(worker int, at cursor) func()) error {

@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tracefin/tracefin/tools/perfettobench/tiling"
+	"github.com/tracefin/tracefin/tools/bench/tiling"
 )
 
 func (b *bench) loadText(ctx context.Context) ([]row, error) {
