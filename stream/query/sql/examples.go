@@ -19,7 +19,7 @@ FROM wait
 GROUP BY comm ORDER BY worst DESC LIMIT 20`},
 		{"The longest waits, as a lane", `SELECT ts, dur, comm, pid, cpu, stream
 FROM wait ORDER BY dur DESC LIMIT 100`},
-		{"Wakeups a millisecond, as a counter", `SELECT ts / 1000000 * 1000000 AS ts, count(*) AS value
+		{"Wakeups a millisecond, as a counter", `SELECT ts / 1000000 * 1000000 AS ts, 1000000 AS dur, count(*) AS value
 FROM wait GROUP BY 1`},
 		{"The most irregular wakeups", `SELECT comm, pid, median(period) AS usual, max(period) AS longest
 FROM (SELECT comm, pid, ts - lag(ts) OVER (PARTITION BY stream, pid ORDER BY ts) AS period FROM wait)
