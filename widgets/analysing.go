@@ -52,8 +52,8 @@ func (v *Viewer) startAnalysing() {
 	}
 	if v.started, v.filling, v.halted = jobs, filler, nil; len(jobs) == 0 && filler == nil {
 		v.analyser.Cancel()
-		v.afterwards = nil
 		v.showStatus()
+		v.runAfterwards()
 		return
 	}
 	v.startTask(v.analyser, "analysing", func(ctx context.Context, progress stream.Progress) func() {
@@ -66,13 +66,17 @@ func (v *Viewer) startAnalysing() {
 			v.edit(func(w *workspace.Workspace) { w.Keep(results) })
 			v.fitDivider()
 			v.repeatPlugins()
-			wishes := v.afterwards
-			v.afterwards = nil
-			for _, do := range wishes {
-				v.onceAnalysed(do) // A file that was appended meanwhile is still to come.
-			}
+			v.runAfterwards()
 		}
 	})
+}
+
+func (v *Viewer) runAfterwards() {
+	waiting := v.afterwards
+	v.afterwards = nil
+	for _, do := range waiting {
+		v.onceAnalysed(do) // A file that was appended meanwhile is still to come.
+	}
 }
 
 func (v *Viewer) startSaving() {

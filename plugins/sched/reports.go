@@ -11,6 +11,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/tables"
+	"github.com/tracefin/tracefin/plugins/why"
 	"github.com/tracefin/tracefin/stream/table"
 )
 
@@ -74,14 +75,14 @@ func (r reports) worst(ctx context.Context) (plugins.Table, error) {
 
 func (r reports) list(ctx context.Context, from table.Source) (plugins.Table, error) {
 	waits, of, err := Worst(ctx, from, maxRows)
-	report := plugins.Table{Columns: []string{"Latency", "Task", "Prio", "CPU", "Woken at"}, Note: "From each wake-up to the switch in."}
+	report := plugins.Table{Columns: []string{"Latency", "Task", "Priority", "CPU", "Woken at"}, Note: "From each wake-up to the switch in."}
 	if int64(len(waits)) < of {
 		report.Note = fmt.Sprintf("The longest %d of %s waits from a wake-up to the switch in.", len(waits), humanize.Comma(of))
 	}
 	for _, w := range waits {
 		report.Rows = append(report.Rows, r.row(w,
 			plugins.Duration(w.Latency()), plugins.Text(labelOf(r.set.Comm(w.PID, w.Ran), w.PID)),
-			plugins.Count(int64(w.Priority)), plugins.Count(int64(w.CPU)), plugins.Time(w.Woken)))
+			plugins.Text(why.Priority(w.Priority)), plugins.Count(int64(w.CPU)), plugins.Time(w.Woken)))
 	}
 	return report, err
 }
@@ -94,13 +95,13 @@ func (r reports) row(w Wait, cells ...plugins.Cell) plugins.Row {
 
 func (r reports) byTask(ctx context.Context) (plugins.Table, error) {
 	report := plugins.Table{
-		Columns: []string{"Task", "Waits", "Median", "90 %", "99 %", "Worst", "Prio"}, Note: "Click a task to see why its worst wait was so long.",
+		Columns: []string{"Task", "Waits", "Median", "90 %", "99 %", "Worst", "Priority"}, Note: "Click a task to see why its worst wait was so long.",
 	}
 	spreads, err := ByTask(ctx, r.set, r.waits())
 	for _, s := range spreads {
 		report.Rows = append(report.Rows, r.row(s.Worst,
 			plugins.Text(labelOf(s.Comm, s.Worst.PID)), plugins.Count(s.Count), plugins.Duration(s.Median), plugins.Duration(s.P90), plugins.Duration(s.P99),
-			plugins.Duration(s.Worst.Latency()), plugins.Count(int64(s.Worst.Priority))))
+			plugins.Duration(s.Worst.Latency()), plugins.Text(why.Priority(s.Worst.Priority))))
 	}
 	if len(spreads) == 0 {
 		report.Note = noWaits
