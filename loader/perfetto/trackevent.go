@@ -58,7 +58,8 @@ func (r *resolver) addTrackEvent(s *sequence, p *packet) {
 			r.addLegacyCounters(s, o, b)
 		case e.Type == trackevent.Counter:
 			if t != nil && t.name != "" {
-				e.Name = append(r.name[:0], t.name...)
+				r.name = append(r.name[:0], t.name...)
+				e.Name = r.name
 			}
 			e.Number = s.count(r.uuid, t, e.Number)
 			e.AddTo(b, r.order)

@@ -117,18 +117,18 @@ func (t *declaredTable) add(start, end model.Time, cells []model.Value) error {
 	case end < start || end-start < 0:
 		return fmt.Errorf("a row cannot run from %d to %d", start, end)
 	}
-	row := append(t.row[:0], int64(start), int64(end-start))
+	t.row = append(t.row[:0], int64(start), int64(end-start))
 	for i, value := range cells {
 		cell, fits := t.cellOf(columns[i].Type, value)
 		if !fits {
 			return fmt.Errorf("column %s is of type %s, and cannot hold %.100q", columns[i].Name, columns[i].Type, value)
 		}
-		row = append(row, cell)
+		t.row = append(t.row, cell)
 	}
 	for range columns[len(cells):] {
-		row = append(row, table.Null)
+		t.row = append(t.row, table.Null)
 	}
-	t.rows.Append(row...)
+	t.rows.Append(t.row...)
 	return nil
 }
 

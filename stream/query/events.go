@@ -202,7 +202,7 @@ func (e *eventRows) inOrder(ctx context.Context, within *limits, start func(at c
 // chooser returns what moves a cursor to each of the table's events.
 func (e *eventRows) chooser(at *eventCursor, moved func()) func(*stream.Stream, *model.EventType) stream.Visitor {
 	return func(s *stream.Stream, t *model.EventType) stream.Visitor {
-		fields, wanted := at.eventLayout.fields[streamType{s, t}]
+		fields, wanted := at.fields[streamType{s, t}]
 		if !wanted && (e.types != nil || (&model.Event{Type: t}).IsLoss()) {
 			return nil
 		}

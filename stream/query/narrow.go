@@ -118,7 +118,7 @@ func (t *Table) position(name string) int {
 
 // Search returns the rows that have some text in a column of text, in any case.
 func (t *Table) Search(text string) *Table {
-	return t.containing(text, func(value []byte) []byte { return bytes.ToLower(value) })
+	return t.containing(text, bytes.ToLower)
 }
 
 func (t *Table) containing(text string, fold func([]byte) []byte) *Table {

@@ -18,7 +18,7 @@ const pageRows = 64
 // that is written and read with no branch for each byte, which the CPU cannot predict.
 const (
 	// longForm is the length code of a number that follows in eight bytes of its own.
-	longForm        = 7
+	longForm     = 7
 	maxShort     = 1<<(7*8-3) - 1
 	maxCellBytes = 9
 )

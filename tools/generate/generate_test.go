@@ -2,6 +2,7 @@ package generate_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -124,6 +125,9 @@ func TestCPUsAndInstancesMultiplyTheLanes(t *testing.T) {
 	for _, row := range rows {
 		if replica, seen := replicaOf[row.PID]; seen && row.PID != model.Idle {
 			require.Equal(t, replica, row.CPU/sourceCPUs, "added CPUs have tasks of their own")
+		}
+		if row.Type.Name == "sched_wakeup" {
+			require.Regexp(t, fmt.Sprintf(`target_cpu=00[%d-%d]`, row.CPU/sourceCPUs*4, row.CPU/sourceCPUs*4+3), string(row.Type.Decoder.AppendText(nil, row.Payload)))
 		}
 		replicaOf[row.PID] = row.CPU / sourceCPUs
 	}

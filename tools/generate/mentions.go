@@ -32,6 +32,8 @@ type taskField struct {
 	names []eventfmt.Layout
 	// endsRun is set for the task that a switch takes off the CPU.
 	endsRun bool
+	// cpus are the event's fields that tell which CPU the task is on.
+	cpus []eventfmt.Layout
 }
 
 // census is the source's tasks, and every place that mentions one.
@@ -117,6 +119,11 @@ func newTaskField(format *eventfmt.Format, name string) *taskField {
 	for _, suffix := range []string{"comm", "oldcomm", "newcomm"} {
 		if layout, ok := format.Layout(strings.TrimSuffix(name, "pid") + suffix); ok && !layout.IsNumber() {
 			field.names = append(field.names, layout)
+		}
+	}
+	for _, cpu := range []string{"target_cpu", "orig_cpu", "dest_cpu"} {
+		if layout, ok := format.Layout(cpu); ok && name == "pid" && layout.Size == pidSize {
+			field.cpus = append(field.cpus, layout)
 		}
 	}
 	return field

@@ -57,11 +57,15 @@ func (p *population) pid(task int, life int64, replica int) int64 {
 }
 
 // rewrite changes the pids and names in data, which is one of the copies of a page.
-func (p *population) rewrite(data []byte, page *sourcePage, copyNumber int64, replica int) {
+func (p *population) rewrite(data []byte, page *sourcePage, copyNumber int64, replica, sourceCPUs int) {
 	for _, m := range p.mentions[page] {
 		record := payload(data, m.record)
 		pid := p.pid(m.task, (copyNumber*p.tasks[m.task].runs+m.run)/p.lifetime, replica)
 		p.order.PutUint32(record[m.field.pid.Offset:], uint32(pid))
+		for i := range m.field.cpus {
+			layout := &m.field.cpus[i]
+			p.order.PutUint32(record[layout.Offset:], uint32(layout.Int(record)+int64(replica*sourceCPUs)))
+		}
 		for i := range m.field.names {
 			layout := &m.field.names[i]
 			var room [maxName]byte

@@ -16,7 +16,7 @@ func (s *Source) tile(w io.Writer, l lane, copies int64, tasks *population) erro
 		for _, page := range l.cpu.pages {
 			clear(data[copy(data, page.data):])
 			if tasks != nil {
-				tasks.rewrite(data, page, n, l.replica)
+				tasks.rewrite(data, page, n, l.replica, len(s.cpus))
 			}
 			s.order.PutUint64(data, page.Time+delay)
 			moved := data

@@ -43,6 +43,7 @@ type term struct {
 
 func (r *run) addTables(db *sqlite3.Conn) (err error) {
 	for _, t := range r.Catalog.Declared() {
+		//nolint:staticcheck // The generic method that replaces it needs Go 1.27.
 		err = errors.Join(err, sqlite3.CreateModule(db, t.Name, nil, func(db *sqlite3.Conn, _, _, _ string, _ ...string) (*virtual, error) {
 			v := &virtual{run: r, table: t, ts: timeColumn(t), tsEnd: -1, size: t.Size()}
 			if hasEnd(t) {
