@@ -37,7 +37,7 @@ func TestTheLoadFillsTheTablesWithNoSecondPass(t *testing.T) {
 	var decoded, blocks atomic.Int64
 	for _, s := range streams {
 		testtrace.Intercept(s, func(int) error {
-			if bytes.Contains(debug.Stack(), []byte("stream.(*Scan[")) {
+			if bytes.Contains(debug.Stack(), []byte("stream.(*Scan[...]).read(")) {
 				decoded.Add(1)
 			}
 			return nil
@@ -109,7 +109,7 @@ func TestACaptureExtendsItsTablesAndSaysSo(t *testing.T) {
 		source := w.source.Source
 		counted := &stream.Stream{CPUs: []stream.CPU{{Source: source}}}
 		testtrace.Intercept(counted, func(int) error {
-			if bytes.Contains(debug.Stack(), []byte("stream.(*Scan[")) {
+			if bytes.Contains(debug.Stack(), []byte("stream.(*Scan[...]).read(")) {
 				scanned.Add(1)
 			}
 			return nil

@@ -61,14 +61,14 @@ func TestAHealthyTraceSaysThatNothingStandsOut(t *testing.T) {
 
 func TestWhyAnswersAboutExactlyWhatWasClicked(t *testing.T) {
 	onRecording(t, inversion, func(t *testing.T, s *screen) {
-		for lane, about := range map[string]string{
-			"top/control-362": `control-362 .* 20.52 ms in a sleep`, "top/system calls": `20.53 ms in system call "futex"`,
-			"top/slices": `20.69 ms in slice "request"`, "top/journal-363": `journal-363 .* 20.03 ms in a preemption`,
+		for _, ask := range []struct{ lane, about string }{
+			{"top/control-362", `control-362 .* 20.52 ms in a sleep`}, {"top/system calls", `20.53 ms in system call "futex"`},
+			{"top/slices", `20.69 ms in slice "request"`}, {"top/journal-363", `journal-363 .* 20.03 ms in a preemption`},
 		} {
-			s.Click(s.v.active.timeline, s.on(lane, duringInversion))
+			s.Click(s.v.active.timeline, s.on(ask.lane, duringInversion))
 			s.Press("Y")
 			s.run("Copy the Selected Rows")
-			assert.Regexp(t, about, s.Clipboard())
+			assert.Regexp(t, ask.about, s.Clipboard())
 			s.Tap("Back")
 		}
 		s.Click(s.v.active.timeline, s.on("top/CPU 0", duringInversion))

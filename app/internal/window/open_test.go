@@ -23,7 +23,7 @@ func TestTheStartPageOffersTheSampleAndRecentFiles(t *testing.T) {
 		d.SeesNo("Recent files")
 		d.Tap("Open the sample")
 		assert.Equal(t, "sample.dat — tracefin", d.Window.Title())
-		d.Sees("3 streams")
+		d.Sees("2,417 events")
 
 		trace := copyInto(t, t.TempDir(), tiny)
 		d.openFiles(trace)
