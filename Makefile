@@ -12,10 +12,10 @@ build:
 nogui:
 	CGO_ENABLED=0 go build -tags nogui -o bin/tracefin-nogui .
 
-# The real window is drawn in software, so its test has the cores to itself.
+# The real window is drawn in software, so its tests have the cores to themselves.
 test:
-	go test -race -timeout 30m -skip TestTheRealWindow ./...
-	go test -race -timeout 30m -run TestTheRealWindow .
+	go test -race -timeout 30m -skip 'TestTheRealWindow|TestJourneys' ./...
+	go test -race -timeout 30m -run 'TestTheRealWindow|TestJourneys' .
 
 lint: $(GOLANGCI_LINT)
 	go vet ./...
