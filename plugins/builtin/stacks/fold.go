@@ -1,6 +1,8 @@
 package stacks
 
 import (
+	"slices"
+
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/internal/fold"
 	"github.com/tracefin/tracefin/plugins/internal/record"
@@ -33,6 +35,11 @@ type stack struct {
 	inKernel bool
 }
 
+type unfinishedSample struct {
+	tables.Sample
+	kernelFrames table.TextID
+}
+
 type stacks struct {
 	*fold.Context
 	cpus   fold.PerCPU[[record.InIRQ + 1]owner]
@@ -41,6 +48,8 @@ type stacks struct {
 	lastID tables.StackID
 	// owned counts the stacks of each sort that found an event, less those that did not.
 	owned [2]int64
+	// unfinished holds the samples that wait for their stack events, which have the same time.
+	unfinished []unfinishedSample
 }
 
 // Fold fills the tables sample and stack, and marks each event and each wait that has a stack.
@@ -51,6 +60,9 @@ func Fold(c *fold.Context) {
 	c.On(s.noteSample, record.Sample)
 	c.On(s.noteOwnStack, record.Switch, record.Waking, record.Wakeup, record.WakeupNew)
 	c.Tail(func(model.Time) {
+		for i := range s.unfinished {
+			s.write(&s.unfinished[i].Sample)
+		}
 		for sort, owned := range s.owned {
 			if owned > 0 {
 				mark := tables.Mark{Kind: tables.KernelStack + tables.MarkKind(sort)}
@@ -72,6 +84,13 @@ func (s *stacks) stackOf(frames table.TextID) stack {
 		clear(s.nodes)
 		clear(s.whole)
 	}
+	made = s.extend(made, frames)
+	s.whole[frames] = made
+	return made
+}
+
+// extend returns a stack with some frames called from it.
+func (s *stacks) extend(made stack, frames table.TextID) stack {
 	for frame := range record.Frames(s.Texts.Text(frames)) {
 		key := node{made.id, frame}
 		if made = (stack{s.nodes[key], frame.Flags&record.KernelFrame != 0}); made.id == 0 {
@@ -80,15 +99,27 @@ func (s *stacks) stackOf(frames table.TextID) stack {
 			tables.AppendFrame(s.Series(tables.Stacks, 0), made.id, key.parent, frame)
 		}
 	}
-	s.whole[frames] = made
 	return made
 }
 
+func (s *stacks) write(row *tables.Sample) { row.AppendTo(s.Series(tables.Samples, int64(row.PID))) }
+
 func (s *stacks) noteSample(r *record.Record) {
 	made := s.stackOf(r.Name)
-	if r.Mode == 0 {
+	if r.Mode == 0 || r.Mode == record.Unfinished {
+		s.unfinished = slices.DeleteFunc(s.unfinished, func(held unfinishedSample) bool {
+			isOver := held.Time < r.Time || held.PID == r.PID || held.CPU == int(r.CPU)
+			if isOver {
+				s.write(&held.Sample)
+			}
+			return isOver
+		})
 		row := tables.Sample{Time: r.Time, PID: r.PID, CPU: int(r.CPU), Event: r.Track, Weight: r.A, Stack: made.id, Kernel: made.inKernel}
-		row.AppendTo(s.Series(tables.Samples, int64(r.PID)))
+		if r.Mode == record.Unfinished {
+			s.unfinished = append(s.unfinished, unfinishedSample{Sample: row})
+		} else {
+			s.write(&row)
+		}
 		return
 	}
 	lane := int64(tables.OffCPUStacks)
@@ -120,7 +151,25 @@ func (s *stacks) noteOwner(r *record.Record) {
 	}
 }
 
+// finishSample adds a stack event to the sample that waits for it, if one does. The kernel's comes first.
+func (s *stacks) finishSample(r *record.Record) {
+	for i := range s.unfinished {
+		held := &s.unfinished[i]
+		if held.CPU != int(r.CPU) || held.PID != r.PID || held.Time != r.Time {
+			continue
+		}
+		made := s.stackOf(r.Name)
+		if r.Mode == 0 {
+			held.kernelFrames = r.Name
+		} else {
+			made = s.extend(made, held.kernelFrames)
+		}
+		held.Stack, held.Kernel = made.id, made.inKernel
+	}
+}
+
 func (s *stacks) noteStack(r *record.Record) {
+	s.finishSample(r)
 	latest := &s.cpus.At(r.CPU)[r.Context]
 	if !latest.lacks[r.Mode] || latest.pid != r.PID || s.Gaps.On(r.CPU, latest.time, r.Time) < r.Time {
 		s.owned[r.Mode]--

@@ -29,7 +29,7 @@ func (w *worker) stacks(t *model.EventType) (record.Kind, reader) {
 	offCPU := t.Name == "offcpu-time"
 	return record.Sample, func(r *record.Record, payload []byte) bool {
 		if r.Name = frames(r, payload); r.Name == 0 {
-			r.Name = w.stacksAfter(r)
+			w.joinStacksAfter(r)
 		}
 		if r.Track, r.A = event, period.number(payload); r.A == table.Null {
 			r.A = 1
@@ -45,10 +45,16 @@ func (w *worker) stacks(t *model.EventType) (record.Kind, reader) {
 	}
 }
 
-// stacksAfter joins the frames of the stack events that follow a sample, which is how a trace.dat holds them.
-func (w *worker) stacksAfter(r *record.Record) table.TextID {
+// joinStacksAfter gives a sample the frames of the stack events that follow it, which is how a trace.dat holds them.
+func (w *worker) joinStacksAfter(r *record.Record) {
 	var frames []model.Frame
-	for at, types := w.row+1, w.block.Types(); at <= w.row+len(StackEvents) && at < len(types) && types[at] != stream.LossType; at++ {
+	for at, types := w.row+1, w.block.Types(); at <= w.row+len(StackEvents); at++ {
+		if at == len(types) {
+			r.Mode = record.Unfinished
+		}
+		if at == len(types) || types[at] == stream.LossType {
+			break
+		}
 		event := model.Event{Time: r.Time, CPU: int(r.CPU), PID: w.block.PIDs()[at], Type: w.stream.Types[types[at]], Payload: w.block.Payload(at)}
 		if !isStack(event.Type) || event.PID != r.PID {
 			break
@@ -56,7 +62,7 @@ func (w *worker) stacksAfter(r *record.Record) table.TextID {
 		frames = event.AppendStack(frames)
 	}
 	w.text = record.AppendFrames(w.text[:0], frames, w.texts.Intern)
-	return w.texts.InternBytes(w.text)
+	r.Name = w.texts.InternBytes(w.text)
 }
 
 // IsSample reports whether a type's events are the samples of a profile.

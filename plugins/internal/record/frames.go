@@ -38,6 +38,9 @@ const (
 	OffCPUTotal
 )
 
+// Unfinished is the mode of a [Sample] whose stack events may be in the next block.
+const Unfinished = OffCPUTotal + 1
+
 // AppendFrames appends the text that stands for a stack, which has the innermost frame
 // first. Processes that run the same code get the same text.
 func AppendFrames(dst []byte, frames []model.Frame, intern func(string) table.TextID) []byte {
