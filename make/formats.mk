@@ -2,4 +2,4 @@
 
 # The Perfetto, JSON and archive readers, for FUZZTIME each.
 fuzz-formats:
-	$(MAKE) fuzz FUZZ='^Fuzz(Perfetto|JSON|Archive)$$$$'
+	$(MAKE) fuzz FUZZ='^Fuzz(Perfetto|JSON|Archive|PerfScript)$$$$'

@@ -194,15 +194,25 @@ func FuzzRead(f *testing.F) {
 	paths, err := filepath.Glob("../../testdata/text/*.zst")
 	require.NoError(f, err)
 	require.NotEmpty(f, paths)
-	paths = append(paths, "../../testdata/perf/mixed.script.zst", "../../testdata/perf/chains.script.zst", "../../testdata/perf/task.script.zst")
+	f.Add([]byte("<html>\nvar linuxPerfData = \"\\\n" + lead + "0: x\\n\\\nCPU:1 [LOST 2 EVENTS]\\n\";\n"))
+	fuzzText(f, paths)
+}
+
+func FuzzPerfScript(f *testing.F) {
+	paths, err := filepath.Glob("../../testdata/*/*.script.zst")
+	require.NoError(f, err)
+	require.NotEmpty(f, paths)
+	fuzzText(f, paths)
+}
+
+func fuzzText(f *testing.F, paths []string) {
 	for _, path := range paths {
 		packed, err := os.ReadFile(path)
 		require.NoError(f, err)
 		text, err := zstd.DecodeTo(nil, packed)
 		require.NoError(f, err)
-		f.Add(text[:2500])
+		f.Add(text[:min(len(text), 2500)])
 	}
-	f.Add([]byte("<html>\nvar linuxPerfData = \"\\\n" + lead + "0: x\\n\\\nCPU:1 [LOST 2 EVENTS]\\n\";\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		ftracetext.ReadLatency(t.Context(), data, ftracetext.Machine{})
 		text, err := ftracetext.Read(t.Context(), bytes.NewReader(data))
