@@ -73,6 +73,9 @@ func (v *Viewer) buildChrome(saved state.State) {
 	v.content = container.NewStack(kit.UnderToolbars(
 		container.NewBorder(nil, nil, streams, pickers, v.filterBox.Entry), container.NewBorder(nil, nil, nil, analyse, v.searchBar.Content),
 		container.NewBorder(container.NewVBox(v.apart.line, v.chips.Content), v.status.Content, v.streams.Content, nil, v.body)), v.filterBox.Layer)
+	if v.options.Preview {
+		v.content = v.body
+	}
 }
 
 func (v *Viewer) buildPanels(saved state.State) {
@@ -86,7 +89,7 @@ func (v *Viewer) buildPanels(saved state.State) {
 	})
 	v.dock = dock.New(panelKinds, own, dock.Actions{Rearranged: v.panelsMoved, Focus: v.Focus})
 	// An arrangement from before there were panels had the events in front.
-	if saved.Panels.Open == "" && len(saved.Streams) > 0 {
+	if saved.Panels.Open == "" && (len(saved.Streams) > 0 || v.options.Preview) {
 		saved.Panels.Open = events.Name
 	}
 	if saved.Panels.Open == "" && v.isProfile() {
@@ -178,6 +181,9 @@ func (v *Viewer) arrange() fyne.CanvasObject {
 		return split(container.NewHSplit(main, v.details.Content), offset)
 	}
 	switch v.maximised = v.dock.Maximised(); {
+	case v.options.Preview:
+		v.divider = split(container.NewVSplit(v.panes[0].timeline, v.dock.Panel(events.Name).Content()), v.divider.Offset)
+		return v.divider
 	case v.maximised:
 		return withDetails(v.dock.Content, 0.78)
 	case !v.isSplit():

@@ -40,6 +40,11 @@ func (l *commandList) add(name, keys string, run func()) *Command {
 // Commands returns all that can be done in the viewer, menu by menu.
 func (v *Viewer) Commands() []Command {
 	var l commandList
+	if v.options.Preview {
+		l.menu = "View"
+		v.moveCommands(&l)
+		return l.commands
+	}
 	for _, menu := range []struct {
 		title string
 		fill  func(*commandList)
@@ -70,7 +75,7 @@ func (v *Viewer) editCommands(l *commandList) {
 	l.add("Carry On with a Cancelled Job", "", v.carryOn)
 }
 
-func (v *Viewer) viewCommands(l *commandList) {
+func (v *Viewer) moveCommands(l *commandList) {
 	pan := func(fraction float64) func() {
 		return func() { v.active.SetViewport(v.active.Viewport().Pan(fraction, v.active.Limits())) }
 	}
@@ -82,6 +87,10 @@ func (v *Viewer) viewCommands(l *commandList) {
 	l.add("Show the Whole Trace", "0", func() { v.active.jumpTo(v.active.Limits()) })
 	l.add("Back", "Alt+Left", func() { v.travel((*workspace.Workspace).Back) })
 	l.add("Forward", "Alt+Right", func() { v.travel((*workspace.Workspace).Forward) })
+}
+
+func (v *Viewer) viewCommands(l *commandList) {
+	v.moveCommands(l)
 	l.divided = true
 	v.panelCommands(l)
 	l.divided = true

@@ -51,7 +51,9 @@ func menuItems(actions []action) []*fyne.MenuItem {
 }
 
 func (v *Viewer) showMenu(actions []action, at fyne.Position) {
-	kit.ShowMenu(v.content, at, menuItems(actions))
+	if !v.options.Preview {
+		kit.ShowMenu(v.content, at, menuItems(actions))
+	}
 }
 
 func (v *Viewer) menuOf(actions ...action) func(fyne.Position) {

@@ -109,8 +109,10 @@ func (h host) ExplainFinding(e *workspace.Entry, q why.Question, sentence string
 }
 
 func (h host) SetPins(pins []workspace.Pin) {
-	h.viewer.workspace.Pins = pins
-	h.viewer.repaintTimelines()
+	if !h.viewer.options.Preview {
+		h.viewer.workspace.Pins = pins
+		h.viewer.repaintTimelines()
+	}
 }
 
 func (h host) Draw(name string, e *workspace.Entry, attach func(plugins.Stream) error) {

@@ -70,6 +70,9 @@ type Options struct {
 	Cache engine.Cache
 	// Live tells that the streams will grow: see [Viewer.Grow].
 	Live bool
+	// Preview tells that the streams are only the start of a trace. The viewer then has
+	// a timeline and a list to move about in, and answers no questions.
+	Preview bool
 	// Post runs a function on the UI thread, in place of [fyne.Do].
 	Post func(func())
 	// Damage returns the faults in the files' headers.

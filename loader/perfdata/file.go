@@ -44,6 +44,8 @@ const (
 type File struct {
 	order byteOrder
 	piped bool
+	// limit is that of [OpenStart].
+	limit int64
 
 	attrs    attrTable
 	features features
@@ -83,7 +85,12 @@ func Recognises(head []byte) bool {
 
 // Open reads a perf.data through once. The File goes on using r, and must be closed.
 func Open(ctx context.Context, r io.ReaderAt, size int64) (*File, error) {
-	f := &File{}
+	return OpenStart(ctx, r, size, 0)
+}
+
+// OpenStart is [Open] for the records in the first limit bytes of them, or all for 0.
+func OpenStart(ctx context.Context, r io.ReaderAt, size, limit int64) (*File, error) {
+	f := &File{limit: limit}
 	if err := f.read(ctx, io.NewSectionReader(r, 0, size), nil); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}

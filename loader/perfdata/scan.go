@@ -50,6 +50,10 @@ func (s *scanner) scan(ctx context.Context, p *part) error {
 		if count%4096 == 0 && ctx.Err() != nil {
 			break
 		}
+		if s.limit > 0 && w.offset-p.start >= s.limit {
+			p.end, s.coverage.cutShort = w.offset, true
+			break
+		}
 		r, ok := w.next()
 		switch {
 		case !ok:

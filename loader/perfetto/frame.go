@@ -41,6 +41,17 @@ func frame(data []byte, at int) (start, end int, ok bool) {
 	return start, start + int(size), start >= 0 && size <= maxPacket
 }
 
+// WholePackets returns the start of a file without a last packet that is cut.
+func WholePackets(data []byte) []byte {
+	for at := 0; ; {
+		_, end, ok := frame(data, at)
+		if !ok || end > len(data) {
+			return data[:at]
+		}
+		at = end
+	}
+}
+
 // framer cuts a file into chunks.
 type framer struct {
 	file io.ReaderAt

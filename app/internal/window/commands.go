@@ -60,6 +60,9 @@ func (w *Window) commands() []widgets.Command {
 
 // fileCommands returns those that write a tab or add to it. A capture gets most of them once it is saved.
 func (w *Window) fileCommands(t *tab) (all []widgets.Command) {
+	if t.isPreview {
+		return nil
+	}
 	picture := command(fileMenu, "Save the Timeline as a PNG…", "Ctrl+Shift+S", w.savePicture)
 	if t.live != nil {
 		return []widgets.Command{divided(command(fileMenu, "Save the Capture…", "Ctrl+S", func() { w.saveCapture(t, nil) })), picture}

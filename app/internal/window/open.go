@@ -33,20 +33,26 @@ type Request struct {
 
 // Open shows a request in a new tab. If it cannot be read, it says why and what
 // was open stays open.
-func (w *Window) Open(request Request) {
+func (w *Window) Open(request Request) { w.openBy(request, w.readRequest, previewSize) }
+
+func (w *Window) openBy(request Request, read func(context.Context, Request) (*opening, error), previewSize int64) {
 	named := slices.DeleteFunc(slices.Concat([]string{request.Session}, request.Files), func(path string) bool { return path == "" })
 	if len(named) == 0 {
 		return
 	}
-	w.read(named, func(ctx context.Context) (*opening, error) { return w.readRequest(ctx, request) }, func(opened *opening) {
+	reading := w.read(named, func(ctx context.Context) (*opening, error) { return read(ctx, request) }, func(opened *opening) {
 		for _, path := range named {
 			// The settings are JSON, which holds only valid text.
 			if path != w.config.LastSession && !readsOnce(path) && utf8.ValidString(absolute(path)) {
 				w.changeSettings(func(s *settings.Settings) { s.AddRecent(absolute(path)) })
 			}
 		}
-		w.addTab(opened, nil).viewer.ShowLanes(request.Lanes)
+		opened.keepPlaceInPreview()
+		w.addTab(opened, opened.preview).viewer.ShowLanes(request.Lanes)
 	})
+	if request.Session == "" && len(named) == 1 {
+		w.startPreview(reading, named[0], previewSize)
+	}
 }
 
 func (w *Window) openPaths(paths []string) { w.Open(Request{Files: paths}) }

@@ -22,10 +22,13 @@ type opening struct {
 	// entry is the trace's place in the cache, or nil.
 	entry *cache.Entry
 	notes []string
+	// preview is the tab that has shown the start of it, or nil.
+	preview *tab
 }
 
 // read opens files in the background, and can be cancelled if that takes a while.
-func (w *Window) read(paths []string, open func(context.Context) (*opening, error), opened func(*opening)) {
+// The context that it returns ends with the opening.
+func (w *Window) read(paths []string, open func(context.Context) (*opening, error), opened func(*opening)) context.Context {
 	w.stopOpening()
 	ctx, cancel := context.WithCancel(context.Background())
 	w.cancelOpen = cancel
@@ -45,6 +48,9 @@ func (w *Window) read(paths []string, open func(context.Context) (*opening, erro
 				}
 				return
 			}
+			if err == nil {
+				result.preview, w.preview = w.preview, nil
+			}
 			if w.stopOpening(); err == nil {
 				opened(result)
 				return
@@ -62,9 +68,13 @@ func (w *Window) read(paths []string, open func(context.Context) (*opening, erro
 			}
 		})
 	}()
+	return ctx
 }
 
 func (w *Window) stopOpening() {
+	if w.preview != nil {
+		w.closeTab(w.preview)
+	}
 	if w.cancelOpen != nil {
 		w.cancelOpen()
 		w.cancelOpen = nil

@@ -30,6 +30,8 @@ type tab struct {
 	// content is the viewer, and above it the bar of a live capture, if the tab is one.
 	content fyne.CanvasObject
 	live    *liveCapture
+	// isPreview is set if the tab has only the start of its file.
+	isPreview bool
 	// sessionFile is where the tab was last saved or opened from, or "".
 	sessionFile string
 	// peers holds the files to offer, which were recorded together with these.
@@ -40,6 +42,9 @@ type tab struct {
 func (t *tab) title() string {
 	if t.live != nil {
 		return t.live.title()
+	}
+	if t.isPreview {
+		return nameOfAll(t.files) + " (preview)"
 	}
 	return nameOfAll(t.files)
 }
@@ -134,7 +139,7 @@ func (w *Window) appendPeers() {
 }
 
 func (w *Window) keepAsLast(t *tab) {
-	if last := t.session(); w.config.LastSession != "" && t.live == nil && slices.ContainsFunc(t.files, func(path string) bool { return !readsOnce(path) }) {
+	if last := t.session(); w.config.LastSession != "" && t.live == nil && !t.isPreview && slices.ContainsFunc(t.files, func(path string) bool { return !readsOnce(path) }) {
 		w.write(func() error { return session.Save(w.config.LastSession, last) }, func(err error) {
 			if w.current == nil {
 				w.show(nil) // The start page can offer it now.

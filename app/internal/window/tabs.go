@@ -98,6 +98,10 @@ func (w *Window) closeTab(t *tab) {
 			next = w.tabs[min(at, len(w.tabs)-1)]
 		}
 	}
+	if t == w.preview {
+		w.preview = nil
+		w.stopOpening()
+	}
 	w.keepAsLast(t)
 	w.show(next)
 	w.release(t)

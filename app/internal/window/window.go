@@ -58,6 +58,8 @@ type Window struct {
 	menuState string
 	// cancelOpen is set while files are being opened.
 	cancelOpen context.CancelFunc
+	// preview is the tab that shows their start meanwhile, or nil.
+	preview *tab
 
 	// saving is closed when the latest write in the background is done.
 	saving chan struct{}
