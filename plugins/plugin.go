@@ -36,6 +36,9 @@ type Plugin struct {
 	// return. Such plugins are not watched. Those that follow one another share a pass
 	// over the trace, so they cannot read what each other's handlers make.
 	Trusted bool
+	// Narrows promises that its reports pass their rows through [Narrow]. Otherwise, for a
+	// report on a part of the trace, its handlers run again over only those events.
+	Narrows bool
 	// Params holds the user's values for [Stream.Param], by name.
 	Params map[string]string
 	// Attach is called once for each stream. An error switches the plugin off there.

@@ -10,7 +10,8 @@ import (
 
 // Each is [View.Visit] on all cores and in no order, which spares the merge. It calls
 // start once for each core, one call at a time. Each result must choose the same types.
-func (v *View) Each(ctx context.Context, start func() (choose func(*Stream, *model.EventType) Visitor)) error {
+// progress may be nil.
+func (v *View) Each(ctx context.Context, start func() (choose func(*Stream, *model.EventType) Visitor), progress Progress) error {
 	type worker struct {
 		// visitors holds each stream's, by type, with that of losses last.
 		visitors map[*Stream][]Visitor
@@ -29,7 +30,7 @@ func (v *View) Each(ctx context.Context, start func() (choose func(*Stream, *mod
 		idle <- w
 	}
 	wanted := v.of(parts)
-	eachBlock(ctx, rangesIn(ctx, wanted.lanes, model.AllTime()), nil, func(lane *track, block int, s *scratch) {
+	eachBlock(ctx, rangesIn(ctx, wanted.lanes, model.AllTime()), progress, func(lane *track, block int, s *scratch) {
 		if lane.ruledOut(block) != nil {
 			return
 		}

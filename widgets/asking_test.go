@@ -18,7 +18,6 @@ import (
 	"github.com/tracefin/tracefin/plugins/builtin"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
-	"github.com/tracefin/tracefin/widgets/internal/panels/analyses"
 	"github.com/tracefin/tracefin/widgets/internal/panels/diffpanel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/sqlpanel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/tablespanel"
@@ -272,16 +271,5 @@ func TestCountingByAFieldObeysTheFilter(t *testing.T) {
 		s.Enter("count")
 		s.Enter("irq")
 		assert.Equal(t, "irq\tcount\n31\t5\n", panelOf[*tablespanel.Panel](s.v, tablespanel.Name).Groups.Text())
-	})
-}
-
-func TestASessionsCountStillOpensAndSaysWhatItCovers(t *testing.T) {
-	saved := state.State{Panels: state.Panels{Open: analyses.Name}, Streams: []state.Stream{{
-		StreamID: state.StreamID{Name: "top"}, Tools: []state.Tool{{Kind: state.CountTool, Event: "test:mark", Field: "common_comm"}},
-	}}}
-	testuser.Run(t, func(t *testing.T, u *testuser.User) {
-		s := show(t, u, saved, testtrace.Machine()...)
-		assert.Regexp(t, `beta +10 +100.0 %`, s.v.analyses().Table.Text())
-		s.Sees("These cover the whole trace.")
 	})
 }

@@ -161,10 +161,14 @@ func (s *screen) listMenu(line int, item string) {
 	s.Tap(item)
 }
 
+func pictureOf(owner fyne.Widget) *image.RGBA {
+	raster := test.WidgetRenderer(owner).Objects()[0].(*canvas.Raster)
+	return raster.Generator(int(raster.Size().Width+1), int(raster.Size().Height+1)).(*image.RGBA)
+}
+
 // painted counts the pixels of a colour that a timeline or a list has on the screen within a box.
 func painted(owner fyne.Widget, box image.Rectangle, c color.RGBA) (count int) {
-	raster := test.WidgetRenderer(owner).Objects()[0].(*canvas.Raster)
-	img := raster.Generator(int(raster.Size().Width+1), int(raster.Size().Height+1)).(*image.RGBA)
+	img := pictureOf(owner)
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		for x := box.Min.X; x < box.Max.X; x++ {
 			if img.RGBAAt(x, y) == c {

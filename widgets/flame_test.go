@@ -1,6 +1,8 @@
 package widgets
 
 import (
+	"image"
+	"image/color"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -11,6 +13,7 @@ import (
 	"github.com/tracefin/tracefin/internal/testuser"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/flame"
+	"github.com/tracefin/tracefin/widgets/internal/panels/diffpanel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/flamepanel"
 	"github.com/tracefin/tracefin/widgets/state"
 )
@@ -55,5 +58,49 @@ func TestTheFlamePanelFollowsTheUser(t *testing.T) {
 		s.Settle()
 		s.Sees("Callers of cat")
 		assert.JSONEq(t, `{"kind":"wait","view":4,"search":"PIPE_read"}`, string(p.State()))
+	})
+}
+
+func TestTwoProfilesAreComparedAsAFlameGraph(t *testing.T) {
+	before, after := testrecordings.Open(t, "perf/task.script.zst"), testrecordings.Open(t, "symbols/waits.script.zst")
+	testuser.Run(t, func(t *testing.T, u *testuser.User) {
+		s := show(t, u, state.State{}, before...)
+		s.v.Append(File{Path: "b.data", Streams: after})
+		s.v.Compare()
+		s.Settle()
+		s.Tap("Flame graph")
+		p := panelOf[*diffpanel.Panel](s.v, diffpanel.Name)
+		s.Sees("Samples of cpu-clock: ", " before, 1.172 s after.", "striped is only after, dotted only before")
+
+		// shades counts those of a task's frame at its middle, where there is no label, on each of two lines.
+		shades := func(change string) (counts [2]int) {
+			frame := p.Stacks.Graph.Frame()
+			for _, node := range frame.Tree.Heaviest(0) {
+				if box := frame.Box(node); frame.Tree.Nodes[node].Total.Change() == change {
+					for line := range counts {
+						seen := map[color.RGBA]bool{}
+						for x := range 14 {
+							at := box.Min.Add(image.Pt(box.Dx()/2+x, line))
+							seen[pictureOf(p.Stacks.Graph).RGBAAt(at.X, at.Y)] = true
+						}
+						counts[line] = len(seen)
+					}
+					break
+				}
+			}
+			return counts
+		}
+		assert.Equal(t, [2]int{2, 2}, shades("new"), "stripes cross every line")
+		assert.Equal(t, [2]int{1, 2}, shades("gone"), "dots lie on some")
+
+		p.Stacks.Search.SetText("^dd$")
+		s.Settle()
+		assert.Regexp(t, `0.00 % before, [1-9][\d.]+ % after`, s.Text())
+		s.Tap("Swap")
+		s.Sees("1.172 s before", "before, 0.00 % after")
+		p.Stacks.Kinds.SetSelected("Function calls")
+		s.Settle()
+		s.Sees("The run after has nothing for this graph")
+		assert.JSONEq(t, `{"swapped":true,"flame":true,"kind":"calls"}`, string(p.State()))
 	})
 }

@@ -30,6 +30,7 @@ func (v *Viewer) goToPlace(e *workspace.Entry, place plugins.Place) {
 	}
 	view := v.active.Viewport().Reveal(end, v.active.Limits())
 	if start < end {
+		v.workspace.Linked = model.Span{First: start, Last: end}
 		v.setMarkers(&start, &end)
 		view = framing(model.Span{First: start, Last: end})
 	}

@@ -42,7 +42,7 @@ func (s *session) diffCommand() *cobra.Command {
 		},
 		RunE: work(func(ctx context.Context, files []string) error {
 			return s.withRuns(ctx, files, func(before, after diff.Run) error {
-				report, err := diff.Compare(ctx, before, after)
+				report, err := diff.Compare(ctx, before, after, nil)
 				if err != nil {
 					return err
 				}

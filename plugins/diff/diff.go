@@ -121,14 +121,19 @@ func (r *Report) Count(passes func(*Change) bool) (n int) {
 var errUnits = errors.New("one trace counts nanoseconds and the other ticks, so their times cannot be compared")
 
 // Compare compares each slice, interrupt, kind of disk request, task's wakeup latency and task's time by state.
-func Compare(ctx context.Context, before, after Run) (*Report, error) {
+// progress may be nil.
+func Compare(ctx context.Context, before, after Run, progress stream.Progress) (*Report, error) {
 	r := &Report{Unit: stream.UnitOf(before.View.Streams())}
 	if r.Unit != stream.UnitOf(after.View.Streams()) {
 		return nil, errUnits
 	}
 	catalogs := [2]*query.Catalog{before.catalog(), after.catalog()}
-	for _, s := range subjects {
-		changes, err := s.compare(ctx, catalogs)
+	pairs, err := tablesOf(catalogs, progress)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range subjects {
+		changes, err := s.compare(ctx, catalogs, pairs[i])
 		if err != nil {
 			return nil, err
 		}

@@ -39,10 +39,31 @@ func (i instance) length() model.Time { return i.end - i.start }
 // maxSample is how many rows of one name are tested. More would add nothing to a test of blocks.
 const maxSample = 32 * maxBlocks
 
-func (s subject) compare(ctx context.Context, catalogs [2]*query.Catalog) (changes []*Change, err error) {
+// tablesOf returns each subject's table in both runs. Each has a part of the progress, by its size.
+func tablesOf(catalogs [2]*query.Catalog, progress stream.Progress) ([][2]*query.Table, error) {
+	// A table is grouped and then sampled, and the causes take the rest.
+	const scans, share = 2, 0.9
+	pairs, total := make([][2]*query.Table, len(subjects)), 1.0
+	for i, s := range subjects {
+		for side, catalog := range catalogs {
+			t, err := catalog.Table(s.table)
+			if err != nil {
+				return nil, err
+			}
+			before, size := total, float64(t.Size())
+			if total += size; progress != nil {
+				t = t.WithProgress(func(done float64) { progress(share * (before + done*size) / total) }, scans)
+			}
+			pairs[i][side] = t
+		}
+	}
+	return pairs, nil
+}
+
+func (s subject) compare(ctx context.Context, catalogs [2]*query.Catalog, pair [2]*query.Table) (changes []*Change, err error) {
 	byName := map[string]*Change{}
 	for i, catalog := range catalogs {
-		err := s.measure(ctx, catalog, func(name, last string) *Side {
+		err := s.measure(ctx, catalog, pair[i], func(name, last string) *Side {
 			if s.metric == Total && last == tables.Unknown.String() {
 				return nil
 			}
@@ -61,11 +82,7 @@ func (s subject) compare(ctx context.Context, catalogs [2]*query.Catalog) (chang
 }
 
 // measure fills in the side that sideOf returns for each name, if any. last is the name's last part.
-func (s subject) measure(ctx context.Context, catalog *query.Catalog, sideOf func(name, last string) *Side) error {
-	t, err := catalog.Table(s.table)
-	if err != nil {
-		return err
-	}
+func (s subject) measure(ctx context.Context, catalog *query.Catalog, t *query.Table, sideOf func(name, last string) *Side) error {
 	by := make([]int, len(s.by))
 	for i, name := range s.by {
 		by[i], _ = t.Column(name)
@@ -80,7 +97,7 @@ func (s subject) measure(ctx context.Context, catalog *query.Catalog, sideOf fun
 		name := string(appendName(nil, len(by), func(part int) model.Value { return groups.Value(i, part) }))
 		if side := sideOf(name, groups.Value(i, len(by)-1).String()); side != nil {
 			count, sum, median := groups.Summary(i)
-			*side, sides[name] = Side{Count: count, Total: model.Time(sum.Int()), Median: model.Time(median.Int()), Rows: groups.Rows(i)}, side
+			*side, sides[name] = Side{Count: count, Total: model.Time(sum.Int()), Median: model.Time(median.Int()), Rows: groups.Rows(i).WithProgress(nil, 0)}, side
 		}
 	}
 	return cmp.Or(groups.Err(), sample(ctx, catalog, t, by, sides))

@@ -54,7 +54,7 @@ func (p *pass) feed(ctx context.Context, view *stream.View, progress stream.Prog
 	if p.active > 0 {
 		var events context.Context
 		events, p.stop = context.WithCancel(ctx)
-		_ = view.Visit(events, p.visitorOf, progress)
+		_ = plugins.ScopeOf(ctx).Events(view).Visit(events, p.visitorOf, progress)
 		p.stop()
 	}
 	p.dispatchLosses(model.MaxTime)

@@ -22,6 +22,8 @@ type Result struct {
 	Declared []*table.Table
 	// Folded holds the types to leave out of the list.
 	Folded []*model.EventType
+	// HasHandlers is set if it went through the stream before it offered anything.
+	HasHandlers bool
 
 	decorators map[*model.EventType][]func(*plugins.Event) plugins.Decoration
 	derived    map[*model.EventType][]stream.Derived
@@ -42,7 +44,7 @@ type Command struct {
 }
 
 func (a *attachment) result() *Result {
-	r := &Result{Plugin: a.plugin, Stream: a.stream, watch: a.watch, usage: a.usage}
+	r := &Result{Plugin: a.plugin, Stream: a.stream, watch: a.watch, usage: a.usage, HasHandlers: len(a.handlers)+len(a.onEnd) > 0}
 	if a.err() != nil {
 		return r
 	}

@@ -113,7 +113,7 @@ func (s *source) Replay(ctx context.Context, span model.Span, cpus []int, events
 		s.heartbeat()
 		each(e)
 	}
-	return s.view.Select(model.Selection{Span: &span, CPUs: cpus}).Visit(ctx, func(_ *stream.Stream, t *model.EventType) stream.Visitor {
+	return plugins.ScopeOf(ctx).Events(s.view).Select(model.Selection{Span: &span, CPUs: cpus}).Visit(ctx, func(_ *stream.Stream, t *model.EventType) stream.Visitor {
 		if slices.Contains(types, t) {
 			return visit
 		}

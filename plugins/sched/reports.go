@@ -63,10 +63,12 @@ const (
 	maxRows = 500
 )
 
-func (r reports) waits() *table.Table { return r.set.Tables[tables.Waits] }
+func (r reports) waits(ctx context.Context) table.Source {
+	return plugins.Narrow(ctx, r.set.Tables[tables.Waits])
+}
 
 func (r reports) worst(ctx context.Context) (plugins.Table, error) {
-	report, err := r.list(ctx, r.waits())
+	report, err := r.list(ctx, r.waits(ctx))
 	if report.Note += " Click one to see why."; len(report.Rows) == 0 {
 		report.Note = noWaits
 	}
@@ -97,7 +99,7 @@ func (r reports) byTask(ctx context.Context) (plugins.Table, error) {
 	report := plugins.Table{
 		Columns: []string{"Task", "Waits", "Median", "90 %", "99 %", "Worst", "Priority"}, Note: "Click a task to see why its worst wait was so long.",
 	}
-	spreads, err := ByTask(ctx, r.set, r.waits())
+	spreads, err := ByTask(ctx, r.set, r.waits(ctx))
 	for _, s := range spreads {
 		report.Rows = append(report.Rows, r.row(s.Worst,
 			plugins.Text(labelOf(s.Comm, s.Worst.PID)), plugins.Count(s.Count), plugins.Duration(s.Median), plugins.Duration(s.P90), plugins.Duration(s.P99),
@@ -112,11 +114,15 @@ func (r reports) byTask(ctx context.Context) (plugins.Table, error) {
 func (r reports) histogram(ctx context.Context) (plugins.Table, error) {
 	const microsecond = 1000
 	report := plugins.Table{Columns: []string{"From", "Under", "Waits", "Share"}, Note: "Click a range to list its waits."}
-	buckets, err := table.Histogram(ctx, r.waits(), table.Dur, microsecond)
+	waits := r.waits(ctx)
+	buckets, err := table.Histogram(ctx, waits, table.Dur, microsecond)
 	if len(buckets) == 0 {
 		report.Note = noWaits
 	}
-	total := r.waits().Len()
+	var total int64
+	for _, bucket := range buckets {
+		total += bucket.Count
+	}
 	for _, bucket := range buckets {
 		report.Rows = append(report.Rows, plugins.Row{
 			Cells: []plugins.Cell{
@@ -126,7 +132,7 @@ func (r reports) histogram(ctx context.Context) (plugins.Table, error) {
 				if bucket.Count == 0 {
 					return plugins.Answer{Text: "No wait was in that range."}, nil
 				}
-				list, err := r.list(ctx, table.Select(r.waits(), model.AllTime(), bucket.Where))
+				list, err := r.list(ctx, table.Select(waits, model.AllTime(), bucket.Where))
 				return plugins.Answer{Tables: []plugins.Table{list}}, err
 			},
 		})

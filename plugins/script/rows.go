@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/stream/table"
 )
 
@@ -71,9 +72,11 @@ func valueOfCell(of *table.Table, column int, cell int64) starlark.Value {
 
 // rowQuery is the rows that a script asks for, for use on one goroutine.
 type rowQuery struct {
-	from  *table.Table
-	span  model.Span
-	cells []func(table.Row) int64
+	// passes, if set, keeps a report to the filters and the markers.
+	passes func(table.Row) bool
+	from   *table.Table
+	span   model.Span
+	cells  []func(table.Row) int64
 	// where holds the value that each of some columns must have.
 	where map[int]starlark.Value
 }
@@ -94,6 +97,9 @@ func parseQuery(r *runner, args arguments, more ...any) (*rowQuery, error) {
 	if q.from == nil {
 		return nil, args.errorf("there is no table %q among the built-in ones and those of this and earlier plugins", name)
 	}
+	if r.ctx != nil {
+		q.passes = passing(plugins.ScopeOf(r.ctx).Rows(q.from))
+	}
 	schema := q.from.Schema()
 	for column := range schema.Columns {
 		q.cells = append(q.cells, schema.Cell(column))
@@ -109,8 +115,24 @@ func parseQuery(r *runner, args arguments, more ...any) (*rowQuery, error) {
 	return q, nil
 }
 
+// passing returns the test of a scope, or nil if all rows pass.
+func passing(times model.Span, where table.Predicate) func(table.Row) bool {
+	switch {
+	case where != nil:
+		passes := where()
+		return func(row table.Row) bool { return row.Start() <= times.Last && row.End() >= times.First && passes(row) }
+	case times != model.AllTime():
+		return func(row table.Row) bool { return row.Start() <= times.Last && row.End() >= times.First }
+	default:
+		return nil
+	}
+}
+
 // pick returns nil for a row that is not asked for.
 func (q *rowQuery) pick(row table.Row) *tableRow {
+	if q.passes != nil && !q.passes(row) {
+		return nil
+	}
 	for column, want := range q.where {
 		// Values of two types are unequal, and a cell holds nothing that could make this fail.
 		if equal, _ := starlark.Equal(valueOfCell(q.from, column, q.cells[column](row)), want); !equal {

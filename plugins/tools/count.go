@@ -21,14 +21,22 @@ const maxRows = 1000
 const (
 	cpuCell = iota + table.Dur + 1
 	labelCell
+	pidCell
 	// earliness is greatest for the first row.
 	earliness
 )
 
-var foundSchema = &table.Schema{Columns: []table.Column{
-	{Name: "ts", Type: table.Time}, {Name: "dur", Type: table.Duration}, {Name: "cpu"}, {Name: "label", Type: table.Text},
-	{Hidden: true, Compute: func() func(table.Row) int64 { return func(row table.Row) int64 { return -row[table.TS] } }},
-}}
+// foundSchema has a row's task by name too, for the filters.
+func foundSchema(s plugins.Stream, texts *table.Texts) *table.Schema {
+	comm := func(row table.Row) int64 {
+		return int64(texts.Intern(s.TaskName(model.PID(row[pidCell]), row.Start())))
+	}
+	return &table.Schema{Name: "a measurement", Columns: []table.Column{
+		{Name: "ts", Type: table.Time}, {Name: "dur", Type: table.Duration}, {Name: "cpu"}, {Name: "label", Type: table.Text}, {Name: "pid"},
+		{Hidden: true, Compute: func() func(table.Row) int64 { return func(row table.Row) int64 { return -row[table.TS] } }},
+		{Name: "comm", Type: table.Text, Compute: func() func(table.Row) int64 { return comm }},
+	}}
+}
 
 // found is a tool's rows. They can be read once the stream has ended.
 type found struct {
@@ -38,14 +46,15 @@ type found struct {
 }
 
 func newFound(s plugins.Stream) *found {
-	f := &found{writer: table.NewStoreBeside(s.Tables().All()[0]).NewWriter(foundSchema)}
+	store := table.NewStoreBeside(s.Tables().All()[0])
+	f := &found{writer: store.NewWriter(foundSchema(s, store.Texts))}
 	f.series = f.writer.Series(table.Key{})
 	s.OnEnd(func(context.Context, model.Time) { f.Table = f.writer.Snapshot() })
 	return f
 }
 
-func (f *found) add(start model.Time, end *plugins.Event, label table.TextID) {
-	f.series.Append(int64(start), int64(end.Time-start), int64(end.CPU), int64(label))
+func (f *found) add(start model.Time, pid model.PID, end *plugins.Event, label table.TextID) {
+	f.series.Append(int64(start), int64(end.Time-start), int64(end.CPU), int64(label), int64(pid))
 }
 
 func (f *found) label(row table.Row) plugins.Cell {
@@ -69,7 +78,7 @@ func Count(event, field string) (*plugins.Plugin, error) {
 		s.On(event, func(e *plugins.Event) {
 			if value := read(e); value.Kind() != model.KindNone {
 				text = value.Append(text[:0])
-				rows.add(e.Time, e, rows.writer.Texts().InternBytes(text))
+				rows.add(e.Time, e.PID, e, rows.writer.Texts().InternBytes(text))
 			}
 		})
 		s.Table("Count of "+what, func(ctx context.Context) (plugins.Table, error) { return countTable(ctx, rows, field) })

@@ -25,7 +25,7 @@ func Measure(startEvent, startField, endEvent, endField string) (*plugins.Plugin
 		return nil, err
 	}
 	what := shortName(startEvent) + " (" + startField + ") to " + shortName(endEvent) + " (" + endField + ")"
-	return tool("measure "+what, "The times from "+what, func(s plugins.Stream) {
+	p := tool("measure "+what, "The times from "+what, func(s plugins.Stream) {
 		m := &measurement{
 			field: startField, startValue: reader(startField), endValue: reader(endField), gaps: watchGaps(s, endEvent), open: map[string]start{},
 			lane: s.Lane(plugins.LaneSpec{Name: what, Display: plugins.Prominent}), spans: newFound(s),
@@ -34,7 +34,10 @@ func Measure(startEvent, startField, endEvent, endField string) (*plugins.Plugin
 		s.On(startEvent, m.start)
 		s.Table("Longest from "+what, m.longestTable)
 		s.Table("Times from "+what, m.spreadTable)
-	}, startEvent, endEvent), nil
+	}, startEvent, endEvent)
+	// Among filtered events, a start could be paired with an end that is not its own.
+	p.Narrows = true
+	return p, nil
 }
 
 type measurement struct {
@@ -105,5 +108,5 @@ func (m *measurement) end(e *plugins.Event) {
 		return
 	}
 	m.lane.Add(plugins.Span{Start: from.time, End: e.Time, Label: from.label, Value: int64(e.Time - from.time)})
-	m.spans.add(from.time, e, m.spans.writer.Texts().Intern(from.label))
+	m.spans.add(from.time, from.pid, e, m.spans.writer.Texts().Intern(from.label))
 }

@@ -20,7 +20,7 @@ func duration(cell int64) plugins.Cell { return plugins.Duration(model.Time(cell
 
 func (m *measurement) longestTable(ctx context.Context) (plugins.Table, error) {
 	result := plugins.Table{Columns: []string{"Duration", m.field, "Start"}}
-	longest, seen, err := table.Top(ctx, m.spans, maxRows, table.Greatest(m.spans, table.Dur))
+	longest, seen, err := table.Top(ctx, plugins.Narrow(ctx, m.spans), maxRows, table.Greatest(m.spans, table.Dur))
 	if seen == 0 {
 		result.Note = noSpans
 	} else if seen > maxRows {
@@ -42,15 +42,16 @@ func (m *measurement) spreadTable(ctx context.Context) (plugins.Table, error) {
 			label, plugins.Count(of.Count), duration(of.Percentiles[0]), duration(of.Percentiles[1]), duration(of.Max),
 		}})
 	}
+	spans := plugins.Narrow(ctx, m.spans)
 	how := table.Grouping{Of: []int{table.Dur}, Percentiles: []float64{50, 99}}
-	groups, err := table.GroupBy(ctx, m.spans, how)
+	groups, err := table.GroupBy(ctx, spans, how)
 	if len(groups) == 0 {
 		result.Note = noSpans
 		return result, err
 	}
 	add(plugins.Text("(all)"), groups[0].Of[0])
 	how.By = []int{labelCell}
-	if groups, err = table.GroupBy(ctx, m.spans, how); errors.Is(err, table.ErrTooManyGroups) || len(groups) > maxValues {
+	if groups, err = table.GroupBy(ctx, spans, how); errors.Is(err, table.ErrTooManyGroups) || len(groups) > maxValues {
 		result.Note = "There are too many values to list each."
 		return result, nil
 	}

@@ -176,13 +176,13 @@ func (e *eventRows) viewWithin(within *limits) *stream.View {
 	return view
 }
 
-func (e *eventRows) scan(ctx context.Context, within *limits, start func(worker int, at cursor) func()) error {
+func (e *eventRows) scan(ctx context.Context, within *limits, progress stream.Progress, start func(worker int, at cursor) func()) error {
 	workers := 0
 	return e.viewWithin(within).Each(ctx, func() func(*stream.Stream, *model.EventType) stream.Visitor {
 		at := &eventCursor{eventLayout: e.layout()}
 		workers++
 		return e.chooser(at, start(workers-1, at))
-	})
+	}, progress)
 }
 
 func (e *eventRows) inOrder(ctx context.Context, within *limits, start func(at cursor) func() bool) error {

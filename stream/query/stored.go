@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/table"
 )
 
@@ -25,6 +26,9 @@ type storedRows struct {
 
 type storedPart struct {
 	Part
+	// cells is Table, but for [Catalog.Pick], which has none.
+	cells  table.Source
+	schema *table.Schema
 	name   string
 	offset int64
 	// timed is false for a table such as stack, whose ts is no time.
@@ -50,7 +54,7 @@ func (c *Catalog) storedTables() (tables []*Table) {
 			rows = &storedRows{memory: c.WorkingMemory() / 4}
 			byName[schema.Name], tables = rows, append(tables, &Table{Name: schema.Name, About: schema.About, catalog: c, rows: rows})
 		}
-		p := &storedPart{Part: part, name: c.StreamName(part.Stream), timed: schema.Column("ts") >= 0, offset: int64(c.view.Offset(part.Stream))}
+		p := c.newPart(part, part.Table)
 		if rows.addColumns(p); slices.Contains(streams, part.Stream) {
 			rows.parts = append(rows.parts, p)
 		}
@@ -61,13 +65,18 @@ func (c *Catalog) storedTables() (tables []*Table) {
 	return tables
 }
 
+func (c *Catalog) newPart(part Part, cells table.Source) *storedPart {
+	schema := cells.Schema()
+	return &storedPart{Part: part, cells: cells, schema: schema, name: c.StreamName(part.Stream), timed: schema.Column("ts") >= 0, offset: int64(c.view.Offset(part.Stream))}
+}
+
 func (s *storedRows) position(name string) int {
 	return slices.IndexFunc(s.all, func(c Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func (s *storedRows) addColumns(p *storedPart) {
 	taken := names{streamColumn.Name: 1}
-	for i, c := range p.Table.Schema().Columns {
+	for i, c := range p.schema.Columns {
 		if c.Hidden {
 			continue
 		}
@@ -120,7 +129,7 @@ func (s *storedRows) lookUpCost(within *limits) (cost int64) {
 // keys returns the IDs of the only series that can be within some limits, if those tell.
 func (p *storedPart) keys(within *limits) (ids []int64, limited bool) {
 	for _, s := range within.selections {
-		switch key := p.Table.Schema().Key; {
+		switch key := p.schema.Key; {
 		case key == "pid" && len(s.PIDs) > 0:
 			return distinct(s.PIDs), true
 		case key == "cpu" && len(s.CPUs) > 0:
@@ -146,7 +155,8 @@ func (p *storedPart) ownTimes(within *limits) model.Span {
 	return within.span().Shift(-model.Time(p.offset))
 }
 
-func (s *storedRows) scan(ctx context.Context, within *limits, start func(worker int, at cursor) func()) error {
+func (s *storedRows) scan(ctx context.Context, within *limits, progress stream.Progress, start func(worker int, at cursor) func()) error {
+	counter := &rowCounter{progress: progress, rows: s.size()}
 	for _, p := range s.parts {
 		if !within.allows(p.Stream) {
 			continue
@@ -162,6 +172,7 @@ func (s *storedRows) scan(ctx context.Context, within *limits, start func(worker
 			workers++
 			return func(row table.Row) {
 				at.row = row
+				counter.count(&at.read)
 				moved()
 			}
 		})
@@ -176,6 +187,8 @@ func (s *storedRows) scan(ctx context.Context, within *limits, start func(worker
 type storedCursor struct {
 	*storedPart
 	row table.Row
+	// read counts the rows of a scan.
+	read int64
 	// readers holds those of the columns that have been read.
 	readers []func(table.Row) int64
 	// Spare bytes keep two cores' cursors off one cache line.
@@ -196,7 +209,7 @@ func (c *storedCursor) reader(column int) func(table.Row) int64 {
 }
 
 func (c *storedCursor) newReader(column int) func(table.Row) int64 {
-	switch own, schema := c.own[column], c.Table.Schema(); {
+	switch own, schema := c.own[column], c.schema; {
 	case own == absent:
 		return func(table.Row) int64 { return table.Null }
 	case own == ofProcess:
@@ -227,7 +240,7 @@ func known(pid model.PID) int64 {
 
 func (c *storedCursor) typeOf(column int) table.Type {
 	if own := c.own[column]; own >= 0 {
-		return c.Table.Schema().Columns[own].Type
+		return c.schema.Columns[own].Type
 	}
 	return table.Int
 }
@@ -238,7 +251,7 @@ func (c *storedCursor) Value(column int) model.Value {
 	}
 	cell, kind := c.reader(column)(c.row), c.typeOf(column)
 	if kind == table.Text && cell != table.Null {
-		return Text(c.Table.Text(c.own[column], cell))
+		return Text(table.TextOf(c.cells, c.own[column], cell))
 	}
 	return numberOfCell(kind, cell)
 }
@@ -257,7 +270,7 @@ func (c *storedCursor) cell(column int, texts *interner) func() int64 {
 		if cell := read(c.row); cell == table.Null {
 			return table.Null
 		} else if cell != own {
-			own, common = cell, texts.cell(c.Table.Text(c.own[column], cell))
+			own, common = cell, texts.cell(table.TextOf(c.cells, c.own[column], cell))
 		}
 		return common
 	}

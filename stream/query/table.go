@@ -65,7 +65,7 @@ type rowSource interface {
 	// scan passes on the rows within some limits, in no order. It calls start with each
 	// new cursor, and the function returned whenever that has moved. Cursors with the
 	// same worker number are never in use together.
-	scan(ctx context.Context, within *limits, start func(worker int, at cursor) func()) error
+	scan(ctx context.Context, within *limits, progress stream.Progress, start func(worker int, at cursor) func()) error
 	// inOrder is scan on one goroutine and by time, until a function reports false.
 	inOrder(ctx context.Context, within *limits, start func(at cursor) func() bool) error
 	// size returns the number of rows, or a little more.
@@ -86,6 +86,8 @@ type Table struct {
 	tests []func(Row) func() bool
 	// conditions say what it was narrowed by.
 	conditions []string
+	// meter is nil unless a job wants to know how far its scans are.
+	meter *meter
 }
 
 // Columns returns them in order. They must not be changed.
@@ -130,14 +132,21 @@ func (t *Table) LookUpCost() int64 { return t.rows.lookUpCost(&t.limits) }
 // Each passes on the rows in order of time, on the caller's goroutine and in bounded
 // memory, until visit reports false. After an error they were not all there.
 func (t *Table) Each(ctx context.Context, visit func(Row) bool) error {
+	counter, read := &rowCounter{progress: t.meter.next(), rows: t.Size()}, int64(0)
+	defer counter.progress(1)
 	return t.rows.inOrder(ctx, &t.limits, func(at cursor) func() bool {
 		passes := t.bindTests(at)
-		return func() bool { return passes != nil && !passes() || visit(at) }
+		return func() bool {
+			counter.count(&read)
+			return passes != nil && !passes() || visit(at)
+		}
 	})
 }
 
 func (t *Table) scan(ctx context.Context, start func(worker int, at cursor) func()) error {
-	return t.rows.scan(ctx, &t.limits, func(worker int, at cursor) func() {
+	progress := t.meter.next()
+	defer progress(1)
+	return t.rows.scan(ctx, &t.limits, progress, func(worker int, at cursor) func() {
 		moved, passes := start(worker, at), t.bindTests(at)
 		if passes == nil {
 			return moved

@@ -81,7 +81,7 @@ type Summary struct {
 // Offer gives a stream the report, with the greatest total first. A row leads to its worst.
 func (r Summary) Offer(s plugins.Stream) {
 	s.Table(r.Title, func(ctx context.Context) (plugins.Table, error) {
-		from := r.From
+		from := plugins.Narrow(ctx, r.From)
 		if r.Where != nil {
 			from = table.Select(from, model.AllTime(), func() func(table.Row) bool { return r.Where })
 		}
@@ -98,7 +98,7 @@ func (r Summary) Offer(s plugins.Stream) {
 			}
 		}
 		if len(report.Rows) == 0 {
-			report.Note = "The trace holds both the start and the end of none."
+			report.Note = "None has both its start and its end in what this covers."
 		}
 		return report, err
 	})

@@ -52,7 +52,7 @@ func at(marked string, v complete.Vocabulary) complete.Completion {
 }
 
 func TestOptions(t *testing.T) {
-	const builtIns = "event cpu common_pid common_comm stream "
+	const builtIns = "event cpu common_pid common_comm common_tgid stream tgid "
 	const everyName = builtIns + "next_comm next_pid pid target_cpu fields.cpu irq"
 	for _, test := range []struct{ text, replaced, options string }{
 		{`^`, ``, everyName},

@@ -19,9 +19,15 @@ func names(typed string, types []*model.EventType) []Option {
 	m.add(filtersyntax.CPU, "the CPU that recorded it")
 	m.add(filtersyntax.PID, "the running task's id")
 	m.add(filtersyntax.Comm, "the running task's name")
+	m.add(model.FilterCommonTGID, "the running task's process")
 	m.add(filtersyntax.Stream, "the stream's name")
 	prefixed := strings.HasPrefix(typed, filtersyntax.FieldPrefix)
-	for _, field := range fieldsOf(types) {
+	fields := fieldsOf(types)
+	// An event's own field hides the short name.
+	if !slices.ContainsFunc(fields, func(f sharedField) bool { return f.Name == model.FilterTGID }) {
+		m.add(model.FilterTGID, "the running task's process")
+	}
+	for _, field := range fields {
 		name := field.Name
 		if prefixed || filtersyntax.IsBuiltIn(name) || !filtersyntax.IsName(name) {
 			name = filtersyntax.FieldPrefix + name

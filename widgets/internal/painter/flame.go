@@ -3,6 +3,7 @@ package painter
 import (
 	"image"
 
+	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/flame"
 )
 
@@ -97,13 +98,31 @@ func (p *Painter) flameNode(img *image.RGBA, f *FlameFrame, node int32, isOuter 
 	if isOuter {
 		ground = mix(ground, rgb(0xffffff), 0.55)
 	}
-	if fill(img, box, ground); box.Dx() > 2 {
+	switch weight, pattern := f.Tree.Nodes[node].Total, mix(ground, rgb(0xffffff), 0.6); {
+	case f.Tree.Compared && weight.Before == 0:
+		hatch(img, box, pattern, ground, p.px(1))
+	case f.Tree.Compared && weight.Value == 0:
+		stipple(img, box, mix(ground, rgb(barText), 0.3), pattern, p.px(1))
+	default:
+		fill(img, box, ground)
+	}
+	if box.Dx() > 2 {
 		fill(img, image.Rect(box.Max.X-1, box.Min.Y, box.Max.X, box.Max.Y), f.Palette.Background)
 	}
 	if f.Matches.Has(node) {
 		fill(img, image.Rect(box.Min.X, box.Max.Y-p.px(2), box.Max.X, box.Max.Y), rgb(barText))
 	}
-	if box.Dx() >= p.px(narrowestLabel) {
-		p.small.draw(img, image.Rect(box.Min.X+p.px(4), box.Min.Y, box.Max.X-p.px(2), box.Max.Y), f.Tree.Label(node), rgb(barText))
+	if box.Dx() < p.px(narrowestLabel) {
+		return
 	}
+	room, label := image.Rect(box.Min.X+p.px(4), box.Min.Y, box.Max.X-p.px(2), box.Max.Y), f.Tree.Label(node)
+	// A long name gives way to its change, which otherwise only the colour would tell.
+	if f.Tree.Compared && p.small.width(label) > room.Dx() {
+		change := f.Tree.Nodes[node].Total.Change()
+		if left := room.Max.X - p.small.width(change) - 1; left >= room.Min.X {
+			p.small.draw(img, image.Rect(left, room.Min.Y, room.Max.X, room.Max.Y), change, rgb(barText))
+			room.Max.X, label = left-p.px(4), model.Printable(f.Tree.Frame(node).Name)
+		}
+	}
+	p.small.draw(img, room, label, rgb(barText))
 }

@@ -45,6 +45,17 @@ func hatch(img *image.RGBA, r image.Rectangle, stripe, ground color.RGBA, thickn
 	}
 }
 
+// stipple paints a grid of dots, as a second pattern beside [hatch].
+func stipple(img *image.RGBA, r image.Rectangle, dot, ground color.RGBA, size int) {
+	fill(img, r, ground)
+	r = r.Intersect(img.Rect)
+	for y := r.Min.Y + size; y < r.Max.Y; y += 4 * size {
+		for x := r.Min.X + size; x < r.Max.X; x += 4 * size {
+			fill(img, image.Rect(x, y, x+size, y+size).Intersect(r), dot)
+		}
+	}
+}
+
 // clip returns the part of an image within r, sharing its pixels.
 func clip(img *image.RGBA, r image.Rectangle) *image.RGBA {
 	part, _ := img.SubImage(r).(*image.RGBA)

@@ -40,11 +40,21 @@ func (w *Workspace) FilterOf(entry *Entry) string {
 	return strings.Join(w.conditions(entry, state.List), " && ")
 }
 
-func (w *Workspace) conditions(entry *Entry, target state.Target) (parts []string) {
+// FiltersOf returns them one by one.
+func (w *Workspace) FiltersOf(entry *Entry) []string { return w.expressions(entry, state.List) }
+
+func (w *Workspace) expressions(entry *Entry, target state.Target) (all []string) {
 	for _, filter := range w.Filters {
 		if (filter.Target == state.Both || filter.Target == target) && (filter.Stream == nil || *filter.Stream == entry.StreamID) {
-			parts = append(parts, parenthesised(filter.Expression))
+			all = append(all, filter.Expression)
 		}
+	}
+	return all
+}
+
+func (w *Workspace) conditions(entry *Entry, target state.Target) (parts []string) {
+	for _, expression := range w.expressions(entry, target) {
+		parts = append(parts, parenthesised(expression))
 	}
 	return parts
 }

@@ -39,6 +39,8 @@ type Workspace struct {
 	Entries []*Entry
 	Filters []state.Filter
 	painter.Marks
+	// Linked is the range that a link put the markers on last.
+	Linked      model.Span
 	Split, Free bool
 	Columns     []state.Column
 	Times       state.Times

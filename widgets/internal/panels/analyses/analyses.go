@@ -9,6 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
@@ -37,6 +38,12 @@ type Panel struct {
 	host    panel.Host
 	content fyne.CanvasObject
 	split   *container.Split
+	covers  *widget.Label
+	// whole lets the user set the filters and the markers aside.
+	whole  *widget.Check
+	marked scope.Range
+	// asked is the scope of the report in Table.
+	asked *scope.Report
 
 	reports []report
 	// shown is the report in Table, and answered the stream that Answer is about.
@@ -63,25 +70,27 @@ type id struct {
 	Title  string         `json:"title"`
 }
 
-func (r report) build(ctx context.Context) (plugins.Table, error) {
-	return r.result.Tables[r.position].Build(ctx)
-}
-
 func newPanel(host panel.Host) panel.Panel {
 	const chooserWidth = 215
-	p := &Panel{host: host, tabling: host.Workers().Worker(), answering: host.Workers().Worker()}
+	p := &Panel{host: host, asked: scope.Whole(), tabling: host.Workers().Worker(), answering: host.Workers().Worker()}
 	p.Chooser = panel.NewReport(host, func(row plugins.Row) {
 		if i := slices.IndexFunc(p.reports, func(r report) bool { return r.label == row.Cells[0].Text }); i >= 0 {
 			p.show(p.reports[i], false)
 		}
 	})
-	p.Table = panel.NewReport(host, func(row plugins.Row) { p.open(p.shown.entry, row) })
-	p.Answer = panel.NewReport(host, func(row plugins.Row) { p.open(p.answered, row) })
+	p.Table = panel.NewReport(host, func(row plugins.Row) { p.open(p.shown.entry, row, p.asked) })
+	p.Answer = panel.NewReport(host, func(row plugins.Row) { p.open(p.answered, row, scope.Whole()) })
 	p.Answer.Hide()
 	p.split = container.NewHSplit(p.Table, p.Answer)
-	covers := scope.NewCaption()
-	covers.Text = "These cover the whole trace. The Tables panel obeys the filters and the markers."
-	p.content = container.NewBorder(nil, covers, container.NewStack(kit.Strut(chooserWidth), p.Chooser), nil, p.split)
+	p.covers = scope.NewCaption()
+	p.covers.Wrapping, p.covers.Truncation = fyne.TextWrapWord, fyne.TextTruncateOff
+	p.whole = widget.NewCheck("Whole trace", func(bool) {
+		p.remake()
+		host.Window().Canvas().Focus(p.Table)
+	})
+	p.whole.Hide()
+	tables := container.NewBorder(nil, container.NewBorder(nil, nil, nil, p.whole, p.covers), nil, nil, p.split)
+	p.content = container.NewBorder(nil, nil, container.NewStack(kit.Strut(chooserWidth), p.Chooser), nil, tables)
 	return p
 }
 
@@ -113,7 +122,7 @@ func (p *Panel) Restore(saved json.RawMessage) {
 
 // Release completes [panel.Panel].
 func (p *Panel) Release() {
-	p.reports, p.shown = nil, report{}
+	p.reports, p.shown, p.asked = nil, report{}, scope.Whole()
 	p.Table.Say("")
 	p.setAnswer(nil, plugins.Answer{})
 }
@@ -146,13 +155,15 @@ func (p *Panel) showList() {
 	p.Chooser.Highlight(0, slices.IndexFunc(p.reports, func(r report) bool { return r.id == p.shown.id }))
 }
 
-// Update follows the results. A table whose plugin ran again is made again, but not
+// Update follows the results, the filters and the markers. A table whose plugin ran again is made again, but not
 // during a capture, when that would take it from under its reader.
 func (p *Panel) Update(changes panel.Change) {
-	if !changes.Has(panel.Streams | panel.Plugins | panel.Tables) {
+	w := p.host.Workspace()
+	// A shift moves the stream under the markers.
+	rescoped := p.marked.Follow(w) || changes.Has(panel.Filters) || changes.Has(panel.Streams) && p.marked.Marked != nil
+	if !rescoped && !changes.Has(panel.Streams|panel.Plugins|panel.Tables) {
 		return
 	}
-	w := p.host.Workspace()
 	if p.list(); p.answered != nil && p.answered.Hidden {
 		p.setAnswer(nil, plugins.Answer{})
 	} else if p.answered != nil {
@@ -160,6 +171,8 @@ func (p *Panel) Update(changes panel.Change) {
 	}
 	made := slices.IndexFunc(p.reports, func(r report) bool { return r.result == p.shown.result && r.position == p.shown.position })
 	switch same := slices.IndexFunc(p.reports, func(r report) bool { return r.id == p.shown.id }); {
+	case same >= 0 && rescoped:
+		p.show(p.reports[same], false)
 	case made >= 0:
 		p.shown = p.reports[made]
 		p.Table.SetClock(p.shown.entry.Clock())
@@ -179,6 +192,14 @@ func (p *Panel) showNone(why string) {
 	p.tabling.Cancel()
 	p.shown = report{id: p.shown.id}
 	p.Table.Say(why)
+	p.covers.SetText("")
+	kit.SetVisible(p.whole, false)
+}
+
+func (p *Panel) remake() {
+	if i := slices.IndexFunc(p.reports, func(r report) bool { return r.id == p.shown.id }); i >= 0 {
+		p.show(p.reports[i], false)
+	}
 }
 
 // show brings up a table. With openFirst it acts as if its top row were clicked.
@@ -187,14 +208,18 @@ func (p *Panel) show(r report, openFirst bool) {
 	p.shown = r
 	p.showList()
 	p.Table.Say("")
-	live := p.host.Workspace().Live
-	p.host.Start(p.tabling, "making the table", func(ctx context.Context, _ stream.Progress) func() {
-		made, err := r.build(ctx)
+	live, asked := p.host.Workspace().Live, p.request(r)
+	p.covers.Text, p.whole.Hidden = "", p.marked.Marked == nil && p.host.Workspace().FilterOf(r.entry) == ""
+	p.content.Refresh()
+	p.host.Start(p.tabling, "making the table", func(ctx context.Context, progress stream.Progress) func() {
+		made, err := asked.build(ctx, progress)
 		return func() {
 			if err != nil {
 				p.Table.Say(err.Error())
 				return
 			}
+			p.asked, p.covers.Text = asked.scope, kit.Line(asked.scope.Covers())
+			p.content.Refresh()
 			if made.Title = ""; len(made.Rows) == 0 && made.Note == "" {
 				made.Note = "The table is empty."
 			}

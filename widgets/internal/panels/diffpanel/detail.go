@@ -11,6 +11,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/diff"
+	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/query"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
@@ -25,12 +26,12 @@ type detail struct {
 
 func sidesOf(c *diff.Change) [2]*diff.Side { return [2]*diff.Side{&c.Before, &c.After} }
 
-// eachPlace passes on the rows of one side, if it has any.
-func eachPlace(ctx context.Context, side *diff.Side, visit func(query.Place)) error {
+// eachPlace passes on the rows of one side, if it has any. progress may be nil.
+func eachPlace(ctx context.Context, side *diff.Side, progress stream.Progress, visit func(query.Place)) error {
 	if side.Count == 0 {
 		return nil
 	}
-	return side.Rows.Each(ctx, func(row query.Row) bool {
+	return side.Rows.WithProgress(progress, 1).Each(ctx, func(row query.Row) bool {
 		visit(row.Place())
 		return true
 	})
@@ -38,13 +39,14 @@ func eachPlace(ctx context.Context, side *diff.Side, visit func(query.Place)) er
 
 // readDetail spreads the bins by magnitude between the least length and the greatest.
 // Powers of two would hide a change of a fifth.
-func readDetail(ctx context.Context, c *diff.Change, unit model.Unit) (*detail, error) {
-	const bins = 64
+func readDetail(ctx context.Context, c *diff.Change, unit model.Unit, progress stream.Progress) (*detail, error) {
+	const bins, scans = 64, 4
+	during := func(scan int) stream.Progress { return func(done float64) { progress((float64(scan) + done) / scans) } }
 	d, low, high := &detail{}, math.Inf(1), math.Inf(-1)
 	scaled := func(p query.Place) float64 { return math.Asinh(float64(p.End - p.Start)) }
 	for i, side := range sidesOf(c) {
 		nearest := model.MaxTime
-		err := eachPlace(ctx, side, func(p query.Place) {
+		err := eachPlace(ctx, side, during(i), func(p query.Place) {
 			low, high = min(low, scaled(p)), max(high, scaled(p))
 			if off := p.End - p.Start - side.Median; max(off, -off) < nearest {
 				d.typical[i], nearest = p, max(off, -off)
@@ -65,7 +67,7 @@ func readDetail(ctx context.Context, c *diff.Change, unit model.Unit) (*detail, 
 	}
 	for i, side := range sidesOf(c) {
 		series := painter.Series{Name: sideNames[i], Counts: make([]int64, bins), Color: painter.NameColor(c.Name)}
-		err := eachPlace(ctx, side, func(p query.Place) { series.Counts[min(int((scaled(p)-low)/width*bins), bins-1)]++ })
+		err := eachPlace(ctx, side, during(2+i), func(p query.Place) { series.Counts[min(int((scaled(p)-low)/width*bins), bins-1)]++ })
 		if err != nil {
 			return nil, err
 		}
@@ -97,7 +99,7 @@ func (p *Panel) draw(ctx context.Context, c *diff.Change) {
 		}
 		p.host.Draw(drawnName(i), p.host.Workspace().EntryOf(p.detail.typical[i].Stream), func(s plugins.Stream) error {
 			lane := s.Lane(plugins.LaneSpec{Name: sideNames[i] + ": " + c.Name})
-			err := eachPlace(ctx, side, func(at query.Place) { lane.Add(plugins.Span{Start: at.Start, End: at.End, Label: c.Name}) })
+			err := eachPlace(ctx, side, nil, func(at query.Place) { lane.Add(plugins.Span{Start: at.Start, End: at.End, Label: c.Name}) })
 			// Another change has been chosen, whose lanes take the place of these.
 			if ctx.Err() != nil {
 				return nil //nolint:nilerr // It is no fault.

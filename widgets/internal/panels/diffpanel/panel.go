@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/tracefin/tracefin/plugins/diff"
+	"github.com/tracefin/tracefin/plugins/flame"
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/query"
@@ -35,15 +36,17 @@ var Kind = panel.Kind{Name: Name, Title: "Diff", Hint: "What got slower or faste
 var sideNames = [2]string{"before", "after"}
 
 // Panel is the ranked changes, and beside them the chosen one's distributions and causes.
+// A differential flame graph can take their place.
 type Panel struct {
 	Changes, Causes *gridview.Widget
 	Chart           *chartview.Widget
+	Stacks          *Stacks
 
-	host           panel.Host
-	content, right *fyne.Container
-	split          *container.Split
-	summary        *widget.Label
-	align, swap    *kit.Button
+	host                            panel.Host
+	content, bar, changes, right    *fyne.Container
+	split                           *container.Split
+	summary                         *widget.Label
+	align, swap, toFlame, toChanges *kit.Button
 
 	saved saved
 	// sets holds the tables that are compared, or are being.
@@ -58,22 +61,35 @@ type Panel struct {
 // saved is what a session keeps.
 type saved struct {
 	Swapped bool `json:"swapped,omitempty"`
+	// Flame is nil until the user has chosen. Two profiles then show as a graph, and others as a list.
+	Flame *bool `json:"flame,omitempty"`
+	stackChoices
 }
 
 func newPanel(host panel.Host) panel.Panel {
 	p := &Panel{host: host, comparing: host.Workers().Worker(), reading: host.Workers().Worker(), summary: scope.NewCaption()}
 	p.Changes, p.Causes, p.Chart = gridview.New(host, p.choose), gridview.New(host, func(int) {}), chartview.New(host.Workers(), nil)
 	p.align = kit.NewButton("Show a typical pair", nil, "Shift the second run so that a median one of each starts together, and go there", p.alignTypical)
-	p.swap = kit.NewButton("Swap", nil, "Take the two runs the other way round", func() {
-		p.saved.Swapped = !p.saved.Swapped
-		p.Update(panel.Everything)
-	})
+	change := func(saved func()) func() {
+		return func() {
+			saved()
+			p.Update(panel.Everything)
+			host.Window().Canvas().Focus(p.Stops()[0])
+		}
+	}
+	p.swap = kit.NewButton("Swap", nil, "Take the two runs the other way round", change(func() { p.saved.Swapped = !p.saved.Swapped }))
+	p.toChanges = kit.NewButton("Changes", nil, "List what got slower or faster", change(func() { p.saved.Flame = new(false) }))
+	p.toFlame = kit.NewButton("Flame graph", nil, "Show which stacks grew, shrank, came or went", change(func() { p.saved.Flame = new(true) }))
+	p.Stacks = newStacks(host, &p.saved.stackChoices)
 	p.summary.Wrapping, p.summary.Truncation = fyne.TextWrapWord, fyne.TextTruncateOff
 	p.right = container.NewGridWithRows(2, p.Chart, p.Causes)
 	p.split = container.NewHSplit(p.Changes, p.right)
 	p.split.Offset = 0.61
-	p.content = container.NewBorder(
-		container.NewBorder(nil, nil, nil, container.NewCenter(container.New(layout.NewCustomPaddedHBoxLayout(0), p.align, p.swap)), p.summary), nil, nil, nil, p.split)
+	p.changes = container.NewBorder(nil, p.summary, nil, nil, p.split)
+	p.bar = container.NewBorder(nil, nil, container.New(layout.NewCustomPaddedHBoxLayout(0), p.toChanges, p.toFlame),
+		container.New(layout.NewCustomPaddedHBoxLayout(0), p.align, p.swap), p.Stacks.bar)
+	p.content = container.NewBorder(p.bar, nil, nil, nil, container.NewStack(p.changes, p.Stacks.content))
+	p.arrange(false)
 	return p
 }
 
@@ -82,6 +98,9 @@ func (p *Panel) Content() fyne.CanvasObject { return p.content }
 
 // Stops completes [panel.Panel].
 func (p *Panel) Stops() []fyne.Focusable {
+	if p.Stacks.content.Visible() {
+		return []fyne.Focusable{p.Stacks.Graph, p.Stacks.Search}
+	}
 	if p.right.Visible() && p.Causes.Visible() {
 		return []fyne.Focusable{p.Changes, p.Causes}
 	}
@@ -93,7 +112,7 @@ func (p *Panel) State() json.RawMessage {
 	if p.saved == (saved{}) {
 		return nil
 	}
-	text, _ := json.Marshal(p.saved) // It holds only a flag.
+	text, _ := json.Marshal(p.saved) // It holds only flags and texts.
 	return text
 }
 
@@ -107,6 +126,19 @@ func (p *Panel) Restore(text json.RawMessage) {
 func (p *Panel) Release() {
 	p.sets = [2][]*tables.Set{}
 	p.say("")
+	p.Stacks.release()
+}
+
+// arrange shows the graph or else the list.
+func (p *Panel) arrange(isFlame bool) {
+	p.changes.Hidden, p.align.Hidden, p.Stacks.content.Hidden, p.Stacks.bar.Hidden = isFlame, isFlame, !isFlame, !isFlame
+	if p.toChanges.Importance, p.toFlame.Importance = widget.MediumImportance, widget.LowImportance; isFlame {
+		p.toChanges.Importance, p.toFlame.Importance = widget.LowImportance, widget.MediumImportance
+	}
+	focused := p.host.Window().Canvas().Focused()
+	if p.content.Refresh(); isFlame && focused == p.Changes {
+		p.host.Window().Canvas().Focus(p.Stacks.Graph)
+	}
 }
 
 // say puts a sentence in place of everything.
@@ -147,10 +179,11 @@ func (p *Panel) Update(changes panel.Change) {
 		return
 	}
 	w, sides := p.host.Workspace(), p.sides()
-	if kit.SetVisible(p.swap, sides[0] != nil); sides[0] == nil || w.TablesNote() != "" {
+	if kit.SetVisible(p.bar, sides[0] != nil); sides[0] == nil || w.TablesNote() != "" {
 		p.sets = [2][]*tables.Set{}
 		p.undraw()
-		kit.SetVisible(p.align, false)
+		p.Stacks.release()
+		p.arrange(false)
 		if p.say(w.TablesNote()); sides[0] == nil {
 			p.say("To see what got slower or faster since this run, choose File > Compare with a Later Run.")
 		}
@@ -166,20 +199,32 @@ func (p *Panel) Update(changes panel.Change) {
 			runs[i].View, runs[i].Sets = runs[i].View.Merge(w.Base().Only(e.Source)), append(runs[i].Sets, e.Tables)
 		}
 	}
+	heading := labels[0] + " before, " + labels[1] + " after; whole and unfiltered."
+	isFlame := !slices.ContainsFunc(slices.Concat(sides[:]...), func(e *workspace.Entry) bool { return !flame.IsProfile(e.Source) })
+	if p.saved.Flame != nil {
+		isFlame = *p.saved.Flame
+	}
+	if p.arrange(isFlame); isFlame {
+		p.Stacks.compare([2][]*tables.Set{runs[0].Sets, runs[1].Sets}, heading)
+	} else {
+		p.compare(runs, heading)
+	}
+}
+
+func (p *Panel) compare(runs [2]diff.Run, heading string) {
 	if slices.Equal(runs[0].Sets, p.sets[0]) && slices.Equal(runs[1].Sets, p.sets[1]) {
 		return
 	}
 	p.sets = [2][]*tables.Set{runs[0].Sets, runs[1].Sets}
 	p.undraw()
 	p.say("No comparison yet. If it was cancelled, Swap starts another.")
-	kit.SetVisible(p.align, true)
-	p.host.Start(p.comparing, "comparing", func(ctx context.Context, _ stream.Progress) func() {
-		report, err := diff.Compare(ctx, runs[0], runs[1])
+	p.host.Start(p.comparing, "comparing", func(ctx context.Context, progress stream.Progress) func() {
+		report, err := diff.Compare(ctx, runs[0], runs[1], progress)
 		if err != nil {
 			return func() { p.say(err.Error()) }
 		}
 		rows := changeRows(report)
-		summary := labels[0] + " before, " + labels[1] + " after; whole and unfiltered. " + report.Summary() + " " + strings.Join(report.Notes, " ")
+		summary := heading + " " + report.Summary() + " " + strings.Join(report.Notes, " ")
 		return func() {
 			p.report = report
 			p.summary.SetText(kit.Line(strings.TrimSpace(summary)))
@@ -202,8 +247,8 @@ func (p *Panel) choose(row int) {
 	}
 	kit.SetVisible(p.right, true)
 	p.split.Refresh()
-	p.host.Start(p.reading, "reading both runs", func(ctx context.Context, _ stream.Progress) func() {
-		d, err := readDetail(ctx, change, report.Unit)
+	p.host.Start(p.reading, "reading both runs", func(ctx context.Context, progress stream.Progress) func() {
+		d, err := readDetail(ctx, change, report.Unit, progress)
 		return func() {
 			if err != nil {
 				p.Chart.Say(kit.Line(err.Error()))

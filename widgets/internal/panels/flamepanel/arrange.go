@@ -41,7 +41,7 @@ func (p *Panel) arrange(trees []*flame.Tree) {
 			isNew := p.trees == nil
 			p.trees = trees
 			if p.show(shown); isNew {
-				p.choose(p.Graph.scene.Tree, p.Graph.scene.Selected)
+				p.choose(p.Graph.Selected())
 			}
 		})
 	})
@@ -76,10 +76,10 @@ func (p *Panel) show(shown []searched) {
 	default:
 		graph = shown[0]
 	}
-	p.Graph.set(graph)
+	p.Graph.Set(graph.tree, graph.matches)
 	p.Outline.set(outline)
-	p.Callers.set(callers)
-	p.Callees.set(callees)
+	p.Callers.Set(callers.tree, callers.matches)
+	p.Callees.Set(callees.tree, callees.matches)
 	// An empty graph stays, to keep the keyboard.
 	kit.SetVisible(p.Graph, graph.tree != nil || len(shown) == 0)
 	kit.SetVisible(p.Outline.Widget, outline.tree != nil)

@@ -13,6 +13,7 @@ import (
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
+	"github.com/tracefin/tracefin/widgets/internal/flameview"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/prompt"
 )
@@ -58,7 +59,7 @@ func (p *Panel) build() {
 		profile, sentence := r.build(ctx)
 		rest := restPerRun * time.Since(began)
 		return func() {
-			p.isBuilding, p.rested, p.Kinds.Selected = false, time.Now().Add(rest), kindTitles[slices.Index(kinds, r.Kind)]
+			p.isBuilding, p.rested, p.Kinds.Selected = false, time.Now().Add(rest), flameview.KindTitles[slices.Index(flameview.Kinds, r.Kind)]
 			if p.Kinds.Refresh(); profile == nil {
 				p.say(strings.TrimSpace(note + " " + sentence))
 				p.mark("", nil)

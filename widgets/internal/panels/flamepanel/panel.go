@@ -14,6 +14,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/flame"
 	"github.com/tracefin/tracefin/stream/describe"
+	"github.com/tracefin/tracefin/widgets/internal/flameview"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/panel"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
@@ -36,11 +37,7 @@ const (
 	around
 )
 
-var (
-	viewTitles = []string{"Flame graph", "Bottom-up graph", "Top-down tree", "Bottom-up tree", "Callers and callees"}
-	kinds      = []flame.Kind{flame.CPU, flame.Wait, flame.Calls}
-	kindTitles = []string{"CPU samples", "Off-CPU time", "Function calls"}
-)
+var viewTitles = []string{"Flame graph", "Bottom-up graph", "Top-down tree", "Bottom-up tree", "Callers and callees"}
 
 // choices is what the user has chosen, as a session keeps it.
 type choices struct {
@@ -59,7 +56,7 @@ type choices struct {
 type Panel struct {
 	Kinds, Views            *widget.Select
 	Search                  *kit.Entry
-	Graph, Callers, Callees *Graph
+	Graph, Callers, Callees *flameview.Graph
 	Outline                 *Outline
 
 	host                  panel.Host
@@ -88,10 +85,15 @@ type Panel struct {
 func newPanel(host panel.Host) panel.Panel {
 	workers := host.Workers()
 	p := &Panel{host: host, building: workers.Worker(), arranging: workers.Worker(), timing: workers.Worker(), listing: workers.Worker()}
-	p.Graph, p.Callers, p.Callees, p.Outline = newGraph(p), newGraph(p), newGraph(p), newOutline(p)
+	p.Search = flameview.NewSearch(func(text string) {
+		p.choices.Search = text
+		p.arrange(p.trees)
+	}, func() { host.Window().Canvas().Focus(p.Stops()[0]) })
+	actions := flameview.Actions{Chose: p.choose, ShowAround: p.showAround, Search: p.Search}
+	p.Graph, p.Callers, p.Callees, p.Outline = flameview.New(host, actions), flameview.New(host, actions), flameview.New(host, actions), newOutline(p)
 	p.status, p.hint = &widget.Label{Truncation: fyne.TextTruncateEllipsis}, &widget.Label{Wrapping: fyne.TextWrapWord, Importance: widget.LowImportance}
 	p.missing = kit.NewButton("", theme.WarningIcon(), "List the files that have no symbols, and say where they are", func() { host.AskForSymbols(p.profile.Missing) })
-	side := func(i int, graph *Graph) fyne.CanvasObject {
+	side := func(i int, graph *flameview.Graph) fyne.CanvasObject {
 		p.sideTitles[i] = &widget.Label{Truncation: fyne.TextTruncateEllipsis, TextStyle: fyne.TextStyle{Bold: true}}
 		return container.NewBorder(p.sideTitles[i], nil, nil, nil, graph)
 	}
@@ -103,8 +105,8 @@ func newPanel(host panel.Host) panel.Panel {
 }
 
 func (p *Panel) newBar() fyne.CanvasObject {
-	p.Kinds = &widget.Select{Options: kindTitles, PlaceHolder: kindTitles[2], OnChanged: func(title string) {
-		p.Kind = kinds[slices.Index(kindTitles, title)]
+	p.Kinds = &widget.Select{Options: flameview.KindTitles, PlaceHolder: flameview.KindTitles[2], OnChanged: func(title string) {
+		p.Kind = flameview.Kinds[slices.Index(flameview.KindTitles, title)]
 		p.build()
 	}}
 	p.Views = &widget.Select{Options: viewTitles, Selected: viewTitles[0], PlaceHolder: viewTitles[around], OnChanged: func(title string) {
@@ -113,20 +115,7 @@ func (p *Panel) newBar() fyne.CanvasObject {
 	}}
 	p.tasks = kit.NewButton(allTasks, theme.MenuDropDownIcon(), "Choose a task or a process", p.pickTask)
 	p.event = kit.NewButton("", theme.MenuDropDownIcon(), "Choose what the samples count", p.pickEvent)
-	p.Search, p.matched = kit.NewEntry("Search the frames (/)"), &widget.Label{}
-	p.Search.OnChanged = func(text string) {
-		p.choices.Search = text
-		p.arrange(p.trees)
-	}
-	p.Search.OnKey = func(key fyne.KeyName, _ fyne.KeyModifier) bool {
-		if key == fyne.KeyEscape {
-			p.Search.SetText("")
-		} else if key != fyne.KeyReturn {
-			return false
-		}
-		p.host.Window().Canvas().Focus(p.Stops()[0])
-		return true
-	}
+	p.matched = &widget.Label{}
 	return container.NewBorder(nil, nil, container.NewHBox(p.Kinds, p.event, p.Views, p.tasks), p.matched, p.Search)
 }
 
@@ -161,7 +150,7 @@ func (p *Panel) State() json.RawMessage {
 // Restore completes [panel.Keeper].
 func (p *Panel) Restore(saved json.RawMessage) {
 	var c choices
-	if json.Unmarshal(saved, &c) != nil || c.View < 0 || c.View > around || c.PID < 0 || c.Kind != "" && !slices.Contains(kinds, c.Kind) {
+	if json.Unmarshal(saved, &c) != nil || c.View < 0 || c.View > around || c.PID < 0 || c.Kind != "" && !slices.Contains(flameview.Kinds, c.Kind) {
 		c = choices{}
 	}
 	c.Search = kit.Line(c.Search)

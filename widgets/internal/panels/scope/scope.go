@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -98,6 +99,11 @@ func (s *Scope) Narrow(t *query.Table, marked *model.Span) (narrow *query.Table,
 		narrow = passing
 	}
 	return narrow, covers, leftOut
+}
+
+// Conditions joins what [Scope.Narrow] says of a table, and what the table says of itself.
+func Conditions(covers string, t *query.Table) string {
+	return strings.Join(slices.DeleteFunc([]string{covers, t.Covers()}, func(s string) bool { return s == "" }), "; ")
 }
 
 // filterWord finds the names in a filter, and passes over its texts.

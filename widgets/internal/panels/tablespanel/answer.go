@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/stream/query"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
@@ -40,6 +41,14 @@ type question struct {
 }
 
 func (q question) isZero() bool { return q.Table == "" }
+
+// scans returns how often its table is read: a chart's equal steps need the range of the values first.
+func (q question) scans() int {
+	if q.View.isChart() && (q.View != histogramView || q.Linear) {
+		return 2
+	}
+	return 1
+}
 
 // about returns the question that a table is first met with.
 func about(t *query.Table, v view) question {
@@ -75,7 +84,7 @@ type answer struct {
 	err    error
 }
 
-func answerOf(ctx context.Context, within *scope.Scope, q question, key []model.Value, marked *model.Span) *answer {
+func answerOf(ctx context.Context, within *scope.Scope, q question, key []model.Value, marked *model.Span, progress stream.Progress) *answer {
 	a := &answer{question: q, catalog: within.Catalog(), of: query.NoColumn, chosen: -1}
 	if q.isZero() {
 		for _, name := range []string{"event", "slice", "wait"} {
@@ -88,6 +97,7 @@ func answerOf(ctx context.Context, within *scope.Scope, q question, key []model.
 		a.View = groupsView
 	}
 	if a.err = a.findColumns(); a.err == nil {
+		a.table = a.table.WithProgress(progress, a.scans())
 		a.err = a.fill(ctx, within, key, marked)
 	}
 	return a
@@ -136,8 +146,7 @@ func (a *answer) fill(ctx context.Context, within *scope.Scope, key []model.Valu
 	if a.groups != nil && len(a.by) > 0 {
 		counted += " in " + describe.Count(int64(a.groups.Len()), "group")
 	}
-	conditions := strings.Join(slices.DeleteFunc([]string{whole, t.Covers()}, func(s string) bool { return s == "" }), "; ")
-	a.covers = kit.Line(strings.TrimSpace(strings.Join(slices.Concat([]string{counted + ": " + conditions + "."}, leftOut, []string{within.Note}), " ")))
+	a.covers = kit.Line(strings.TrimSpace(strings.Join(slices.Concat([]string{counted + ": " + scope.Conditions(whole, t) + "."}, leftOut, []string{within.Note}), " ")))
 	return err
 }
 

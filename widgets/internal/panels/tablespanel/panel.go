@@ -42,12 +42,8 @@ type Panel struct {
 
 	question question
 	// key is that of the chosen group, if any.
-	key []model.Value
-	// marked is the range that is covered, or nil. A jump to a row moves the markers too,
-	// and jumps holds the range that each of those leaves in force.
-	marked  *model.Span
-	jumps   map[model.Span]*model.Span
-	jumping bool
+	key    []model.Value
+	marked scope.Range
 
 	// answer is nil until there is one.
 	answer  *answer
@@ -59,7 +55,7 @@ type Panel struct {
 func newPanel(host panel.Host) panel.Panel {
 	p := &Panel{
 		host: host, asking: host.Workers().Worker(), paging: host.Workers().Worker(),
-		covers: scope.NewCaption(), picked: scope.NewCaption(), jumps: map[model.Span]*model.Span{},
+		covers: scope.NewCaption(), picked: scope.NewCaption(),
 	}
 	p.Groups, p.Rows, p.Chart = gridview.New(host, p.chooseGroup), gridview.New(host, p.jump), chartview.New(host.Workers(), p.chooseBins)
 	p.Rows.Sort, p.Rows.AtEnd = p.sortRows, p.listMore
@@ -107,18 +103,8 @@ func (p *Panel) Release() {
 
 // Update asks again, but not as a capture grows, which would take the rows from under their reader.
 func (p *Panel) Update(changes panel.Change) {
-	w, before := p.host.Workspace(), p.marked
-	span, isMarked := w.Marked()
-	if p.jumping {
-		return
-	}
-	if inForce, jumped := p.jumps[span]; jumped {
-		p.marked = inForce
-	} else if p.marked = nil; isMarked {
-		p.marked = &span
-	}
-	moved := (before == nil) != (p.marked == nil) || before != nil && *before != *p.marked
-	if moved || changes.Has(panel.Streams|panel.Filters) || changes.Has(panel.Tables|panel.Plugins) && (!w.Live || p.answer == nil) {
+	w := p.host.Workspace()
+	if p.marked.Follow(w) || changes.Has(panel.Streams|panel.Filters) || changes.Has(panel.Tables|panel.Plugins) && (!w.Live || p.answer == nil) {
 		p.ask()
 	}
 }
@@ -154,7 +140,7 @@ func (p *Panel) arrange(view view) {
 
 func (p *Panel) ask() {
 	w := p.host.Workspace()
-	within, asked, key, marked := scope.Of(w), p.question, p.key, p.marked
+	within, asked, key, marked := scope.Of(w), p.question, p.key, p.marked.Marked
 	if p.showQuestion(); within == nil {
 		p.asking.Cancel()
 		p.say("The tables follow once the trace has been analysed.")
@@ -163,8 +149,8 @@ func (p *Panel) ask() {
 	// If the user cancels, no older answer may pass for this one.
 	p.paging.Cancel()
 	p.covers.SetText("Not up to date yet.")
-	p.host.Start(p.asking, "making the table", func(ctx context.Context, _ stream.Progress) func() {
-		a := answerOf(ctx, within, asked, key, marked)
+	p.host.Start(p.asking, "making the table", func(ctx context.Context, progress stream.Progress) func() {
+		a := answerOf(ctx, within, asked, key, marked, progress)
 		return func() { p.show(a) }
 	})
 }
@@ -212,12 +198,5 @@ func (p *Panel) jump(row int) {
 	if !slices.Contains(query.ColumnNames(p.listing.page.Columns()), "ts") {
 		return
 	}
-	w := p.host.Workspace()
-	before, _ := w.Marked()
-	p.jumping = true
-	scope.GoTo(p.host, p.answer.catalog, p.listing.page.Places[row])
-	p.jumping = false
-	if span, _ := w.Marked(); span != before {
-		p.jumps[span] = p.marked
-	}
+	p.marked.Jump(p.host.Workspace(), func() { scope.GoTo(p.host, p.answer.catalog, p.listing.page.Places[row]) })
 }

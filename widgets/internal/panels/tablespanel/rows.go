@@ -51,8 +51,8 @@ func (p *Panel) listMore() {
 func (p *Panel) readPage(order query.Order, rows int) {
 	t := p.listing.table
 	p.listing.wanted = rows
-	p.host.Start(p.paging, "listing rows", func(ctx context.Context, _ stream.Progress) func() {
-		page, err := t.Page(ctx, order, 0, rows)
+	p.host.Start(p.paging, "listing rows", func(ctx context.Context, progress stream.Progress) func() {
+		page, err := t.WithProgress(progress, 2).Page(ctx, order, 0, rows)
 		return func() {
 			l := &p.listing
 			switch {

@@ -1,4 +1,5 @@
-package flamepanel
+// Package flameview is the widget that shows a flame graph.
+package flameview
 
 import (
 	"context"
@@ -9,16 +10,51 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/tracefin/tracefin/plugins/flame"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/internal/panel"
 	"github.com/tracefin/tracefin/widgets/internal/worker"
 )
+
+// The kinds of graph, and what a menu calls each.
+var (
+	Kinds      = []flame.Kind{flame.CPU, flame.Wait, flame.Calls}
+	KindTitles = []string{"CPU samples", "Off-CPU time", "Function calls"}
+)
+
+// Actions is what a graph asks of its panel.
+type Actions struct {
+	// Chose is told of the selected node, which is negative for none.
+	Chose func(tree *flame.Tree, node int32)
+	// ShowAround, if set, brings up a function's callers and callees.
+	ShowAround func(flame.Function)
+	// Search is the box from [NewSearch].
+	Search *kit.Entry
+}
+
+// NewSearch returns a box in which to search the frames. Enter and Escape leave it.
+func NewSearch(changed func(text string), leave func()) *kit.Entry {
+	search := kit.NewEntry("Search the frames (/)")
+	search.OnChanged = changed
+	search.OnKey = func(key fyne.KeyName, _ fyne.KeyModifier) bool {
+		if key == fyne.KeyEscape {
+			search.SetText("")
+		} else if key != fyne.KeyReturn {
+			return false
+		}
+		leave()
+		return true
+	}
+	return search
+}
 
 // Graph is a flame graph. A click selects a frame, and a second one zooms to it.
 type Graph struct {
 	widget.BaseWidget
-	panel *Panel
-	scene painter.Flame
+	host    panel.Host
+	actions Actions
+	scene   painter.Flame
 	// frame is nil until the scene is on the screen.
 	frame *painter.FlameFrame
 	wheel float32
@@ -29,8 +65,9 @@ type Graph struct {
 	painting *worker.Worker
 }
 
-func newGraph(p *Panel) *Graph {
-	g := &Graph{panel: p, scene: painter.Flame{Selected: -1}, card: kit.NewCard(), painting: p.host.Workers().Worker()}
+// New returns an empty graph.
+func New(host panel.Host, actions Actions) *Graph {
+	g := &Graph{host: host, actions: actions, scene: painter.Flame{Selected: -1}, card: kit.NewCard(), painting: host.Workers().Worker()}
 	g.surface, g.bar = kit.NewSurface(g, g.repaint), kit.NewScrollBar(func(first int64) { g.scrollTo(int(first)) })
 	g.ExtendBaseWidget(g)
 	return g
@@ -44,13 +81,17 @@ func (g *Graph) CreateRenderer() fyne.WidgetRenderer {
 // Frame returns the geometry of the picture on the screen, or nil.
 func (g *Graph) Frame() *painter.FlameFrame { return g.frame }
 
-// set replaces the tree, and keeps the zoom and the selection as far as the new one has them.
-func (g *Graph) set(shown searched) {
+// Selected returns the tree, which may be nil, and its selected node or -1.
+func (g *Graph) Selected() (*flame.Tree, int32) { return g.scene.Tree, g.scene.Selected }
+
+// Set replaces the tree, and keeps the zoom and the selection as far as the new one has them.
+// Either argument may be nil.
+func (g *Graph) Set(tree *flame.Tree, matches *flame.Matches) {
 	old := g.scene
-	g.scene, g.frame = painter.Flame{Tree: shown.tree, Matches: shown.matches, Selected: -1}, nil
-	if old.Tree != nil && shown.tree != nil && old.Tree.Inverted == shown.tree.Inverted && old.Tree.Frame(0).Function == shown.tree.Frame(0).Function {
-		g.scene.Zoom, _ = shown.tree.Find(old.Tree.Path(old.Zoom))
-		if node, whole := shown.tree.Find(old.Tree.Path(old.Selected)); whole && old.Selected >= 0 {
+	g.scene, g.frame = painter.Flame{Tree: tree, Matches: matches, Selected: -1}, nil
+	if old.Tree != nil && tree != nil && old.Tree.Inverted == tree.Inverted && old.Tree.Frame(0).Function == tree.Frame(0).Function {
+		g.scene.Zoom, _ = tree.Find(old.Tree.Path(old.Zoom))
+		if node, whole := tree.Find(old.Tree.Path(old.Selected)); whole && old.Selected >= 0 {
 			g.scene.Selected = node
 		}
 		g.scene.First = old.First
@@ -95,7 +136,7 @@ func (g *Graph) choose(node int32) {
 		g.scene.First = max(min(g.scene.First, depth), depth-g.frame.Visible+1)
 	}
 	g.repaint()
-	g.panel.choose(g.scene.Tree, node)
+	g.actions.Chose(g.scene.Tree, node)
 }
 
 func (g *Graph) nodeAt(at fyne.Position) int32 {
@@ -114,13 +155,16 @@ func (g *Graph) MouseDown(event *desktop.MouseEvent) {
 	case event.Button == desktop.MouseButtonSecondary:
 		g.MouseOut()
 		g.choose(node)
-		kit.ShowMenu(g, event.AbsolutePosition, []*fyne.MenuItem{
+		items := []*fyne.MenuItem{
 			fyne.NewMenuItem("Zoom to It", func() { g.zoomTo(node) }),
 			fyne.NewMenuItem("Zoom Out", func() { g.zoomTo(0) }),
-			fyne.NewMenuItem("Callers and Callees", func() { g.panel.showAround(tree.Frame(node).Function) }),
-			fyne.NewMenuItem("Search for It", func() { g.panel.Search.SetText(tree.Frame(node).Name) }),
+			fyne.NewMenuItem("Search for It", func() { g.actions.Search.SetText(tree.Frame(node).Name) }),
 			fyne.NewMenuItem("Copy Its Stack", func() { fyne.CurrentApp().Clipboard().SetContent(g.Text()) }),
-		})
+		}
+		if around := g.actions.ShowAround; around != nil {
+			items = slices.Insert(items, 2, fyne.NewMenuItem("Callers and Callees", func() { around(tree.Frame(node).Function) }))
+		}
+		kit.ShowMenu(g, event.AbsolutePosition, items)
 	case node == g.scene.Selected || tree.Nodes[node].Depth < tree.Nodes[g.scene.Zoom].Depth:
 		g.zoomTo(node)
 	default:
@@ -173,9 +217,9 @@ func (g *Graph) FocusLost() {}
 // TypedRune passes the key on, but for the one that searches.
 func (g *Graph) TypedRune(key rune) {
 	if key == '/' {
-		kit.TakeFocus(g.panel.Search)
+		kit.TakeFocus(g.actions.Search)
 	} else {
-		g.panel.host.TypedRune(key)
+		g.host.TypedRune(key)
 	}
 }
 
@@ -183,7 +227,7 @@ func (g *Graph) TypedRune(key rune) {
 func (g *Graph) TypedKey(event *fyne.KeyEvent) {
 	switch key := event.Name; {
 	case g.scene.Tree == nil:
-		g.panel.host.TypedKey(event)
+		g.host.TypedKey(event)
 	case slices.Contains([]fyne.KeyName{fyne.KeyUp, fyne.KeyDown, fyne.KeyLeft, fyne.KeyRight}, key):
 		node := g.beside(key)
 		if nodes := g.scene.Tree.Nodes; nodes[node].Depth <= nodes[g.scene.Zoom].Depth {
@@ -197,7 +241,7 @@ func (g *Graph) TypedKey(event *fyne.KeyEvent) {
 	case key == fyne.KeyEscape && g.scene.Selected >= 0:
 		g.choose(-1)
 	default:
-		g.panel.host.TypedKey(event)
+		g.host.TypedKey(event)
 	}
 }
 
