@@ -36,7 +36,7 @@ func tabler(waits map[string]model.Time, titles ...string) *plugins.Plugin {
 }
 
 func (s *screen) hideStream(position int) {
-	s.v.edit(func(w *workspace.Workspace) { w.Entries[position].Hidden = true })
+	s.v.tab.Edit(func(w *workspace.Workspace) { w.Entries[position].Hidden = true })
 	s.Settle()
 }
 
@@ -45,9 +45,9 @@ func TestWhyLateTakesTheWorstOfAllStreamsAndGoesWithItsStream(t *testing.T) {
 		onMachine(t, func(t *testing.T, s *screen) {
 			s.use(tabler(waits, sched.WorstTable))
 			s.Tap("Why late?")
-			assert.Equal(t, "late in irqs\n", s.v.analyses().Answer.Text())
+			assert.Equal(t, "late in irqs\n", s.reports().Answer.Text())
 			s.hideStream(1)
-			assert.False(t, s.v.analyses().Answer.Visible())
+			assert.False(t, s.reports().Answer.Visible())
 		})
 	}
 }
@@ -58,11 +58,11 @@ func TestTheChosenTableOutlastsAChangeOfStreamsAndAReload(t *testing.T) {
 		s.run("Show a Table…")
 		s.Enter("Second top")
 		s.hideStream(1)
-		assert.Contains(t, s.v.analyses().Table.Text(), "Second of top")
+		assert.Contains(t, s.reports().Table.Text(), "Second of top")
 		s.use(tabler(nil, "First", "Other", "Second"))
-		assert.Contains(t, s.v.analyses().Table.Text(), "Second of top")
-		s.Click(s.v.analyses().Chooser, fyne.NewPos(20, 50))
-		assert.Contains(t, s.v.analyses().Table.Text(), "Other of top")
+		assert.Contains(t, s.reports().Table.Text(), "Second of top")
+		s.Click(s.reports().Chooser, fyne.NewPos(20, 50))
+		assert.Contains(t, s.reports().Table.Text(), "Other of top")
 	})
 }
 
@@ -104,7 +104,7 @@ func TestWishesDuringAnAnalysisNeitherRestartItNorReplaceEachOther(t *testing.T)
 		close(release)
 		s.Settle()
 		assert.Equal(t, int64(1), runs.Load())
-		assert.Equal(t, "late in top\n", s.v.analyses().Answer.Text())
+		assert.Equal(t, "late in top\n", s.reports().Answer.Text())
 	})
 }
 

@@ -38,7 +38,7 @@ func onTables(t *testing.T, question string, run func(*testing.T, *screen, *tabl
 }
 
 func (s *screen) mark(from, to model.Time) {
-	s.v.setMarkers(&from, &to)
+	s.v.marks.SetMarkers(&from, &to)
 	s.Settle()
 }
 
@@ -48,7 +48,7 @@ func TestGroupsObeyTheFiltersAndTheMarkers(t *testing.T) {
 		s.Sees("10 rows in 2 groups: the whole trace.")
 		s.filter("irq > 30")
 		assert.Equal(t, "irq\tcount\n31\t5\n", p.Groups.Text())
-		assert.EqualValues(t, 5, s.v.workspace.Merged.List.RowCount())
+		assert.EqualValues(t, 5, s.v.tab.Workspace.Merged.List.RowCount())
 		s.mark(at(0), at(40))
 		assert.Equal(t, "irq\tcount\n31\t2\n", p.Groups.Text())
 		s.Sees("from 1.000000000 to 1.040000000; where irq > 30")
@@ -69,7 +69,7 @@ func TestATableSaysWhichFilterItCannotObey(t *testing.T) {
 
 func TestAFilterOfOneStreamLeavesTheOthersRows(t *testing.T) {
 	onTables(t, `{"table":"event","by":["stream"]}`, func(t *testing.T, s *screen, p *tablespanel.Panel) {
-		require.NoError(t, s.v.workspace.AddFilter(state.Filter{Expression: "irq == 30", Stream: &state.StreamID{Name: "irqs"}}))
+		require.NoError(t, s.v.tab.Workspace.AddFilter(state.Filter{Expression: "irq == 30", Stream: &state.StreamID{Name: "irqs"}}))
 		s.v.rebuild()
 		s.Settle()
 		assert.Equal(t, "stream\tcount\ntop\t106\nirqs\t5\n", p.Groups.Text())
@@ -85,7 +85,7 @@ func TestAJumpToARowDoesNotNarrowItsTable(t *testing.T) {
 		s.Sees("1 row of beta")
 		p.Rows.Open(0)
 		s.Settle()
-		marked, _ := s.v.workspace.Marked()
+		marked, _ := s.v.tab.Workspace.Marked()
 		assert.Equal(t, model.Span{First: at(0.25), Last: at(99.25)}, marked)
 		s.filter("pid >= 0")
 		assert.Equal(t, groups, p.Groups.Text())
@@ -128,7 +128,7 @@ func TestAStrangeQuestionIsExplained(t *testing.T) {
 
 func (s *screen) query(text string) *sqlpanel.Panel {
 	p := panelOf[*sqlpanel.Panel](s.v, sqlpanel.Name)
-	s.v.dock.Show(sqlpanel.Name)
+	s.v.tab.Dock.Show(sqlpanel.Name)
 	p.Editor.Entry.SetText(text)
 	s.Settle()
 	s.Tap("Run")
@@ -149,7 +149,7 @@ func TestAQuerysLanesAreKeptUntilTheyAreRemoved(t *testing.T) {
 
 		s = show(t, u, saved, testtrace.Machine()...)
 		require.Subset(t, s.bands(), []string{"top/long", "top/irq"})
-		s.Hover(s.v.active.timeline, s.on("top/long", at(50)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/long", at(50)))
 		s.Sees("beta", "99 ms")
 		s.timelineMenu(s.on("top/long", at(50)), "Remove this lane")
 		kept := string(s.v.State().Panels.States[sqlpanel.Name])
@@ -183,7 +183,7 @@ func TestAQueryIsCompletedAndOutlivesBack(t *testing.T) {
 		s.Window.Canvas().Focus(p.Editor.Entry)
 		s.Type("SELECT * FROM irq_e")
 		s.Press("Tab")
-		host{viewer: s.v}.Back()
+		s.v.navigator.Back()
 		s.Settle()
 		assert.Equal(t, "SELECT * FROM irq_entry", p.Editor.Entry.Text)
 	})
@@ -197,7 +197,7 @@ func TestTwoRunsAreComparedAndAligned(t *testing.T) {
 		s.v.Append(File{Path: "b.dat", Streams: slower})
 		s.v.Compare()
 		s.Settle()
-		p, w := panelOf[*diffpanel.Panel](s.v, diffpanel.Name), s.v.workspace
+		p, w := panelOf[*diffpanel.Panel](s.v, diffpanel.Name), s.v.tab.Workspace
 		assert.Equal(t, w.Whole(w.Entries[0]).Extent().First, w.Whole(w.Entries[1]).Extent().First)
 		lines := strings.Split(p.Changes.Text(), "\n")
 		for i, line := range lines {
@@ -221,7 +221,7 @@ func TestTwoRunsAreComparedAndAligned(t *testing.T) {
 		}
 		for _, band := range s.frame().Bands {
 			if band.Lane != nil && band.Lane.Drawn {
-				assert.Positive(t, painted(s.v.active.timeline, s.frame().Visible(band), painter.NameColor("encode")))
+				assert.Positive(t, painted(s.v.panes.Active.Timeline, s.frame().Visible(band), painter.NameColor("encode")))
 			}
 		}
 		s.Tap("Swap")
@@ -238,11 +238,11 @@ func TestATaskHasItsNamesColourAmongSeveralFiles(t *testing.T) {
 		other.Tasks = stream.NewTasks(map[model.PID]string{otherPID: "beta"})
 		s.v.Append(File{Path: "b.dat", Streams: []*stream.Stream{other}})
 		s.Settle()
-		colors := s.v.workspace.Merged.Groups[0].ByName
+		colors := s.v.tab.Workspace.Merged.Groups[0].ByName
 		assert.NotEqual(t, colors.Of("alpha"), colors.Of("beta"))
 		for _, lane := range []string{"a.dat:top/CPU 1", "b.dat:top/CPU 0"} {
 			at := s.on(lane, at(50))
-			assert.Positive(t, painted(s.v.active.timeline, image.Rect(0, -4, 1, 0).Add(image.Pt(int(at.X), int(at.Y))), colors.Of("beta")), lane)
+			assert.Positive(t, painted(s.v.panes.Active.Timeline, image.Rect(0, -4, 1, 0).Add(image.Pt(int(at.X), int(at.Y))), colors.Of("beta")), lane)
 		}
 	})
 }
@@ -257,7 +257,7 @@ func TestPluginsTablesAndFieldsAreGrouped(t *testing.T) {
 	onTables(t, `{"table":"marked"}`, func(t *testing.T, s *screen, p *tablespanel.Panel) {
 		s.use(parity)
 		assert.Equal(t, "count\n10\n", p.Groups.Text())
-		s.v.count(s.v.workspace.Entries[0].Source.Types[testtrace.Mark], "small")
+		panelOf[*tablespanel.Panel](s.v, tablespanel.Name).Count(s.v.tab.Workspace.Entries[0].Source.Types[testtrace.Mark], "small")
 		s.Settle()
 		assert.Equal(t, "small\tcount\n1\t9\n0\t1\n", p.Groups.Text())
 	})

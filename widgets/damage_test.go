@@ -36,15 +36,15 @@ func TestDamageIsMarkedInItsPlaceAndNamed(t *testing.T) {
 		inked := func(lane string, from, to float64) int {
 			box := s.frame().Visible(s.frame().Bands[slices.Index(s.bands(), lane)])
 			box.Min.X, box.Max.X = s.frame().X(at(from)), s.frame().X(at(to))
-			return painted(s.v.active.timeline, box, s.frame().Palette.Lost)
+			return painted(s.v.panes.Active.Timeline, box, s.frame().Palette.Lost)
 		}
 		assert.Positive(t, inked("top/CPU 0", 79, 88))
 		assert.Positive(t, inked("top/CPU 0", 719, 725))
 		assert.Zero(t, inked("top/CPU 0", 0, 78)+inked("top/CPU 0", 89, 718)+inked("whole/CPU 0", 0, 799))
 
-		s.Hover(s.v.active.timeline, s.on("top/CPU 0", at(84)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/CPU 0", at(84)))
 		s.Sees("Events cannot be read here\na.dat · stream top · CPU 0\nthe page at byte 4096 is torn")
-		s.Hover(s.v.active.timeline, s.on("top/CPU 0", at(790)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/CPU 0", at(790)))
 		s.Sees("Nothing more of this CPU can be read", "the file ends at byte 9000")
 	})
 }

@@ -46,10 +46,10 @@ func TestAWrongFilterIsPointedAt(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		s.filter("cpu == 1 && && irq")
 		s.Sees("^", "column 13")
-		assert.Equal(t, 12, s.v.filterBox.Entry.CursorColumn)
+		assert.Equal(t, 12, s.v.filters.Box.Entry.CursorColumn)
 		assert.Empty(t, s.v.State().Filters)
 
-		s.v.filterBox.Entry.SelectAll()
+		s.v.filters.Box.Entry.SelectAll()
 		s.Enter("colour == 1")
 		s.Sees(`No event has a field "colour"`)
 		assert.Zero(t, s.listed())
@@ -137,7 +137,7 @@ func TestOnlyThisAndHideThis(t *testing.T) {
 			assert.Equal(t, rows, s.listed(), key)
 			s.Press("BackSpace")
 		}
-		row, count := s.v.active.list.Selection()
+		row, count := s.v.panes.Active.List.Selection()
 		require.EqualValues(t, 1, count, "the selection outlasts the filters")
 		s.listMenu(int(row-s.page().First), "Hide CPU 1")
 		assert.Equal(t, 104, s.listed())
@@ -150,7 +150,7 @@ func TestHidingSwitchesLeavesTheBars(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		s.filter("cpu < 9")
 		bars := func() int {
-			return painted(s.v.active.timeline, s.frame().Visible(s.frame().Bands[1]), painter.TaskColor(testtrace.Alpha))
+			return painted(s.v.panes.Active.Timeline, s.frame().Visible(s.frame().Bands[1]), painter.TaskColor(testtrace.Alpha))
 		}
 		before := bars()
 		require.Positive(t, before)

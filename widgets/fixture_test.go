@@ -21,7 +21,9 @@ import (
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/internal/kit"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/internal/panel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/events"
+	"github.com/tracefin/tracefin/widgets/internal/tab"
 	"github.com/tracefin/tracefin/widgets/state"
 )
 
@@ -65,11 +67,7 @@ func showWith(t *testing.T, u *testuser.User, saved state.State, options Options
 		Live: options.Live, Window: window, Post: u.Post, Budget: cmp.Or(options.Budget, stream.NewView(nil, stream.Options{Memory: 64 << 20})),
 		History: func() []string { return history }, Remember: func(filter string) { history = slices.Insert(history, 0, filter) },
 	})
-	t.Cleanup(func() {
-		if v.workspace != nil {
-			v.Close()
-		}
-	})
+	t.Cleanup(v.Close)
 	assert.Empty(t, notes)
 	window.Resize(fyne.NewSize(1100, 700))
 	window.SetContent(kit.WithHints(v.Content()))
@@ -77,6 +75,8 @@ func showWith(t *testing.T, u *testuser.User, saved state.State, options Options
 	u.Settle()
 	return &screen{u, t, v}
 }
+
+func panelOf[P panel.Panel](v *Viewer, name string) P { return tab.PanelOf[P](v.tab, name) }
 
 // run runs a command, as the window's menus do.
 func (s *screen) run(name string) {
@@ -98,8 +98,8 @@ func (s *screen) goTo(time string) {
 	s.Enter(time)
 }
 
-func (s *screen) frame() *painter.Frame { return s.v.active.timeline.Frame() }
-func (s *screen) page() painter.Page    { return s.v.active.list.Shown() }
+func (s *screen) frame() *painter.Frame { return s.v.panes.Active.Timeline.Frame() }
+func (s *screen) page() painter.Page    { return s.v.panes.Active.List.Shown() }
 func (s *screen) listed() int           { return int(s.page().View.RowCount()) }
 
 func (s *screen) selected() model.Time {
@@ -151,13 +151,13 @@ func onLine(line int) fyne.Position { return fyne.NewPos(200, float32(20*line+30
 
 func (s *screen) timelineMenu(where fyne.Position, item string) {
 	s.t.Helper()
-	s.RightClick(s.v.active.timeline, where)
+	s.RightClick(s.v.panes.Active.Timeline, where)
 	s.Tap(item)
 }
 
 func (s *screen) listMenu(line int, item string) {
 	s.t.Helper()
-	s.RightClick(s.v.active.list, onLine(line))
+	s.RightClick(s.v.panes.Active.List, onLine(line))
 	s.Tap(item)
 }
 

@@ -32,22 +32,22 @@ func TestTheFlamePanelFollowsTheUser(t *testing.T) {
 		box := p.Graph.Frame().Box(cat)
 		at := fyne.NewPos(float32(box.Min.X+box.Max.X)/2, float32(box.Min.Y+box.Max.Y)/2)
 		s.Click(p.Graph, at)
-		require.Len(t, s.v.workspace.Drawn, 1)
+		require.Len(t, s.v.tab.Workspace.Drawn, 1)
 		assert.Contains(t, p.Graph.Text(), tree.Amount(tree.Nodes[cat].Total))
 		s.Click(p.Graph, at)
 		assert.Equal(t, cat, p.Graph.Frame().Zoom)
 		s.Press("Escape", "Escape")
 		assert.Zero(t, p.Graph.Frame().Zoom)
-		assert.Empty(t, s.v.workspace.Drawn)
+		assert.Empty(t, s.v.tab.Workspace.Drawn)
 
 		p.Search.SetText("PIPE_read")
 		s.Settle()
 		s.Sees(flame.Share(tree.Search("pipe_read").Weight.Value, tree.Total.Value) + " matched")
 
 		// Only cat's sleep lies in this range of it.
-		require.NoError(t, s.v.applyTyped("common_comm == cat"))
-		s.v.workspace.A, s.v.workspace.B = new(model.Time(88_300_000_000)), new(model.Time(88_400_000_000))
-		s.v.notify()
+		s.filter("common_comm == cat")
+		s.v.tab.Workspace.A, s.v.tab.Workspace.B = new(model.Time(88_300_000_000)), new(model.Time(88_400_000_000))
+		s.v.tab.Notify()
 		s.Settle()
 		s.Sees("Time off the CPU between the markers, filtered: 100 ms.", "100.00 % matched")
 

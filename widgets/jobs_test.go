@@ -53,8 +53,8 @@ func TestLoadingDrawsEarlyCancelsAndCarriesOn(t *testing.T) {
 		s := show(t, u, state.State{}, g.stream)
 		s.Wait(time.Second)
 		s.Sees("loading 17 %")
-		assert.Positive(t, painted(s.v.active.timeline, s.frame().Plot, s.frame().Palette.Tick))
-		s.Click(s.v.active.list, onLine(3))
+		assert.Positive(t, painted(s.v.panes.Active.Timeline, s.frame().Plot, s.frame().Palette.Tick))
+		s.Click(s.v.panes.Active.List, onLine(3))
 		s.Sees("value\n3")
 
 		s.Tap("Cancel")

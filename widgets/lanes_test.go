@@ -7,6 +7,7 @@ import (
 
 	"github.com/tracefin/tracefin/internal/testtrace"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
+	"github.com/tracefin/tracefin/widgets/state"
 )
 
 func TestLanesAreAddedMovedPinnedAndRemoved(t *testing.T) {
@@ -15,8 +16,8 @@ func TestLanesAreAddedMovedPinnedAndRemoved(t *testing.T) {
 		s.goTo("1.0065")
 		s.Press("T")
 		assert.Equal(t, []string{"top", "top/CPU 0", "top/CPU 1", "top/beta-20", "top/alpha-10", "irqs", "irqs/CPU 0"}, s.bands())
-		assert.Positive(t, painted(s.v.active.timeline, s.frame().Visible(s.frame().Bands[3]), painter.TaskColor(3)))
-		s.Hover(s.v.active.timeline, s.on("top/beta-20", at(45)))
+		assert.Positive(t, painted(s.v.panes.Active.Timeline, s.frame().Visible(s.frame().Bands[3]), painter.TaskColor(3)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/beta-20", at(45)))
 		s.Sees("Running on CPU 1")
 
 		s.timelineMenu(s.on("top/beta-20", at(45)), "Move this lane up")
@@ -65,6 +66,6 @@ func TestAskingForLanesThatTheTraceLacks(t *testing.T) {
 		s.Settle()
 		s.Sees("The trace has none of the CPUs asked for")
 		assert.Contains(t, s.bands(), "top/CPU 0")
-		assert.NotContains(t, s.v.State().Streams[0].Lanes, knownTask{pid: testtrace.Alpha}.lane())
+		assert.NotContains(t, s.v.State().Streams[0].Lanes, state.Lane{Kind: state.TaskLane, Number: int(testtrace.Alpha)})
 	})
 }

@@ -15,7 +15,7 @@ import (
 
 func TestKeysAndTheWheelMoveThroughTheList(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
-		s.Scroll(s.v.active.list, onLine(0), -2*kit.WheelNotch)
+		s.Scroll(s.v.panes.Active.List, onLine(0), -2*kit.WheelNotch)
 		assert.EqualValues(t, 6, s.page().First)
 		s.Press("End", "Up")
 		assert.Equal(t, at(99), s.selected())
@@ -33,7 +33,7 @@ func TestCopyingRows(t *testing.T) {
 		assert.Equal(t, "1\ttop\t1\t1.000250000\t<idle>\t0\td..1\tsched_switch\tnext_pid=20\n"+
 			"2\ttop\t1\t1.000500000\tbeta\t20\td..1\tmark\tvalue=0\n", s.Clipboard())
 
-		s.Drag(s.v.active.list, onLine(4), onLine(1))
+		s.Drag(s.v.panes.Active.List, onLine(4), onLine(1))
 		s.listMenu(2, "Copy the selected rows")
 		assert.Equal(t, 4, strings.Count(s.Clipboard(), "\n"))
 	})
@@ -42,11 +42,11 @@ func TestCopyingRows(t *testing.T) {
 func TestColumnsResizeAndHide(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		edge := fyne.NewPos(0, onLine(-1).Y)
-		for plain := s.v.active.list.Cursor(); s.v.active.list.Cursor() == plain && edge.X < 200; {
+		for plain := s.v.panes.Active.List.Cursor(); s.v.panes.Active.List.Cursor() == plain && edge.X < 200; {
 			edge.X += 4
-			s.Hover(s.v.active.list, edge)
+			s.Hover(s.v.panes.Active.List, edge)
 		}
-		s.Drag(s.v.active.list, edge, fyne.NewPos(103, edge.Y))
+		s.Drag(s.v.panes.Active.List, edge, fyne.NewPos(103, edge.Y))
 		assert.Equal(t, []state.Column{{Name: painter.RowColumn, Width: 100}}, s.page().Columns)
 
 		s.listMenu(-1, "Column PID")
@@ -69,7 +69,7 @@ func TestWaysToShowTime(t *testing.T) {
 		s.listMenu(-1, "Times from marker B")
 		assert.Equal(t, "-0.000 500 000", s.cell(0, "time"))
 		s.listMenu(-1, "Times since the previous row")
-		s.Scroll(s.v.active.list, onLine(0), -kit.WheelNotch)
+		s.Scroll(s.v.panes.Active.List, onLine(0), -kit.WheelNotch)
 		assert.Equal(t, "+0.000 500 000", s.cell(0, "time"), "the row before is out of sight")
 		assert.Equal(t, state.SincePrevious, s.v.State().Times)
 	})

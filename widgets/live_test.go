@@ -56,15 +56,15 @@ func (w *watching) arrive(seconds int64, isLast bool) {
 	w.Settle()
 }
 
-func (w *watching) inSight() model.Span { return w.v.active.Viewport().Span() }
+func (w *watching) inSight() model.Span { return w.v.panes.Active.Viewport().Span() }
 
 func (w *watching) lastListed() model.Time { return w.page().Rows[len(w.page().Rows)-1].Time }
 
 func TestALiveViewerFollowsUntilTheUserGoesBack(t *testing.T) {
 	for name, goBack := range map[string]func(*watching){
 		"pan":    func(w *watching) { w.Press("A") },
-		"scroll": func(w *watching) { w.Scroll(w.v.active.list, fyne.NewPos(50, 50), 100) },
-		"select": func(w *watching) { w.Click(w.v.active.list, onLine(0)) },
+		"scroll": func(w *watching) { w.Scroll(w.v.panes.Active.List, fyne.NewPos(50, 50), 100) },
+		"select": func(w *watching) { w.Click(w.v.panes.Active.List, onLine(0)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			whileLive(t, func(t *testing.T, w *watching) {
@@ -103,23 +103,23 @@ func TestFiltersSearchesAndPluginsKeepUp(t *testing.T) {
 			return nil
 		}}})
 		steps := func() int {
-			require.Len(t, w.v.workspace.Results(), 1)
-			require.Len(t, w.v.workspace.Results()[0].Lanes, 1)
-			return w.v.workspace.Results()[0].Lanes[0].Len()
+			require.Len(t, w.v.tab.Workspace.Results(), 1)
+			require.Len(t, w.v.tab.Workspace.Results()[0].Lanes, 1)
+			return w.v.tab.Workspace.Results()[0].Lanes[0].Len()
 		}
 		w.Settle()
 		w.filter("value > 50")
-		w.v.find(workspace.Search{Text: "=30"}, false)
+		w.v.search.Find(workspace.Search{Text: "=30"}, false)
 		w.arrive(80, false)
 		assert.Equal(t, 30, w.listed())
 		assert.Equal(t, 80, steps())
 
-		search := w.v.workspace.Stages()[len(w.v.workspace.Stages())-1]
+		search := w.v.tab.Workspace.Stages()[len(w.v.tab.Workspace.Stages())-1]
 		w.Wait(time.Second)
 		w.arrive(320, false)
 		assert.Equal(t, 270, w.listed())
 		assert.Equal(t, 320, steps())
-		assert.EqualValues(t, 10, w.v.workspace.Hits.RowCount())
+		assert.EqualValues(t, 10, w.v.tab.Workspace.Hits.RowCount())
 		assert.EqualValues(t, 10, search.View.RowCount(), "a plugin's new run does not restart the search")
 
 		w.arrive(400, true)

@@ -28,9 +28,9 @@ func TestMarkersSnapDragAndTellTheirDifference(t *testing.T) {
 		assert.Equal(t, []model.Time{at(20.5), at(30.5)}, s.markers())
 		s.Sees("Δ 0.010 000 000")
 
-		s.Drag(s.v.active.timeline, s.onRuler(at(30.5)), s.onRuler(at(40.5)).AddXY(3, 0))
+		s.Drag(s.v.panes.Active.Timeline, s.onRuler(at(30.5)), s.onRuler(at(40.5)).AddXY(3, 0))
 		assert.Equal(t, []model.Time{at(20.5), at(40.5)}, s.markers())
-		s.Drag(s.v.active.timeline, s.onRuler(at(20.5)), s.onRuler(at(43)))
+		s.Drag(s.v.panes.Active.Timeline, s.onRuler(at(20.5)), s.onRuler(at(43)))
 		assert.InDelta(t, float64(at(43)), float64(s.markers()[0]), 2e5, "far from any event it stays where it is put")
 
 		s.Press("F")
@@ -43,11 +43,11 @@ func TestMarkersSnapDragAndTellTheirDifference(t *testing.T) {
 func TestDraggingARangeTotalsIt(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		s.Holding(fyne.KeyModifierShift, func() {
-			s.Drag(s.v.active.timeline, s.on("top/CPU 1", at(20.5)), s.on("top/CPU 1", at(10.5)).AddXY(-2, 0))
+			s.Drag(s.v.panes.Active.Timeline, s.on("top/CPU 1", at(20.5)), s.on("top/CPU 1", at(10.5)).AddXY(-2, 0))
 		})
 		assert.Equal(t, []model.Time{at(10.5), at(20.5)}, s.markers())
 		s.Sees("Between the markers: 10 ms", "13 events", "alpha-10\n5 ms · 50 %", "CPU 1\n10 ms · 100 %", "10\nsched_switch", "1\nirq_entry")
-		s.Drag(s.v.active.timeline, s.onRuler(at(39)), s.onRuler(at(46)))
+		s.Drag(s.v.panes.Active.Timeline, s.onRuler(at(39)), s.onRuler(at(46)))
 		s.Sees("Between the markers: 7 ms")
 	})
 }
@@ -55,7 +55,7 @@ func TestDraggingARangeTotalsIt(t *testing.T) {
 func TestTotalsDoNotOutlastTheirMarkers(t *testing.T) {
 	onMachine(t, func(_ *testing.T, s *screen) {
 		s.Press("Home", "1", "End", "2")
-		s.v.showRangeTotals()
+		s.run("Totals between the Markers")
 		s.Press("Shift+M")
 		s.SeesNo("Between the markers")
 	})

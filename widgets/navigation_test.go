@@ -19,13 +19,13 @@ import (
 func TestEachStreamHasItsLanesAndItsColour(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		assert.Equal(t, []string{"top", "top/CPU 0", "top/CPU 1", "irqs", "irqs/CPU 0"}, s.bands())
-		assert.Positive(t, painted(s.v.active.timeline, s.frame().Visible(s.frame().Bands[2]), painter.TaskColor(testtrace.Beta)))
+		assert.Positive(t, painted(s.v.panes.Active.Timeline, s.frame().Visible(s.frame().Bands[2]), painter.TaskColor(testtrace.Beta)))
 		for number := range 2 {
-			assert.Positive(t, painted(s.v.active.timeline, image.Rect(0, 0, 3, 700), painter.StreamColor(number)))
+			assert.Positive(t, painted(s.v.panes.Active.Timeline, image.Rect(0, 0, 3, 700), painter.StreamColor(number)))
 		}
 		s.goTo("1.0065")
 		for number := range 2 {
-			assert.Positive(t, painted(s.v.active.list, image.Rect(0, 0, 3, 700), painter.StreamColor(number)))
+			assert.Positive(t, painted(s.v.panes.Active.List, image.Rect(0, 0, 3, 700), painter.StreamColor(number)))
 		}
 		s.Sees("116 events")
 	})
@@ -34,12 +34,12 @@ func TestEachStreamHasItsLanesAndItsColour(t *testing.T) {
 func TestTheWheelZoomsAtThePointerDownToNanoseconds(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		whole, pointer := s.frame().Viewport, s.on("top/CPU 1", at(30.5))
-		s.Scroll(s.v.active.timeline, pointer, 4*kit.WheelNotch)
+		s.Scroll(s.v.panes.Active.Timeline, pointer, 4*kit.WheelNotch)
 		assert.Less(t, s.frame().Viewport.Length, whole.Length/3)
 		assert.InDelta(t, pointer.X, s.frame().X(at(30.5)), 4)
-		s.Scroll(s.v.active.timeline, pointer, 100*kit.WheelNotch)
+		s.Scroll(s.v.panes.Active.Timeline, pointer, 100*kit.WheelNotch)
 		assert.EqualValues(t, 10, s.frame().Viewport.Length)
-		s.Scroll(s.v.active.timeline, pointer, -100*kit.WheelNotch)
+		s.Scroll(s.v.panes.Active.Timeline, pointer, -100*kit.WheelNotch)
 		assert.Equal(t, whole, s.frame().Viewport)
 		assert.Nil(t, s.v.State().View)
 	})
@@ -47,7 +47,7 @@ func TestTheWheelZoomsAtThePointerDownToNanoseconds(t *testing.T) {
 
 func TestDragsPanAndZoomAndTheOverviewSteers(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
-		timeline := s.v.active.timeline
+		timeline := s.v.panes.Active.Timeline
 		s.Holding(fyne.KeyModifierShortcutDefault, func() { s.Drag(timeline, s.on("top/CPU 0", at(40)), s.on("top/CPU 0", at(20))) })
 		require.NotNil(t, s.v.State().View)
 		assert.InDelta(t, float64(at(20)), float64(s.v.State().View.From), 2e5)
@@ -97,25 +97,25 @@ func TestKeysMoveTheViewAndGoBackAndForward(t *testing.T) {
 
 func TestHoverSaysWhatIsThere(t *testing.T) {
 	onMachine(t, func(_ *testing.T, s *screen) {
-		s.Hover(s.v.active.timeline, s.on("top/CPU 1", at(30.5)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/CPU 1", at(30.5)))
 		s.Sees("beta (pid 20)", "mark: value=3")
-		s.Hover(s.v.active.timeline, s.on("top/CPU 0", at(43)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/CPU 0", at(43)))
 		s.Sees("Idle")
-		s.Hover(s.v.active.timeline, s.onRuler(at(43)))
+		s.Hover(s.v.panes.Active.Timeline, s.onRuler(at(43)))
 		s.SeesNo("Idle")
 	})
 }
 
 func TestTheTimelineAndTheListSelectInEachOther(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
-		s.Click(s.v.active.timeline, s.on("irqs/CPU 0", at(77)))
+		s.Click(s.v.panes.Active.Timeline, s.on("irqs/CPU 0", at(77)))
 		assert.Equal(t, &state.Event{Stream: state.StreamID{Name: "irqs"}, Time: at(76.5)}, s.v.State().Selected)
-		row, _ := s.v.active.list.Selection()
+		row, _ := s.v.panes.Active.List.Selection()
 		assert.Equal(t, "irq=31", s.cell(int(row-s.page().First), "info"))
 		s.Sees("irq:irq_entry", "alpha (pid 10)", "irq\n31")
 
 		s.Press("W", "W", "W", "F6", "Home")
-		s.Click(s.v.active.list, onLine(2))
+		s.Click(s.v.panes.Active.List, onLine(2))
 		assert.Equal(t, at(0.5), s.frame().Selected.Time)
 		assert.True(t, s.frame().Viewport.Span().Contains(at(0.5)))
 	})
@@ -147,7 +147,7 @@ func TestALossIsARow(t *testing.T) {
 			{Time: at(0), Type: testtrace.Mark}, {Time: at(9), Type: testtrace.Loss, Value: 7}, {Time: at(9), Type: testtrace.Mark},
 		}))
 		assert.Equal(t, "7 events lost", s.cell(1, "info"))
-		s.Hover(s.v.active.timeline, s.on("top/CPU 0", at(5)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/CPU 0", at(5)))
 		s.Sees("Events were lost here")
 		s.Tap("Streams")
 		s.Sees("2 events · 7 lost")

@@ -35,7 +35,7 @@ func TestPanelsAreTabsThatPairUpAndMaximiseAndAreKept(t *testing.T) {
 	testuser.Run(t, func(t *testing.T, u *testuser.User) {
 		s := show(t, u, saved, testtrace.Machine()...)
 		s.use(tabler(nil, "First", "Second"))
-		assert.Contains(t, s.v.analyses().Table.Text(), "Second of top")
+		assert.Contains(t, s.reports().Table.Text(), "Second of top")
 		assert.Equal(t, saved.Panels, s.v.State().Panels)
 		assert.True(t, saved.Panels.Maximised)
 	})
@@ -45,24 +45,24 @@ func TestASearchBringsUpTheEventsThatItCounts(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		s.Tap("Analyses")
 		s.find("value=7")
-		assert.True(t, s.v.dock.InSight(events.Name))
+		assert.True(t, s.v.tab.Dock.InSight(events.Name))
 	})
 }
 
 func TestBackUndoesALink(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		s.use(tabler(map[string]model.Time{"top": 1e6}, sched.WorstTable))
-		whole := s.v.active.Viewport()
+		whole := s.v.panes.Active.Viewport()
 		s.Press("Shift+Y")
-		framed, markers := s.v.active.Viewport(), s.markers()
+		framed, markers := s.v.panes.Active.Viewport(), s.markers()
 		require.Len(t, markers, 2)
 		s.Tap("Events")
 		s.run("Back")
-		assert.Equal(t, whole, s.v.active.Viewport())
+		assert.Equal(t, whole, s.v.panes.Active.Viewport())
 		assert.Empty(t, s.markers())
-		assert.True(t, s.v.dock.InSight(analyses.Name))
+		assert.True(t, s.v.tab.Dock.InSight(analyses.Name))
 		s.run("Forward")
-		assert.Equal(t, framed, s.v.active.Viewport())
+		assert.Equal(t, framed, s.v.panes.Active.Viewport())
 		assert.Equal(t, markers, s.markers())
 	})
 }

@@ -56,7 +56,7 @@ func laneMaker() *plugins.Plugin {
 
 func (s *screen) green(band string) int {
 	box := s.frame().Visible(s.frame().Bands[slices.Index(s.bands(), band)])
-	return painted(s.v.active.timeline, box, testGreen)
+	return painted(s.v.panes.Active.Timeline, box, testGreen)
 }
 
 func TestPluginLanesShowUnderTheirOwnersAndCanBeHidden(t *testing.T) {
@@ -64,11 +64,11 @@ func TestPluginLanesShowUnderTheirOwnersAndCanBeHidden(t *testing.T) {
 		s.use(laneMaker())
 		assert.Equal(t, []string{"top", "top/CPU 0", "top/CPU 1", "top/work", "top/level", "irqs", "irqs/CPU 0"}, s.bands())
 		assert.Greater(t, s.green("top/work"), 2000)
-		s.Hover(s.v.active.timeline, s.on("top/work", at(32)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/work", at(32)))
 		s.Sees("job 3  ·  4 ms", "1.030 500 000 to 1.034 500 000")
-		s.Hover(s.v.active.timeline, s.on("top/level", at(75)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/level", at(75)))
 		s.Sees("7 jobs")
-		s.Click(s.v.active.timeline, s.on("top/work", at(54)))
+		s.Click(s.v.panes.Active.Timeline, s.on("top/work", at(54)))
 		assert.Equal(t, at(50.5), s.selected(), "a click on a span selects the event that began it")
 
 		s.Press("T")
@@ -161,7 +161,7 @@ func TestATablesRowsSortAndJumpInAShiftedStream(t *testing.T) {
 	testuser.Run(t, func(t *testing.T, u *testuser.User) {
 		s := show(t, u, state.State{Streams: []state.Stream{{StreamID: state.StreamID{Name: "top"}, Offset: 1e6}}}, testtrace.Machine()...)
 		s.run("Analyses Panel")
-		assert.Contains(t, s.v.analyses().Table.Text(), "No plugin has a table")
+		assert.Contains(t, s.reports().Table.Text(), "No plugin has a table")
 		s.use(onMarks("lister", func(s plugins.Stream) {
 			table := plugins.Table{Columns: []string{"At"}}
 			s.On("mark", func(e *plugins.Event) {
@@ -173,17 +173,17 @@ func TestATablesRowsSortAndJumpInAShiftedStream(t *testing.T) {
 			})
 			s.Table("Marks", func(context.Context) (plugins.Table, error) { return table, nil })
 		}))
-		s.Click(s.v.analyses().Table, onLine(-1))
-		s.Click(s.v.analyses().Table, onLine(0))
+		s.Click(s.reports().Table, onLine(-1))
+		s.Click(s.reports().Table, onLine(0))
 		assert.Equal(t, []model.Time{at(90.5), at(91.5)}, s.markers())
 		s.Press("Down")
 		assert.Equal(t, at(81.5), s.selected())
-		assert.Equal(t, "about 8\n", s.v.analyses().Answer.Text())
+		assert.Equal(t, "about 8\n", s.reports().Answer.Text())
 		assert.Contains(t, s.bands(), "top/beta-20")
 		s.run("Copy the Selected Rows")
 		assert.Equal(t, []string{"At", "1.091500000", "1.081500000"}, strings.Fields(s.Clipboard())[:3])
 		s.Tap("Events")
-		assert.False(t, s.v.dock.InSight("analyses"))
+		assert.False(t, s.v.tab.Dock.InSight("analyses"))
 	})
 }
 
@@ -198,7 +198,7 @@ func TestToolsNeedNoCodeAndAreKept(t *testing.T) {
 		s.goTo("1.0105")
 		before := len(s.bands())
 		use("plot", "value")
-		s.Hover(s.v.active.timeline, s.on(s.bands()[3], at(45)))
+		s.Hover(s.v.panes.Active.Timeline, s.on(s.bands()[3], at(45)))
 		s.Sees("4\n")
 		use("text", `value=(\d`)
 		s.Sees("missing closing )")
@@ -208,7 +208,7 @@ func TestToolsNeedNoCodeAndAreKept(t *testing.T) {
 		use("count", "common_comm")
 		s.Sees("by common_comm", "10 rows in 1 group")
 		use("measure", "cpu", "sched_switch", "cpu")
-		assert.Regexp(t, `8.75 ms|98.75 ms`, s.v.analyses().Table.Text())
+		assert.Regexp(t, `8.75 ms|98.75 ms`, s.reports().Table.Text())
 		assert.Len(t, s.v.State().Streams[0].Tools, 3)
 		s.timelineMenu(s.on(s.bands()[3], at(45)), "Remove this lane")
 		assert.Len(t, s.v.State().Streams[0].Tools, 2)
@@ -221,19 +221,19 @@ func TestWhyLateNamesTheHogInOneClick(t *testing.T) {
 		s := show(t, u, state.State{}, streams...)
 		s.use(sched.Plugin())
 		s.Tap("Why late?")
-		assert.Regexp(t, `waited .* planted-hog-\d+ held CPU 1`, s.v.analyses().Answer.Text())
+		assert.Regexp(t, `waited .* planted-hog-\d+ held CPU 1`, s.reports().Answer.Text())
 		s.Press("Down", "Down")
-		require.Contains(t, s.v.analyses().Answer.Text(), "actuator-")
+		require.Contains(t, s.reports().Answer.Text(), "actuator-")
 		lane := s.bands()[slices.IndexFunc(s.bands(), func(name string) bool { return strings.HasPrefix(name, "top/actuator") })]
 		wait := s.markers()
 		within := s.on(lane, (wait[0]+wait[1])/2)
-		s.Hover(s.v.active.timeline, within)
+		s.Hover(s.v.panes.Active.Timeline, within)
 		s.Sees("runnable  ·  " + model.Nanoseconds.FormatDuration(wait[1]-wait[0]))
 
 		s.Press("Shift+M")
 		s.timelineMenu(within.Add(fyne.NewPos(9, 0)), "Why?")
 		assert.Equal(t, wait, s.markers())
 		s.timelineMenu(s.on(lane, (wait[0]+wait[1])/2), "Go to the waker")
-		assert.Equal(t, []string{"smoother", "sched_waking"}, []string{s.v.workspace.Selected.Comm, s.v.workspace.Selected.Type.Name})
+		assert.Equal(t, []string{"smoother", "sched_waking"}, []string{s.v.tab.Workspace.Selected.Comm, s.v.tab.Workspace.Selected.Type.Name})
 	})
 }

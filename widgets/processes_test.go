@@ -30,14 +30,14 @@ func TestThreadsFoldUnderTheirProcessAndCanBeFoundPinnedAndMoved(t *testing.T) {
 		s.use(sched.Plugin(), syscalls.Plugin())
 		assert.Equal(t, []string{"top", "top/CPU 0", "top/CPU 1", "top/indexer-357", "top/backup-361", "top/journal-363"}, s.bands()[:6])
 		assert.NotContains(t, s.bands(), "top/encoder-358")
-		assert.Positive(t, painted(s.v.active.timeline, s.frame().Visible(s.frame().Bands[3]), painter.TaskColor(357)))
+		assert.Positive(t, painted(s.v.panes.Active.Timeline, s.frame().Visible(s.frame().Bands[3]), painter.TaskColor(357)))
 
 		s.timelineMenu(s.on("top/journal-363", duringInversion), "Move this lane up")
 		assert.Equal(t, []string{"top/indexer-357", "top/journal-363", "top/backup-361"}, s.bands()[3:6])
 		s.timelineMenu(s.on("top/backup-361", duringInversion), "Pin this lane to the top")
 		assert.Equal(t, "top/backup-361", s.bands()[0])
 
-		s.Click(s.v.active.timeline, fyne.NewPos(30, s.on("top/CPU 0", duringInversion).Y))
+		s.Click(s.v.panes.Active.Timeline, fyne.NewPos(30, s.on("top/CPU 0", duringInversion).Y))
 		assert.Equal(t, []string{"top/CPU 0", "top/run queue", "top/CPU 1"}, s.bands()[2:5])
 
 		s.Press("L")
@@ -49,9 +49,9 @@ func TestThreadsFoldUnderTheirProcessAndCanBeFoundPinnedAndMoved(t *testing.T) {
 func TestTheTaskPickerAddsNoBlankLaneUnasked(t *testing.T) {
 	onRecording(t, "instances-v7-zstd.dat", func(t *testing.T, s *screen) {
 		assert.Less(t, slices.Index(s.bands(), "calls"), slices.IndexFunc(s.frame().Bands, func(b painter.Band) bool { return b.Lane != nil && b.Lane.OfProcess }))
-		tasks := s.v.knownTasks()
-		assert.Equal(t, s.v.workspace.TaskHome(tasks[0].entry).Busiest()[0].Threads[0].PID, tasks[0].pid)
-		for _, typed := range []string{"filer", workspace.TaskLabel(tasks[len(tasks)-1].entry.Source, tasks[len(tasks)-1].pid)} {
+		tasks := s.v.tab.Workspace.Tasks()
+		assert.Equal(t, s.v.tab.Workspace.TaskHome(tasks[0].Entry).Busiest()[0].Threads[0].PID, tasks[0].PID)
+		for _, typed := range []string{"filer", workspace.TaskLabel(tasks[len(tasks)-1].Entry.Source, tasks[len(tasks)-1].PID)} {
 			s.run("Task Lanes…")
 			s.Type(typed)
 			s.Tap("Show these lanes")
@@ -78,7 +78,7 @@ func TestFilesThatDoNotOverlapOfferToBeAligned(t *testing.T) {
 		assert.Less(t, s.frame().Viewport.Length, second)
 		s.Tap("Align their starts")
 		s.SeesNo("do not overlap")
-		assert.Less(t, s.v.active.Limits().Length, second)
+		assert.Less(t, s.v.panes.Active.Limits().Length, second)
 		assert.Zero(t, s.v.State().Streams[1].Offset, "the streams of one file stay together")
 	})
 }

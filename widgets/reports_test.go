@@ -66,13 +66,13 @@ func TestTheWakeupsKeepToTheFiltersAndToTheUsersMarkers(t *testing.T) {
 		s.use(sched.Plugin())
 		s.Tap("Why late?")
 		whole := s.reports().Table.Text()
-		worst, _ := s.v.workspace.Marked()
+		worst, _ := s.v.tab.Workspace.Marked()
 		require.Contains(t, whole, "backup")
 		s.Sees("Covers the whole trace.")
 
-		s.mark(worst.Last+1, s.v.workspace.Merged.Whole.Extent().Last)
+		s.mark(worst.Last+1, s.v.tab.Workspace.Merged.Whole.Extent().Last)
 		s.Tap("Why late?")
-		later, _ := s.v.workspace.Marked()
+		later, _ := s.v.tab.Workspace.Marked()
 		assert.Greater(t, later.Last, worst.Last)
 		s.Sees("Covers the whole of each row that overlaps the time from ")
 

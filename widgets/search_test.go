@@ -13,7 +13,7 @@ func (s *screen) find(text string) {
 
 func TestSearchStepsThroughItsHitsAndGoesRound(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
-		hitsOnOverview := func() int { return painted(s.v.active.timeline, s.frame().Strip, s.frame().Palette.Hit) }
+		hitsOnOverview := func() int { return painted(s.v.panes.Active.Timeline, s.frame().Strip, s.frame().Palette.Hit) }
 		s.find("irq=31")
 		assert.Equal(t, at(16.5), s.selected())
 		s.Sees("1 of 5")

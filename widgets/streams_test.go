@@ -25,7 +25,7 @@ func TestTheStreamsPanel(t *testing.T) {
 		s.TapOn(s.Buttons("Shift, fold")[1])
 		s.Tap("Collapse")
 		assert.Equal(t, []string{"irqs", "irqs/CPU 0", "top"}, s.bands())
-		s.Click(s.v.active.timeline, fyne.NewPos(10, s.on("top", at(0)).Y))
+		s.Click(s.v.panes.Active.Timeline, fyne.NewPos(10, s.on("top", at(0)).Y))
 		assert.False(t, s.v.State().Streams[1].Collapsed)
 
 		s.TapOn(testuser.All[*widget.Check](s.User)[1])
@@ -41,25 +41,25 @@ func TestTheStreamsPanel(t *testing.T) {
 func TestTheSplitViewLinkedAndFree(t *testing.T) {
 	onMachine(t, func(t *testing.T, s *screen) {
 		s.Tap("Streams", "Split view")
-		require.Len(t, s.v.panes, 2)
-		top, irqs := s.v.panes[0], s.v.panes[1]
-		assert.EqualValues(t, 10, irqs.list.Shown().View.RowCount())
-		s.Click(irqs.list, onLine(8))
+		require.Len(t, s.v.panes.All, 2)
+		top, irqs := s.v.panes.All[0], s.v.panes.All[1]
+		assert.EqualValues(t, 10, irqs.List.Shown().View.RowCount())
+		s.Click(irqs.List, onLine(8))
 		s.Press("W", "W")
-		linked := irqs.timeline.Frame().Viewport
-		assert.Equal(t, linked, top.timeline.Frame().Viewport)
-		assert.Equal(t, at(86.5), top.timeline.Frame().Selected.Time)
-		page := top.list.Shown()
+		linked := irqs.Timeline.Frame().Viewport
+		assert.Equal(t, linked, top.Timeline.Frame().Viewport)
+		assert.Equal(t, at(86.5), top.Timeline.Frame().Selected.Time)
+		page := top.List.Shown()
 		assert.True(t, model.Span{First: page.Rows[0].Time, Last: page.Rows[len(page.Rows)-1].Time}.Contains(at(86.5)))
 
 		s.Tap("Linked")
 		s.Wait(time.Second)
-		s.Click(irqs.list, onLine(1))
+		s.Click(irqs.List, onLine(1))
 		s.Press("W")
-		assert.Equal(t, linked, top.timeline.Frame().Viewport)
-		assert.True(t, irqs.timeline.Frame().Viewport.Span().Contains(at(16.5)))
-		assert.Equal(t, page.First, top.list.Shown().First)
-		assert.Nil(t, top.timeline.Frame().Selected)
+		assert.Equal(t, linked, top.Timeline.Frame().Viewport)
+		assert.True(t, irqs.Timeline.Frame().Viewport.Span().Contains(at(16.5)))
+		assert.Equal(t, page.First, top.List.Shown().First)
+		assert.Nil(t, top.Timeline.Frame().Selected)
 
 		s.Tap("Split view")
 		assert.Equal(t, 116, s.listed())
@@ -72,7 +72,7 @@ func TestAFreePaneGoesBackThroughItsOwnViews(t *testing.T) {
 		s.Press("W")
 		s.Wait(time.Second)
 		s.Press("W", "F6")
-		require.Same(t, s.v.panes[1], s.v.active)
+		require.Same(t, s.v.panes.All[1], s.v.panes.Active)
 		s.run("Back")
 		assert.Nil(t, s.v.State().Streams[1].View)
 	})
@@ -109,7 +109,7 @@ func TestTheThreeWaysToShift(t *testing.T) {
 		s.timelineMenu(s.on("irqs/CPU 0", at(26.5)), "This happened at the selected event: shift irqs")
 		assert.EqualValues(t, 4e6, offset())
 		s.goTo("1.0006")
-		s.Click(s.v.active.timeline, s.on("irqs/CPU 0", at(10.5)))
+		s.Click(s.v.panes.Active.Timeline, s.on("irqs/CPU 0", at(10.5)))
 		s.Press(".")
 		s.Enter("happened at marker A")
 		assert.EqualValues(t, 24e6, offset())

@@ -78,11 +78,11 @@ func TestNoBarCrossesAContradiction(t *testing.T) {
 		lane := s.frame().Visible(s.frame().Bands[1])
 		bars := func(from, to float64) int {
 			box := image.Rect(s.frame().X(at(from)), lane.Min.Y, s.frame().X(at(to)), lane.Max.Y)
-			return painted(s.v.active.timeline, box, painter.TaskColor(testtrace.Alpha)) + painted(s.v.active.timeline, box, painter.TaskColor(testtrace.Beta))
+			return painted(s.v.panes.Active.Timeline, box, painter.TaskColor(testtrace.Alpha)) + painted(s.v.panes.Active.Timeline, box, painter.TaskColor(testtrace.Beta))
 		}
 		assert.Zero(t, bars(1, 49))
 		assert.Positive(t, bars(51, 99))
-		s.Hover(s.v.active.timeline, s.on("top/CPU 0", at(25)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/CPU 0", at(25)))
 		s.Sees("The trace does not tell who ran here", "The events on both sides disagree")
 	})
 }

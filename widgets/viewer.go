@@ -6,110 +6,46 @@
 package widgets
 
 import (
+	"cmp"
 	"context"
 	"image"
-	"image/draw"
-	"slices"
 
 	"fyne.io/fyne/v2"
 
 	"github.com/tracefin/tracefin/plugins"
-	"github.com/tracefin/tracefin/plugins/engine"
 	"github.com/tracefin/tracefin/stream"
-	"github.com/tracefin/tracefin/widgets/internal/painter"
-	"github.com/tracefin/tracefin/widgets/internal/panel"
-	"github.com/tracefin/tracefin/widgets/internal/worker"
+	"github.com/tracefin/tracefin/widgets/internal/control/lanes"
+	"github.com/tracefin/tracefin/widgets/internal/menu"
+	"github.com/tracefin/tracefin/widgets/internal/panels/diffpanel"
+	"github.com/tracefin/tracefin/widgets/internal/panels/events"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/state"
 )
 
-// Viewer is one tab: some streams on one axis of time. Its methods belong on
-// the UI thread, but for [Viewer.Wait].
+// Viewer is one tab: some streams on one axis of time. It only connects its parts, which
+// are the packages of internal/control and internal/panels. Its methods belong on the UI
+// thread, but for [Viewer.Wait].
 type Viewer struct {
-	options Options
-	// workspace is nil once the viewer is closed.
-	workspace *workspace.Workspace
-	panes     []*pane
-	// active is the pane that commands act on.
-	active *pane
-	// restoring is a saved selection that the index has not reached yet.
-	restoring *state.Event
-	// editing is the filter that the filter box will replace, if any.
-	editing *state.Filter
-	// wantedLanes holds the tasks to give lanes once the trace has loaded.
-	wantedLanes *Lanes
-	// named is set if the trace had loaded, and so every task's name was known,
-	// at the last rebuild.
-	named bool
-	// saved is the filler whose tables have been offered to the cache.
-	saved *workspace.Filler
-	saver *worker.Worker
-	// visited holds the tasks whose lanes a table brought up, the latest last.
-	visited []knownTask
-
-	chrome
-	jobs
-	analysing
-	live
-	observer panel.Observer
-	search   searchState
-
-	workers  *worker.Group
-	locating *worker.Worker
+	capture
+	parts
 }
 
-// Options configures a viewer. Only Window is needed.
-type Options struct {
-	// Window is where dialogs open.
-	Window fyne.Window
-	// Budget is a view of no streams, whose memory budget the viewer shares.
-	Budget *stream.View
-	// Plugins holds those that each stream has unless it is switched off there.
-	Plugins []*plugins.Plugin
-	// Cache, if set, is that of the files' trace.
-	Cache engine.Cache
-	// Live tells that the streams will grow: see [Viewer.Grow].
-	Live bool
-	// Preview tells that the streams are only the start of a trace. The viewer then has
-	// a timeline and a list to move about in, and answers no questions.
-	Preview bool
-	// Post runs a function on the UI thread, in place of [fyne.Do].
-	Post func(func())
-	// Damage returns the faults in the files' headers.
-	Damage func() []error
-	// History returns the filters typed before, the latest first, and Remember
-	// adds one.
-	History  func() []string
-	Remember func(filter string)
-	// AskForSymbols lets the user say where the symbols of some files are.
-	AskForSymbols func(missing []string)
-	// Rearranged is called when the result of [Viewer.Commands] may have changed.
-	Rearranged func()
+// capture is what the window of a live capture asks of a viewer.
+type capture interface {
+	// Grow shows what the streams of a viewer with [Options.Live] have gained. A stream
+	// that is new to it takes the place of the one of its name. The last call says so.
+	Grow(streams []*stream.Stream, isLast bool)
+	// Following reports whether the timelines and lists keep to the newest events,
+	// and SetFollowing starts or ends that.
+	Following() bool
+	SetFollowing(following bool)
 }
 
-func (o *Options) fillDefaults() {
-	if o.Budget == nil {
-		o.Budget = stream.NewView(nil, stream.Options{})
-	}
-	if o.Post == nil {
-		o.Post = fyne.Do
-	}
-	if o.Damage == nil {
-		o.Damage = func() []error { return nil }
-	}
-	if o.History == nil {
-		o.History = func() []string { return nil }
-	}
-	if o.Remember == nil {
-		o.Remember = func(string) {}
-	}
-	if o.AskForSymbols == nil {
-		o.AskForSymbols = func([]string) {}
-	}
-	if o.Rearranged == nil {
-		o.Rearranged = func() {}
-	}
-}
+// Command is something that the user can ask for from a menu, a key or the palette.
+type Command = menu.Command
+
+// Lanes is a choice of lanes by number and name, as on a command line.
+type Lanes = lanes.Choice
 
 // File is the streams of one trace file, under their names within it.
 type File struct {
@@ -122,18 +58,17 @@ type File struct {
 // the end.
 func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer, notes []string) {
 	options.fillDefaults()
-	v := &Viewer{options: options, workspace: workspace.New(options.Budget), workers: worker.NewGroup(options.Post), restoring: saved.Selected}
-	for _, w := range []**worker.Worker{&v.locating, &v.indexing, &v.tasking, &v.search.stepping, &v.analyser, &v.saver, &v.grower, &v.repeater} {
-		*w = v.workers.Worker()
-	}
+	w := workspace.New(options.Budget)
 	for _, file := range files {
-		v.workspace.Append(file.Path, file.Streams)
+		w.Append(file.Path, file.Streams)
 	}
-	v.workspace.Live, v.workspace.Cache, v.workspace.OnFault = options.Live, options.Cache, v.tellFault
-	v.workspace.Plugins, notes = options.Plugins, v.workspace.Restore(saved)
-	v.buildChrome(saved)
+	w.Live, w.Preview, w.Cache, w.Plugins = options.Live, options.Preview, options.Cache, options.Plugins
+	notes = w.Restore(saved)
+	v := &Viewer{}
+	v.connect(w, saved, options)
+	v.capture = v.follower
 	v.rebuild()
-	if v.checkSlowly(); options.Live {
+	if v.loader.Watch(v.analyser.CheckFaults); options.Live {
 		v.SetFollowing(true)
 	}
 	return v, notes
@@ -141,111 +76,70 @@ func NewViewer(files []File, saved state.State, options Options) (viewer *Viewer
 
 // Append adds a file's streams to those shown.
 func (v *Viewer) Append(file File) {
-	v.workspace.Append(file.Path, file.Streams)
-	v.rebuild()
-	v.fitDivider()
+	v.tab.Edit(func(w *workspace.Workspace) { w.Append(file.Path, file.Streams) })
+	v.layout.FitDivider()
 }
+
+// Compare brings up the comparison of the first file with the last, and aligns their starts once those are known.
+func (v *Viewer) Compare() {
+	v.tab.Dock.Show(diffpanel.Name)
+	v.analyser.OnceAnalysed(func() { v.tab.Edit((*workspace.Workspace).AlignFiles) })
+}
+
+// SetPlugins replaces the plugins that the streams can have. One that is the
+// same pointer as before does not run again.
+func (v *Viewer) SetPlugins(list []*plugins.Plugin) {
+	v.tab.Edit(func(w *workspace.Workspace) { w.Plugins = list })
+}
+
+// ShowLanes shows only the chosen CPUs' lanes, if any are chosen, and adds the tasks' once the trace has loaded.
+func (v *Viewer) ShowLanes(choice Lanes) { v.lanes.Show(choice) }
 
 // State returns the arrangement, for saving.
 func (v *Viewer) State() state.State {
-	saved := v.workspace.State()
-	if saved.Selected == nil {
-		saved.Selected = v.restoring
-	}
-	if saved.Panels = v.dock.State(); v.divider.Offset != v.fitted {
-		saved.Panels.Divider = v.divider.Offset
-	}
+	saved := v.tab.Workspace.State()
+	saved.Selected, saved.Panels = cmp.Or(saved.Selected, v.cursor.Restoring), v.layout.State()
 	return saved
 }
 
 // Content returns the object to put in the window.
-func (v *Viewer) Content() fyne.CanvasObject { return v.content }
+func (v *Viewer) Content() fyne.CanvasObject { return v.tab.Content }
 
 // Focus gives the keyboard to the panel in front.
-func (v *Viewer) Focus() {
-	stops := v.dock.Stops()
-	if len(stops) == 0 {
-		stops = []fyne.Focusable{v.active.timeline}
-	} else if slices.ContainsFunc(v.panes, func(p *pane) bool { return stops[0] == p.list }) {
-		stops = []fyne.Focusable{v.active.list}
+func (v *Viewer) Focus() { v.layout.Focus() }
+
+// TypedRune takes a character that was typed while no widget had the keyboard.
+func (v *Viewer) TypedRune(key rune) { v.keys.TypedRune(key) }
+
+// TypedKey takes a key that was pressed while no widget had the keyboard.
+func (v *Viewer) TypedKey(event *fyne.KeyEvent) {
+	if v.tab.Dock.InSight(events.Name) {
+		v.panes.Active.List.TypedKey(event)
+	} else {
+		v.keys.TypedKey(event)
 	}
-	v.options.Window.Canvas().Focus(stops[0])
 }
 
 // Picture returns a function that paints the timelines as they now are, one
 // below the other. It may be called once, on any goroutine.
-func (v *Viewer) Picture() func(context.Context) *image.RGBA {
-	var painters []func(context.Context) (*image.RGBA, *painter.Frame)
-	for _, p := range v.panes {
-		if p.timeline.Frame() != nil {
-			painters = append(painters, p.timeline.Picture())
-		}
-	}
-	return func(ctx context.Context) *image.RGBA {
-		whole := image.NewRGBA(image.Rectangle{})
-		for _, paint := range painters {
-			part, _ := paint(ctx)
-			below := part.Rect.Add(image.Pt(0, whole.Rect.Max.Y))
-			grown := image.NewRGBA(whole.Rect.Union(below))
-			draw.Draw(grown, whole.Rect, whole, image.Point{}, draw.Src)
-			draw.Draw(grown, below, part, image.Point{}, draw.Src)
-			whole = grown
-		}
-		return whole
-	}
+func (v *Viewer) Picture() func(context.Context) *image.RGBA { return v.panes.Picture() }
+
+// StartJob runs some work off the UI thread, with its progress and a way to cancel
+// it in the status bar. Closing the viewer cancels it too. Unless it is cancelled,
+// what it returns is then run on the UI thread.
+func (v *Viewer) StartJob(doing string, work func(context.Context, stream.Progress) (done func())) {
+	v.tab.Status.Start(v.tab.Workers.Worker(), doing, work)
 }
 
-// Close stops the work and lets go of the streams. Nothing else may be called
-// after it, but for Wait.
+// Close stops the work and lets go of the streams, since the toolkit keeps old widgets
+// for a minute. Nothing else may be called after it, but for Close and Wait.
 func (v *Viewer) Close() {
-	v.workers.Stop()
-	for _, p := range v.panes {
-		p.release()
+	v.tab.Workers.Stop()
+	v.filters.Chips.Set(nil)
+	for _, part := range []interface{ Release() }{v.panes, v.navigator, v.search, v.damage, v.loader, v.analyser, v.follower, v.tab} {
+		part.Release()
 	}
-	v.dock.Release()
-	v.details.Release()
-	v.analysing, v.visited, v.waiting, v.saved = analysing{}, nil, nil, nil
-	// The toolkit keeps old widgets for a minute, and they would keep the index.
-	v.workspace, v.panes, v.active, v.observer, v.search = nil, nil, nil, panel.Observer{}, searchState{}
-	v.options.Budget, v.options.Damage, v.options.Cache = nil, nil, nil
-	v.chips.Set(nil)
 }
 
 // Wait returns once the workers of a closed viewer are done with the streams.
-func (v *Viewer) Wait() { v.workers.Wait() }
-
-// edit changes the arrangement and shows the result.
-func (v *Viewer) edit(change func(*workspace.Workspace)) {
-	change(v.workspace)
-	v.rebuild()
-}
-
-// rebuild follows a change of the streams, lanes, filters or search.
-func (v *Viewer) rebuild() {
-	v.named = v.workspace.Base().Progress() == 1
-	v.addWantedLanes()
-	v.workspace.Rebuild()
-	v.placePanes()
-	v.showFilters()
-	v.offerToAlign()
-	v.showMarks()
-	v.noteFaults()
-	v.notify()
-	v.startIndexing()
-	v.startAnalysing()
-	v.startSaving()
-	v.options.Rearranged()
-}
-
-// refresh shows what has been indexed since the last call.
-func (v *Viewer) refresh() {
-	v.workspace.TakeTables()
-	v.notify()
-	for _, p := range v.panes {
-		p.refresh()
-	}
-	v.streams.Refresh()
-	v.showStatus()
-	v.restoreSelection()
-	v.continueSearch()
-}
+func (v *Viewer) Wait() { v.tab.Workers.Wait() }

@@ -13,6 +13,7 @@ import (
 	"github.com/tracefin/tracefin/internal/testuser"
 	"github.com/tracefin/tracefin/plugins/sched"
 	"github.com/tracefin/tracefin/stream"
+	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/state"
 )
 
@@ -47,7 +48,7 @@ func TestClosingGivesBackTheGoroutinesAndTheIndex(t *testing.T) {
 		s.find("mark")
 		s.Press("Escape", "T", "1")
 		s.run("Split View")
-		s.Hover(s.v.active.timeline, s.on("top/CPU 1", at(30.5)))
+		s.Hover(s.v.panes.Active.Timeline, s.on("top/CPU 1", at(30.5)))
 		s.v.Close()
 		s.v.Wait()
 		s.Settle()
@@ -63,11 +64,11 @@ func TestClosingGivesBackTheGoroutinesAndTheIndex(t *testing.T) {
 func TestClosingInTheMiddleOfAnythingIsSafe(t *testing.T) {
 	for steps := range 3 {
 		onMachine(t, func(t *testing.T, s *screen) {
-			timeline, where := s.v.active.timeline, s.on("top/CPU 1", at(30.5))
+			timeline, where := s.v.panes.Active.Timeline, s.on("top/CPU 1", at(30.5))
 			timeline.Tapped(&fyne.PointEvent{Position: where})
 			timeline.TappedSecondary(&fyne.PointEvent{Position: where})
-			s.v.toggleSplit()
-			s.v.findLongestGap(s.v.knownTasks()[0])
+			s.v.tab.Edit(func(w *workspace.Workspace) { w.Split = true })
+			s.v.marks.FindLongestGap(s.v.tab.Workspace.Tasks()[0])
 			for range steps {
 				s.RunPosted()
 			}
@@ -106,8 +107,8 @@ func TestRandomUseLeavesTheScreenInStepWithTheState(t *testing.T) {
 		s.use(laneMaker(), sched.Plugin())
 		random := rand.New(rand.NewPCG(1, 2))
 		for range 150 {
-			p, where := s.v.panes[random.IntN(len(s.v.panes))], fyne.NewPos(500*random.Float32(), 250*random.Float32())
-			target := []fyne.CanvasObject{p.timeline, p.list}[random.IntN(2)]
+			p, where := s.v.panes.All[random.IntN(len(s.v.panes.All))], fyne.NewPos(500*random.Float32(), 250*random.Float32())
+			target := []fyne.CanvasObject{p.Timeline, p.List}[random.IntN(2)]
 			switch commands := s.v.Commands(); random.IntN(6) {
 			case 0:
 				s.Click(target, where)
@@ -125,10 +126,10 @@ func TestRandomUseLeavesTheScreenInStepWithTheState(t *testing.T) {
 					s.Window.Canvas().Overlays().Top().Hide()
 				}
 			}
-			for _, p := range s.v.panes {
-				assert.Equal(t, p.Viewport(), p.timeline.Frame().Viewport)
-				if s.v.dock.InSight("events") {
-					assert.Equal(t, p.model.List.RowCount(), p.list.Shown().View.RowCount())
+			for _, p := range s.v.panes.All {
+				assert.Equal(t, p.Viewport(), p.Timeline.Frame().Viewport)
+				if s.v.tab.Dock.InSight("events") {
+					assert.Equal(t, p.Model.List.RowCount(), p.List.Shown().View.RowCount())
 				}
 			}
 		}

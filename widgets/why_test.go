@@ -1,6 +1,7 @@
 package widgets
 
 import (
+	"fmt"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -12,6 +13,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/builtin"
 	"github.com/tracefin/tracefin/plugins/findings"
+	"github.com/tracefin/tracefin/plugins/why"
 	"github.com/tracefin/tracefin/widgets/internal/panels/findingspanel"
 	"github.com/tracefin/tracefin/widgets/internal/panels/whypanel"
 	"github.com/tracefin/tracefin/widgets/state"
@@ -43,11 +45,42 @@ func TestAFindingIsOneClickFromItsPathAndBack(t *testing.T) {
 
 		saved := s.v.State()
 		s.Tap("Back")
-		assert.True(t, s.v.dock.InSight(findingspanel.Name))
+		assert.True(t, s.v.tab.Dock.InSight(findingspanel.Name))
 		assert.Equal(t, "top", s.bands()[0])
 
-		s.Click(s.v.active.timeline, fyne.NewPos(float32(s.frame().X(7_840_400_000)), 5))
+		s.Click(s.v.panes.Active.Timeline, fyne.NewPos(float32(s.frame().X(7_840_400_000)), 5))
 		assert.Equal(t, saved.Panels, s.v.State().Panels, "its pin leads there too")
+	})
+}
+
+func TestBackPutsEachLaneWhereItWas(t *testing.T) {
+	onRecording(t, inversion, func(t *testing.T, s *screen) {
+		places := func() (all []string) {
+			for _, band := range s.frame().Bands {
+				all = append(all, fmt.Sprint(nameOf(band), s.frame().Visible(band)))
+			}
+			return all
+		}
+		s.v.panes.Active.Timeline.ScrollBy(1)
+		s.Settle()
+		require.Positive(t, s.frame().Scroll)
+		first := places()
+		s.Click(s.findings(), fyne.NewPos(200, 50))
+		s.v.panes.Active.Timeline.ScrollBy(3)
+		s.Settle()
+		second := places()
+		s.v.explainer.Explain(s.v.tab.Workspace.Entries[0], why.Question{PID: 361, From: duringInversion, To: duringInversion + 1e6}, "")
+		s.Settle()
+		third := places()
+		require.NotEqual(t, second, third)
+
+		s.run("Back")
+		assert.Equal(t, second, places())
+		s.run("Back")
+		assert.Equal(t, first, places())
+		s.run("Forward")
+		s.run("Forward")
+		assert.Equal(t, third, places())
 	})
 }
 
@@ -65,20 +98,20 @@ func TestWhyAnswersAboutExactlyWhatWasClicked(t *testing.T) {
 			{"top/control-362", `control-362 .* 20.52 ms in a sleep`}, {"top/system calls", `20.53 ms in system call "futex"`},
 			{"top/slices", `20.69 ms in slice "request"`}, {"top/journal-363", `journal-363 .* 20.03 ms in a preemption`},
 		} {
-			s.Click(s.v.active.timeline, s.on(ask.lane, duringInversion))
+			s.Click(s.v.panes.Active.Timeline, s.on(ask.lane, duringInversion))
 			s.Press("Y")
 			s.run("Copy the Selected Rows")
 			assert.Regexp(t, ask.about, s.Clipboard())
 			s.Tap("Back")
 		}
-		s.Click(s.v.active.timeline, s.on("top/CPU 0", duringInversion))
+		s.Click(s.v.panes.Active.Timeline, s.on("top/CPU 0", duringInversion))
 		s.Sees("running on CPU 0, FIFO 40", "backup-361")
 
-		s.Click(s.v.active.timeline, s.on("top/control-362", duringInversion))
+		s.Click(s.v.panes.Active.Timeline, s.on("top/control-362", duringInversion))
 		s.Tap("Go to the waker")
-		assert.Equal(t, []string{"journal", "sched_waking"}, []string{s.v.workspace.Selected.Comm, s.v.workspace.Selected.Type.Name})
+		assert.Equal(t, []string{"journal", "sched_waking"}, []string{s.v.tab.Workspace.Selected.Comm, s.v.tab.Workspace.Selected.Type.Name})
 
-		s.v.setMarkers(new(model.Time(duringInversion)), new(model.Time(duringInversion+2e6)))
+		s.v.marks.SetMarkers(new(model.Time(duringInversion)), new(model.Time(duringInversion+2e6)))
 		s.timelineMenu(s.on("top/control-362", duringInversion), "Explain control-362 between the markers")
 		assert.Contains(t, s.why().Causes.Text(), "from 7.850000000 to 7.852000000")
 	})

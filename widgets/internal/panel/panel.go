@@ -72,13 +72,9 @@ type Host interface {
 
 	// GoTo marks and frames a place, as one step of Back.
 	GoTo(e *workspace.Entry, place plugins.Place)
-	// Explain brings up the critical path of a task over a range, as one step of Back.
-	Explain(e *workspace.Entry, pid model.PID, from, to model.Time)
-	// ExplainFinding is Explain for a question that has a finding's sentence to go with it.
-	ExplainFinding(e *workspace.Entry, q why.Question, sentence string)
+	// Explain brings up the critical path of a question, as one step of Back. A finding's sentence can go with it.
+	Explain(e *workspace.Entry, q why.Question, sentence string)
 	Back()
-	// AddFilter adds one in the filter language.
-	AddFilter(expression string) error
 	// Draw pins the lanes that attach makes, as a plugin would, at the top of the timeline,
 	// in place of the last of that name. attach runs off the UI thread, and nil makes none.
 	Draw(name string, e *workspace.Entry, attach func(plugins.Stream) error)

@@ -124,6 +124,16 @@ func (t *Widget) scrollTo(scroll int) {
 	}
 }
 
+// Scroll returns how far the lanes are scrolled, for [Widget.SetScroll].
+func (t *Widget) Scroll() int { return t.scroll }
+
+// SetScroll scrolls back to where the lanes were. It keeps a position that is out of
+// reach, as the lanes that were there may be yet to come.
+func (t *Widget) SetScroll(scroll int) {
+	t.scroll = scroll
+	t.Repaint()
+}
+
 // ScrollBy moves the lanes by a number of steps.
 func (t *Widget) ScrollBy(steps float64) {
 	const points = 42

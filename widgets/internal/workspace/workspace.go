@@ -50,6 +50,10 @@ type Workspace struct {
 	Plugins []*plugins.Plugin
 	// Live is set while the streams may still grow.
 	Live bool
+	// Preview is set if the streams are only the start of a trace, about which nothing is answered.
+	Preview bool
+	// Loaded is set if the trace had loaded, and so every task's name was known, at the last rebuild.
+	Loaded bool
 	// Cache and OnFault may be nil. OnFault is as in [engine.Job].
 	Cache   engine.Cache
 	OnFault func(error)
@@ -65,7 +69,7 @@ type Workspace struct {
 	Pins  []Pin
 	// Drawn holds the lanes that panels have made.
 	Drawn []Drawn
-	// Snapshot, if set, returns what puts the panels back as they are now, for Back.
+	// Snapshot, if set, returns what puts the panels and the lanes back as they are now, for Back.
 	Snapshot func() (restore func())
 
 	// base holds every stream, whole and in its own time.

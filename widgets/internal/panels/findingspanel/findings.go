@@ -74,7 +74,7 @@ func (p *Panel) goTo(f findings.Finding) {
 // open brings up a finding's path, if it has a task to follow.
 func (p *Panel) open(f findings.Finding) {
 	if f.PID > model.Idle {
-		p.host.ExplainFinding(p.host.Workspace().EntryOf(f.Set.Stream), f.Question, f.Summary)
+		p.host.Explain(p.host.Workspace().EntryOf(f.Set.Stream), f.Question, f.Summary)
 	} else {
 		p.goTo(f)
 	}

@@ -76,6 +76,7 @@ type answer struct {
 	by     []int
 	of     int
 	covers string
+	rows   int64
 
 	groups *query.Groups
 	// chosen is the group that has the key which was asked for, or -1.
@@ -129,20 +130,19 @@ func (a *answer) fill(ctx context.Context, within *scope.Scope, key []model.Valu
 	for i := 0; i < len(key) && len(key) == len(a.by) && a.View != groupsView; i++ {
 		t = t.Equal(a.by[i], key[i])
 	}
-	var rows int64
 	switch a.table = t; {
 	case a.View == groupsView:
-		rows, err = a.group(ctx, key)
+		a.rows, err = a.group(ctx, key)
 	case a.View.isChart() && a.of == query.NoColumn:
 		return errNothingToPlot
 	case a.View.isChart():
 		if a.plot, err = a.plotOf(ctx, marked); err == nil {
-			rows = a.plot.count()
+			a.rows = a.plot.count()
 		}
 	default:
-		rows, err = t.Count(ctx)
+		a.rows, err = t.Count(ctx)
 	}
-	counted := describe.Count(rows, "row")
+	counted := describe.Count(a.rows, "row")
 	if a.groups != nil && len(a.by) > 0 {
 		counted += " in " + describe.Count(int64(a.groups.Len()), "group")
 	}

@@ -104,7 +104,9 @@ func (p *Panel) Release() {
 // Update asks again, but not as a capture grows, which would take the rows from under their reader.
 func (p *Panel) Update(changes panel.Change) {
 	w := p.host.Workspace()
-	if p.marked.Follow(w) || changes.Has(panel.Streams|panel.Filters) || changes.Has(panel.Tables|panel.Plugins) && (!w.Live || p.answer == nil) {
+	// One that has no rows yet has none to lose.
+	isUnread := p.answer == nil || p.answer.rows == 0
+	if p.marked.Follow(w) || changes.Has(panel.Streams|panel.Filters) || changes.Has(panel.Tables|panel.Plugins) && (!w.Live || isUnread) {
 		p.ask()
 	}
 }

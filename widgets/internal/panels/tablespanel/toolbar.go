@@ -19,9 +19,9 @@ import (
 
 // toolbar reads as the question: wait, as groups, by comm, of dur.
 type toolbar struct {
-	table, view, by, of, scale, group *kit.Button
-	search                            *kit.Entry
-	row                               *fyne.Container
+	table, view, by, of, scale, group, latest *kit.Button
+	search                                    *kit.Entry
+	row                                       *fyne.Container
 }
 
 func (p *Panel) buildToolbar() fyne.CanvasObject {
@@ -40,6 +40,7 @@ func (p *Panel) buildToolbar() fyne.CanvasObject {
 		p.ask()
 	})
 	p.group.IconPlacement = widget.ButtonIconTrailingText
+	p.latest = kit.NewButton("Update", theme.ViewRefreshIcon(), "Take in what has been captured since", p.ask)
 	p.search = kit.NewEntry("Search these rows")
 	p.search.OnChanged = func(text string) {
 		if text != p.question.Search {
@@ -53,7 +54,7 @@ func (p *Panel) buildToolbar() fyne.CanvasObject {
 		}
 		return leaves
 	}
-	p.row = container.New(layout.NewCustomPaddedHBoxLayout(0), p.table, p.view, p.by, p.of, p.scale, p.group)
+	p.row = container.New(layout.NewCustomPaddedHBoxLayout(0), p.table, p.view, p.by, p.of, p.scale, p.group, p.latest)
 	return container.NewBorder(nil, nil, nil, container.NewStack(kit.Strut(170), p.search), container.NewHScroll(p.row))
 }
 
@@ -91,6 +92,7 @@ func (p *Panel) showQuestion() {
 	kit.SetVisible(p.of, q.View != rowsView)
 	kit.SetVisible(p.scale, q.View.isChart())
 	kit.SetVisible(p.group, hasKey)
+	kit.SetVisible(p.latest, p.host.Workspace().Live)
 	p.row.Refresh()
 }
 
