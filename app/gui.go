@@ -5,6 +5,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"fyne.io/fyne/v2"
 	fyneapp "fyne.io/fyne/v2/app"
@@ -39,8 +40,18 @@ func runWindow(request cli.WindowRequest) error {
 	fyneapp.SetMetadata(metadata())
 	application := fyneapp.NewWithID(release.ID)
 	dropStopHook(application)
+	// Once a signal has ended its loop, the toolkit runs what is posted on the caller's goroutine.
+	var posted sync.Mutex
+	post := func(f func()) {
+		fyne.Do(func() {
+			if posted.TryLock() {
+				defer posted.Unlock()
+				f()
+			}
+		})
+	}
 	main := window.New(application, window.Config{
-		Settings: settings.UserFile(), LastSession: session.LastPath(), Memory: budget.Bytes(request.Memory), Post: fyne.Do,
+		Settings: settings.UserFile(), LastSession: session.LastPath(), Memory: budget.Bytes(request.Memory), Post: post,
 		Plugins: request.Plugins, Cache: request.Cache, Symbols: request.Symbols,
 	})
 	ctx, stop := context.WithCancel(context.Background())
@@ -55,6 +66,8 @@ func runWindow(request cli.WindowRequest) error {
 	})
 	main.Show()
 	application.Run()
+	posted.Lock()
+	defer posted.Unlock()
 	main.Shutdown()
 	return nil
 }
