@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"regexp"
 	"strconv"
+
+	"github.com/tracefin/tracefin/loader/ftracetext/textevent"
+	"github.com/tracefin/tracefin/model"
 )
 
 var (
@@ -40,6 +43,51 @@ func (r *reader) readPerfNote(l *line) bool {
 	}
 	r.begun, r.hasHeader = true, true
 	return true
+}
+
+// longestSparse bounds the line before a call chain: a name, a few numbers and an event.
+const longestSparse = 200
+
+// mayStartSparse reports whether a line must wait for the next to tell what it is.
+func (r *reader) mayStartSparse(text []byte) bool {
+	return r.current == nil && len(text) <= longestSparse && text[0] != '#'
+}
+
+// readSparse reads a line that starts no event in any full layout, if it is a sample with fewer
+// columns. The first of those must prove itself, by its own address and file or by a call chain.
+func (r *reader) readSparse(t textLine) bool {
+	if r.current == nil && r.held.number > 0 && isPaddedFrame(t.text) && r.beginSparse(r.held, true) {
+		r.held = textLine{}
+		r.open.own()
+		return false
+	}
+	return (r.current == nil || r.isSparse) && len(t.text) > 0 && t.text[0] != '\t' && t.text[0] != '#' && r.beginSparse(t, r.isSparse)
+}
+
+func (r *reader) beginSparse(t textLine, isProven bool) bool {
+	p := preparedLine{textLine: t}
+	if l := &p.line; t.end != ended || !l.parseSparsePerf(t.text) || !isProven && (len(l.body) == 0 || l.timing != inSeconds) {
+		return false
+	}
+	if r.isSparse && p.line.timing != r.timing {
+		return false
+	}
+	if r.held.number != t.number {
+		r.releaseHeld()
+	}
+	r.flush()
+	if r.line, r.isSparse = t.place, true; p.line.timing == inTicks {
+		p.line.time = model.Time(r.events)
+	}
+	r.begin(&p)
+	return true
+}
+
+// isPaddedFrame reports whether a line starts with an address in a column of 16, as perf prints it.
+func isPaddedFrame(text []byte) bool {
+	const width = len("\tffffffffffffffff")
+	address, _, _ := bytes.Cut(bytes.TrimLeft(text, " \t"), []byte(" "))
+	return textevent.IsFrame(text) && bytes.Index(text, address)+len(address) >= width
 }
 
 // beginPerf starts the event of one of perf script's lines.

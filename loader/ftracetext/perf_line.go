@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/tracefin/tracefin/loader/ftracetext/textevent"
 	"github.com/tracefin/tracefin/model"
 )
 
@@ -36,20 +37,9 @@ func (l *line) parsePerfAt(text []byte, colon int) bool {
 	if time := cursor(column); !l.isTotal && (!l.readTime(&time) || len(time) > 0 || l.timing != inSeconds) {
 		return false
 	}
-	head, column = cutLastWord(head)
-	if c := cursor(column); c.take("[") {
-		if cpu, ok := c.cpu(); ok && string(c) == "]" {
-			l.cpu = cpu
-		} else if string(c) != "-01]" {
-			return false
-		}
-		head, column = cutLastWord(head)
-	}
-	var ok bool
-	if l.tgid, l.pid, ok = parsePerfTask(column); !ok {
+	if !l.readPerfTask(head) {
 		return false
 	}
-	l.comm = bytes.Trim(head, " \t")
 	c := cursor(text[colon+1:])
 	if c.spaces() == 0 {
 		return false
@@ -64,6 +54,59 @@ func (l *line) parsePerfAt(text []byte, colon int) bool {
 	event, body, _ := bytes.Cut(c, []byte(" "))
 	l.event, l.body = bytes.TrimSuffix(event, []byte(":")), bytes.TrimLeft(body, " ")
 	return len(l.event) > 0 && len(l.event) < len(event) || l.perfRecord()
+}
+
+// readPerfTask reads the columns before the time. It passes over those of -F +misc and +tod.
+func (l *line) readPerfTask(text []byte) (ok bool) {
+	head, column := cutLastWord(text)
+	if isTimeOfDay := len(column) >= len("12:00:00") && column[2] == ':' && column[5] == ':'; isTimeOfDay {
+		head, _ = cutLastWord(head)
+		head, column = cutLastWord(head)
+	}
+	if len(column) > 0 && column[0] > '9' && len(bytes.Trim(column, "KUHGgMESp")) == 0 {
+		head, column = cutLastWord(head)
+	}
+	if c := cursor(column); c.take("[") {
+		if cpu, ok := c.cpu(); ok && string(c) == "]" {
+			l.cpu = cpu
+		} else if string(c) != "-01]" {
+			return false
+		}
+		head, column = cutLastWord(head)
+	}
+	l.tgid, l.pid, ok = parsePerfTask(column)
+	l.comm = bytes.Trim(head, " \t")
+	return ok
+}
+
+// parseSparsePerf reads a sample that lacks its event's name, its time or its task, as -F
+// can make it. Much other text looks like that, so [reader.readSparse] wants more proof.
+func (l *line) parseSparsePerf(text []byte) bool {
+	const periodWidth = len(" 1234567890")
+	*l = line{perf: true, timing: inTicks, cpu: noCPU, tgid: model.NoPID, event: []byte("sample")}
+	text, l.body = textevent.CutPlace(text)
+	head, column := cutLastWord(text)
+	if name, isEvent := bytes.CutSuffix(column, []byte(":")); isEvent && len(name) > 0 && !isDigit(name[0]) {
+		l.event, text = name, head
+		head, column = cutLastWord(text)
+	}
+	if c := cursor(column); len(head)+len(column)-len(bytes.TrimRight(head, " ")) >= periodWidth {
+		if _, ok := c.number(math.MaxInt64); ok && len(c) == 0 {
+			l.period, text = column, head
+			head, column = cutLastWord(text)
+		}
+	}
+	if !bytes.HasSuffix(column, []byte(":")) {
+		return !textevent.IsFrame(text) && l.readPerfTask(text) && len(l.comm) > 0
+	}
+	time := cursor(column)
+	if l.timing = inSeconds; !l.readTime(&time) || string(time) != ":" || l.timing != inSeconds {
+		return false
+	}
+	if !l.readPerfTask(head) {
+		l.pid, l.tgid = model.NoPID, model.NoPID
+	}
+	return true
 }
 
 // perfRecord reports whether the line is one of perf's own records, and no sample.

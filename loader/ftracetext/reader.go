@@ -25,7 +25,7 @@ type reader struct {
 	line place
 	// open is the latest event, which further lines may continue.
 	open openEvent
-	// held is a short line that may be the start of a task's name.
+	// held is a short line that may be the start of a task's name, or one that a call chain may follow.
 	held textLine
 	// payload and text are spaces to work in.
 	payload, text []byte
@@ -39,9 +39,9 @@ type reader struct {
 	strays    strays
 	gaps      textGaps
 	dump      dumpTable
-	// isPerf is set if the first event is perf script's.
-	isPerf bool
-	onRow  func(cpu int, lineOffset int64)
+	// isPerf is set if the first event is perf script's, and isSparse if that has fewer columns than usual.
+	isPerf, isSparse bool
+	onRow            func(cpu int, lineOffset int64)
 	// promised is the number of events that the header counts.
 	promised int64
 	// endsEarly is set if there are fewer, and the last line has no newline.
@@ -79,8 +79,11 @@ func (r *reader) readPrepared(p *preparedLine) {
 	}
 	// What looks like perf's line among ftrace's is a marker's text.
 	if !p.isEvent || p.line.perf && !r.isPerf && r.current != nil {
+		if r.readSparse(*t) {
+			return
+		}
 		r.releaseHeld()
-		if t.end == ended && len(t.stamp) == 0 && len(t.text) > 0 && len(t.whole) < commWidth {
+		if t.end == ended && len(t.stamp) == 0 && len(t.text) > 0 && (len(t.whole) < commWidth || r.mayStartSparse(t.text)) {
 			r.held = t.clone()
 		} else {
 			r.readOther(*t)
@@ -90,7 +93,7 @@ func (r *reader) readPrepared(p *preparedLine) {
 	if r.held.number > 0 {
 		// A name with a newline in it is still padded to its column.
 		joined, whole := bytes.Join([][]byte{r.held.whole, t.text}, []byte("\n")), line{}
-		if len(joined) > commWidth && joined[commWidth] == '-' && whole.parseAt(joined, commWidth) {
+		if len(r.held.whole) < commWidth && len(joined) > commWidth && joined[commWidth] == '-' && whole.parseAt(joined, commWidth) {
 			p.line, p.place, p.eventType, p.entryType, r.held = whole, r.held.place, nil, nil, textLine{}
 		}
 		r.releaseHeld()

@@ -145,7 +145,7 @@ func (r *reader) finish(last textLine, stopped error) (streams []*stream.Stream)
 	shared := stream.Stream{Types: r.types.EventTypes(), Tasks: r.names.tasks(), Omits: stream.Omissions{Gaps: r.gaps.all}}
 	switch r.timing {
 	case inTicks:
-		shared.Unit = model.Ticks
+		shared.Unit, shared.Omits.Times = model.Ticks, r.isSparse
 	case sinceStart:
 		shared.Clock = relativeClock
 	case untimed:
@@ -186,6 +186,9 @@ func (r *reader) notes() (notes []string) {
 	if r.endsEarly {
 		notes = append(notes, fmt.Sprintf("the text ends with no newline after %s of the %s events that its header counts",
 			humanize.Comma(r.events), humanize.Comma(r.promised)))
+	}
+	if r.timing == inTicks && r.isSparse {
+		notes = append(notes, "the text has no times, so its samples are one tick apart; for real ones, give perf script -F +time")
 	}
 	if r.timing == untimed {
 		notes = append(notes, "the text has no times, so they are estimated from the calls' durations; "+

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tracefin/tracefin/loader/ftracetext"
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
 )
@@ -217,4 +218,28 @@ shell    70 [000]    20.002000:          1 cpu-clock:
 		{Address: 0xffffffffc0000010, Function: "nft_do_chain", Module: "[nf_tables]", Kernel: true},
 		{Offset: 0x1c2a, Function: "inner"}, {Offset: 0x1c2a, Function: "outer", Module: "/bin/sh"}, {Address: 0x7f0000000010, Caller: true},
 	}, rows[3].AppendStack(nil))
+}
+
+func TestSyntheticPerfScriptWithOtherColumns(t *testing.T) {
+	const chain = "\n\t           1c0d7 inner+0x117 (/bin/app)\n\t           1a34f outer+0x7f (/bin/app)\n\n"
+	for sample, want := range map[string]string{
+		"web 2   110 [001] U     2026-12-25 14:24:52.359284    12.000001:    2004008 cycles: " + chain: "12000001000 110 cycles period=2004008 2",
+		"web 2   110    12.000001:    2004008 " + chain:                                                "12000001000 110 sample period=2004008 2",
+		"web 2 109/110 [001] 12.000001: " + chain:                                                      "12000001000 110 sample tgid=109 2",
+		"web    12.000001: cycles: " + chain:                                                           "12000001000 -1 cycles location=inner+0x117 2",
+		"web 2 19983 cycles: " + chain:                                                                 "1 19983 cycles location=inner+0x117 2",
+		"dd   110    2004008 cycles:u: " + chain:                                                       "1 110 cycles:u period=2004008 2",
+		"              dd   110    12.000001:      7fca2d6950d7 inner (/bin/app)\n":                    "12000001000 110 sample ip=0x7fca2d6950d7 1",
+	} {
+		rows, notes := readText(t, sample+sample)
+		require.Len(t, rows, 2, sample)
+		last := rows[1]
+		assert.Equal(t, want, fmt.Sprintf("%d %d %s %s %d", last.Time, last.PID, last.Type.Name, strings.Fields(last.Text())[0], len(last.AppendStack(nil))), sample)
+		assert.Equal(t, rows[0].Text(), last.Text())
+		assert.Equal(t, last.Time == 1, len(notes) > 0, "only a lack of times has a note: %v", notes)
+	}
+	for _, other := range []string{"chapter 12 notes:\n  12 apples\n", "worker 7 1.5: \nstarted\n", "backtrace:\n\t           1c0d7 inner\n"} {
+		_, err := ftracetext.Read(t.Context(), strings.NewReader(other))
+		assert.ErrorIs(t, err, ftracetext.ErrNoEvents, other)
+	}
 }

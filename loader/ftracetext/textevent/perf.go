@@ -114,6 +114,9 @@ func (t *Type) AppendPerfPayload(dst []byte, s PerfSample) []byte {
 	return append(text[:len(dst)], t.appendPayload(text, p, p.text)[len(text):]...)
 }
 
+// CutPlace takes an address, with its symbol and file, off the end of a line that has them.
+func CutPlace(line []byte) (rest, place []byte) { return cutPlace(line, false) }
+
 // cutPlace takes the address, symbol and file off the end of an event's line. A tracepoint
 // has them only if they were asked for, and a sample may have other columns before them.
 func cutPlace(text []byte, isSample bool) (rest, place []byte) {
