@@ -72,7 +72,8 @@ var answeredFields = map[string]string{
 	"hrtimer_expire_entry": "hrtimer now function", "timer_start": "timer function expires", "contention_begin": "lock_addr flags",
 	"contention_end": "lock_addr ret", "net_dev_xmit": "skbaddr len rc name", "napi_poll": "napi dev_name work budget",
 	"softirq_entry": "vec", "sys_enter": "id args", "sys_enter_openat": "dfd flags", "sys_exit_read": "ret",
-	"kmalloc": "call_site ptr bytes_req gfp_flags", "signal_generate": "sig comm pid", "inet_sock_set_state": "oldstate newstate sport",
+	"kmalloc": "call_site ptr bytes_req gfp_flags", "signal_generate": "sig comm pid", "inet_sock_set_state": "oldstate newstate sport saddr daddr_v6",
+	"tcp_probe": "sport dport", "mm_page_alloc": "pfn order",
 }
 
 // checkFilters holds every field of a trace.dat to its text, and returns how many the text answers for.

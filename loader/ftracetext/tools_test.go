@@ -243,3 +243,14 @@ func TestSyntheticPerfScriptWithOtherColumns(t *testing.T) {
 		assert.ErrorIs(t, err, ftracetext.ErrNoEvents, other)
 	}
 }
+
+func TestSyntheticAddressesPortsAndPageFrames(t *testing.T) {
+	rows, _ := readText(t, bodies(
+		"mm_page_alloc: page=0000000000000000 pfn=0x0 order=9 migratetype=1 gfp_flags=GFP_TRANSHUGE",
+		"tcp_probe: family=AF_INET6 src=[2001:db8::1]:443 dest=[::ffff:10.0.0.1]:52218 mark=0x0 data_len=0 snd_nxt=0x1 snd_una=0x1 "+
+			"snd_cwnd=10 ssthresh=7 snd_wnd=1 srtt=2 rcv_wnd=3 sock_cookie=1",
+		"neigh_create: family 2 dev lo entries 1 primary_key4 10.1.2.3 primary_key6 :: created 1 gc_exempt 0"))
+	assert.Contains(t, fieldsOf(rows[0]), "18446744073709551615", "the kernel prints a failure's -1 as 0")
+	assert.Equal(t, 1, passing(t, rows, "sport == 443 && dport == 52218"))
+	assert.Contains(t, fieldsOf(rows[2]), "{10,1,2,3}")
+}

@@ -13,6 +13,8 @@ const (
 	phrase
 	// words is a phrase with no name=value pair in it.
 	words
+	// ipAddress is words that stand for the bytes of an IPv4 or IPv6 address.
+	ipAddress
 	// label is words that stand for a number of the binary event.
 	label
 	// character is a label of one byte.
@@ -23,6 +25,8 @@ const (
 	symbol
 	// integer is decimal, or hexadecimal after 0x.
 	integer
+	// orFailure is an integer whose 0 stands for all bits set, as the page frame of a failed allocation does.
+	orFailure
 	unsigned
 	hexadecimal
 	octal
@@ -49,7 +53,7 @@ var kindNames = map[string]kind{
 	"rest": remainder, "task": taskName, "phrase": phrase, "words": words, "label": label, "char": character, "word": word,
 	"symbol": symbol, "int": integer, "uint": unsigned, "hex": hexadecimal, "octal": octal, "pointer": pointer, "result": result,
 	"status": status, "seconds": seconds, "device": device, "arguments": arguments, "state": state, "reported": reportedState,
-	"parameters": parameters,
+	"parameters": parameters, "ip": ipAddress, "orfailure": orFailure,
 }
 
 // These bound the work that one text can cause.
@@ -110,7 +114,7 @@ func (k kind) isName() bool { return k == label || k == character || k == symbol
 // measure returns the length of the value that a text starts with, or 0.
 func (k kind) measure(text []byte) int {
 	switch text = text[:min(len(text), maxWord)]; k {
-	case integer, status:
+	case integer, orFailure, status:
 		if hasBase(text) {
 			return span(text, 2, isHex)
 		}

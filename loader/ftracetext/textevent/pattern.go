@@ -110,7 +110,7 @@ func (m *matcher) from(at, first int) bool {
 			at = span(text, at, isBlank)
 		case remainder:
 			at = len(text)
-		case taskName, phrase, words, label:
+		case taskName, phrase, words, ipAddress, label:
 			return m.shortest(at, i)
 		case integer:
 			// Most values are a few digits.
@@ -145,7 +145,7 @@ func (m *matcher) shortest(at, step int) bool {
 		last = min(last, at+maxTaskName)
 	}
 	// Another kernel's further pairs must not become a part of the value.
-	if own == words || own == label {
+	if own == words || own == ipAddress || own == label {
 		last = beforePair(text[:last], at)
 	}
 	for stop := at; stop <= last; stop++ {

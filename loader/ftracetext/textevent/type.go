@@ -193,6 +193,8 @@ func (t *Type) addField(name string, spelled kind) int {
 	case names != nil:
 	case spelled == word:
 		declared = "text or number"
+	case spelled == ipAddress:
+		declared = "bytes"
 	case spelled.isFree() || spelled.isName():
 		declared = "text"
 	}

@@ -2,6 +2,9 @@ package textevent
 
 import (
 	"bytes"
+	"cmp"
+	"math"
+	"net/netip"
 	"strconv"
 
 	"github.com/tracefin/tracefin/loader/eventfmt/ctype"
@@ -44,6 +47,14 @@ func (k kind) value(text []byte) model.Value {
 		// The kernel prints what it has no name for in hexadecimal, and that may be only a part of the field.
 		if text = bytes.Trim(text, " "); len(text) == 0 || hasBase(text) {
 			return model.Value{}
+		}
+	case ipAddress:
+		if address, err := netip.ParseAddr(string(text)); err == nil {
+			return model.ArrayValue(address.AsSlice(), model.Element{Kind: model.KindUint, Size: 1})
+		}
+	case orFailure:
+		if n := guess(text); n.Kind() != model.KindText {
+			return model.UintValue(cmp.Or(n.Uint(), math.MaxUint64))
 		}
 	case status:
 		if n := guess(text); n.Kind() != model.KindText {

@@ -20,7 +20,7 @@ type part struct {
 }
 
 func (p part) isFree() bool {
-	return p.kind == "words" || p.kind == "task" || p.kind == "label" || p.kind == "char"
+	return p.kind == "words" || p.kind == "ip" || p.kind == "task" || p.kind == "label" || p.kind == "char"
 }
 
 // patternOf returns "" for a format that no pattern can follow.
@@ -45,7 +45,11 @@ func patternOf(format *eventfmt.Format) string {
 		if len(arguments) == 0 {
 			return ""
 		}
-		parts, arguments = join(parts, partOf(format, piece, arguments[0])), arguments[1:]
+		parts = join(parts, partOf(format, piece, arguments[0]))
+		if port := portOf(format, piece, arguments[0]); port != "" {
+			parts = append(parts, part{before: ":", field: port, kind: "int"})
+		}
+		arguments = arguments[1:]
 	}
 	var pattern strings.Builder
 	escape, steps := strings.NewReplacer(`\`, `\\`, "{", `\{`, "~", `\~`), len(parts)
@@ -78,6 +82,26 @@ func join(parts []part, next part) []part {
 		last.field, last.kind, last.shape, last.argument = "", "words", "", nil
 	}
 	return parts
+}
+
+// portOf returns the field that repeats the port at the end of a socket's address, or "".
+func portOf(format *eventfmt.Format, piece printf.Piece, argument *cexpr.Node) string {
+	side, isAddress := strings.CutSuffix(fieldOf(argument), "addr")
+	if _, found := format.Layout(side + "port"); found && isAddress && piece.Spec.Suffix == "ISpc" {
+		return side + "port"
+	}
+	return ""
+}
+
+// orFailureOf returns the field in "FIELD != -1UL ? FIELD : 0", or "".
+func orFailureOf(node *cexpr.Node) string {
+	if node = bare(node); node.Kind != cexpr.Conditional || bare(node.Args[2]).Text != "0" {
+		return ""
+	}
+	if test, field := bare(node.Args[0]), fieldOf(node.Args[1]); test.Text == "!=" && fieldOf(test.Args[0]) == field && test.Args[1].Text == "-" && mentions(test.Args[1], "1UL") {
+		return field
+	}
+	return ""
 }
 
 // deviceOf returns the field in what MAJOR or MINOR expands to, or "".
@@ -136,6 +160,9 @@ func partOf(format *eventfmt.Format, piece printf.Piece, argument *cexpr.Node) p
 		return p
 	case spec.Verb == 's' || spec.Verb == 'c':
 		return labelOf(format, p, spec.Verb)
+	case isField && (spec.Suffix == "I4" && field.Size == 4 || (spec.Suffix == "I6" || spec.Suffix == "I6c") && field.Size == 16):
+		p.field, p.kind = name, "ip"
+		return p
 	case spec.Dereferences() && !spec.ShowsSymbol():
 		return p
 	case spec.ShowsSymbol():
@@ -153,6 +180,9 @@ func partOf(format *eventfmt.Format, piece printf.Piece, argument *cexpr.Node) p
 		} else {
 			p.kind = "hex"
 		}
+	}
+	if field := orFailureOf(argument); field != "" && p.kind == "int" {
+		p.field, p.kind = field, "orfailure"
 	}
 	// A conversion that is narrower than its field shows only a part of it.
 	if isField && field.IsNumber() && spec.Type.Size >= field.Size {
