@@ -14,6 +14,7 @@ import (
 
 	"github.com/tracefin/tracefin/app/internal/atomicfile"
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/widgets/picture"
 )
@@ -56,10 +57,16 @@ func (s *session) renderCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				// A bar must not cross a gap that only the analyses find.
+				s.analysisOf(all).Index = true
+				sets, err := s.tables(ctx, all)
+				if err != nil {
+					return err
+				}
 				if err := s.index(ctx, view); err != nil {
 					return err
 				}
-				return s.render(ctx, view, &selection, options)
+				return s.render(ctx, view, sets, &selection, options)
 			})
 		}),
 	}
@@ -87,9 +94,9 @@ func parseSize(text string) (image.Point, error) {
 	return image.Pt(width, height), nil
 }
 
-func (s *session) render(ctx context.Context, view *stream.View, selection *selectFlags, flags renderFlags) error {
+func (s *session) render(ctx context.Context, view *stream.View, sets []*tables.Set, selection *selectFlags, flags renderFlags) error {
 	const leastHeight, mostTasks = 120, 64
-	options := picture.Options{Span: shownSpan(*selection.Span, view.Extent()), Dark: flags.dark, Analyses: selection.results}
+	options := picture.Options{Span: shownSpan(*selection.Span, view.Extent()), Dark: flags.dark, Analyses: selection.results, Tables: sets}
 	if len(selection.named) > 0 {
 		options.Tasks = selection.PIDs[:min(len(selection.PIDs), mostTasks)]
 	}

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/png"
 	"os"
@@ -73,4 +74,18 @@ func TestRenderRefusesToOverwriteTheTrace(t *testing.T) {
 		assert.Contains(t, got.stderr, "would replace the trace")
 	}
 	assert.Equal(t, read(t, mono), read(t, trace))
+}
+
+func TestRenderDrawsNoBarAcrossAContradiction(t *testing.T) {
+	const lines = `a-10 [000] d..2. 0.900000: sched_switch: prev_comm=a prev_pid=10 prev_prio=120 prev_state=S ==> next_comm=b next_pid=20 next_prio=120
+b-20 [000] d..2. 1.000000: sched_wakeup: comm=c pid=30 prio=120 target_cpu=000
+b-20 [000] d..2. 3.000000: sched_wakeup: comm=c pid=%d prio=120 target_cpu=000
+b-20 [000] d..2. 3.000010: sched_switch: prev_comm=b prev_pid=20 prev_prio=120 prev_state=S ==> next_comm=c next_pid=30 next_prio=120
+`
+	bars := func(wokenLast int) int {
+		trace := filepath.Join(t.TempDir(), "trace.txt")
+		require.NoError(t, os.WriteFile(trace, fmt.Appendf(nil, lines, wokenLast), 0o600))
+		return colourful(decodePNG(t, []byte(output(t, "render", "--size", "600x200", "-o", "-", trace))))
+	}
+	assert.Less(t, bars(30), bars(31)/4, "a task that is woken twice has run in between")
 }

@@ -5,9 +5,11 @@ package picture
 import (
 	"context"
 	"image"
+	"slices"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/engine"
+	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
 	"github.com/tracefin/tracefin/stream/describe"
 	"github.com/tracefin/tracefin/widgets/internal/painter"
@@ -23,6 +25,8 @@ type Options struct {
 	Tasks []model.PID
 	// Analyses adds the lanes that plugins made. It is for tracefin's own use.
 	Analyses engine.Results
+	// Tables holds the streams' own. They have the gaps that only the analyses find.
+	Tables []*tables.Set
 }
 
 // Result tells how a drawing went.
@@ -87,6 +91,9 @@ func groupsOf(view *stream.View, options Options) []painter.Group {
 	groups := painter.GroupsOf(view)
 	for i := range groups {
 		group := &groups[i]
+		if at := slices.IndexFunc(options.Tables, func(set *tables.Set) bool { return set.Stream == group.Stream }); at >= 0 {
+			group.Tables = options.Tables[at]
+		}
 		for _, pid := range options.Tasks {
 			if group.View.Totals().Switches {
 				group.Lanes = append(group.Lanes, painter.Lane{
