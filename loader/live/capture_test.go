@@ -45,7 +45,13 @@ func rows(t *testing.T, streams []*stream.Stream) (all []string) {
 	require.NoError(t, view.Index(t.Context()))
 	require.NoError(t, view.Visit(t.Context(), func(s *stream.Stream, kind *model.EventType) stream.Visitor {
 		return func(row *stream.Row) {
-			all = append(all, fmt.Sprintln(s.Name, row.CPU, int64(row.Time), row.PID, kind.Name, row.Text()))
+			var names []byte
+			for i := range kind.Decoder.Fields() {
+				if namer, ok := kind.Decoder.(model.NameDecoder); ok {
+					names = namer.AppendName(names, row.Payload, i)
+				}
+			}
+			all = append(all, fmt.Sprintln(s.Name, row.CPU, int64(row.Time), row.PID, kind.Name, row.Text(), string(names), row.AppendStack(nil)))
 		}
 	}, nil))
 	require.Empty(t, view.Damage())
@@ -70,7 +76,7 @@ func save(t *testing.T, c *live.Capture) string {
 }
 
 func TestTheStreamsTheJournalAndTheSavedFileHoldWhatWasSent(t *testing.T) {
-	for _, name := range []string{"instances-v7-zlib", "instances-only-v7-zstd", "lost-overwritten", "printk", "arch-s390x", "arch-armv7l", "subbuf-16k-v7-zstd"} {
+	for _, name := range []string{"instances-v7-zlib", "instances-only-v7-zstd", "lost-overwritten", "printk", "arch-s390x", "arch-armv7l", "subbuf-16k-v7-zstd", "stacks"} {
 		t.Run(name, func(t *testing.T) {
 			want := rows(t, open(t, recording(name)).Streams())
 			require.NotEmpty(t, want)

@@ -159,6 +159,20 @@ func (d *lateDecoder) AppendFlags(dst, payload []byte) []byte {
 	return d.Load().Decoder.AppendFlags(dst, payload)
 }
 
+func (d *lateDecoder) AppendName(dst, payload []byte, field int) []byte {
+	if names, ok := d.Load().Decoder.(model.NameDecoder); ok {
+		return names.AppendName(dst, payload, field)
+	}
+	return dst
+}
+
+func (d *lateDecoder) AppendStack(dst []model.Frame, event *model.Event) []model.Frame {
+	if stacks, ok := d.Load().Decoder.(model.StackDecoder); ok {
+		return stacks.AppendStack(dst, event)
+	}
+	return dst
+}
+
 type liveReader struct{ pages LivePages }
 
 func (r liveReader) Blocks() int { return r.pages.Blocks() }
