@@ -24,8 +24,8 @@ const (
 // fast and allocate nothing.
 type Layout = field.Layout
 
-// Format is one event's format. It implements [model.NameDecoder] and
-// [model.StackDecoder], and is safe for concurrent use.
+// Format is one event's format. It implements [model.NameDecoder], [model.PlaceDecoder]
+// and [model.StackDecoder], and is safe for concurrent use.
 type Format struct {
 	System, Name string
 	ID           int
@@ -145,6 +145,20 @@ func (f *Format) Value(payload []byte, index int) model.Value {
 		return model.Value{}
 	}
 	return f.layouts[index].Value(payload)
+}
+
+// Place implements [model.PlaceDecoder].
+func (f *Format) Place(index int) model.Place {
+	f.fieldsOnce.Do(f.parseFields)
+	return f.layouts[index].Place()
+}
+
+// FlagsPlace implements [model.PlaceDecoder].
+func (f *Format) FlagsPlace() model.Place {
+	if f.fieldsOnce.Do(f.parseFields); f.flags.preemptCount == nil {
+		return model.Place{}
+	}
+	return f.flags.flags.Place()
 }
 
 // AppendFlags implements [model.Decoder].

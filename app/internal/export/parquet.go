@@ -27,7 +27,7 @@ type eventWriter struct {
 }
 
 func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
-	t, err := j.survey(ctx, j.stage(0, 0.2))
+	t, err := j.survey(ctx, j.stage(0, 0.1))
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
 				fail(err)
 			}
 		}
-	}, j.stage(0.2, 1))
+	}, j.stage(0.1, 1))
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

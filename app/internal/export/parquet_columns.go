@@ -80,6 +80,11 @@ func (c *fieldColumn) fill(into *chunk, rows []stream.Row, first int) {
 		into.startRow(first + own.row)
 		var value model.Value
 		if c.index < len(kind.positions) && kind.positions[c.index] >= 0 {
+			if n, found := kind.places[c.index].Read(row.Payload); found && !isText {
+				into.level(0, fieldPresent)
+				into.addInt64(n)
+				continue
+			}
 			value = row.Type.Decoder.Value(row.Payload, kind.positions[c.index])
 		}
 		switch {

@@ -2,17 +2,13 @@ package export
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/tracefin/tracefin/model"
-	"github.com/tracefin/tracefin/stream"
 )
 
 // table is the columns that all events have, and then a struct of fields for each
@@ -52,57 +48,8 @@ type eventKind struct {
 	// positions is indexed like the struct's fields, as far as the type has them.
 	// It holds -1 for one that the type lacks.
 	positions []int
-}
-
-// survey passes over the events to learn their fields' types: text formats
-// declare none, and a trace.dat declares a thousand events that it does not hold.
-func (j *Job) survey(ctx context.Context, progress stream.Progress) (*table, error) {
-	t := &table{common: j.commonColumns(), kinds: map[*model.EventType]*eventKind{}}
-	byName := map[string]*eventStruct{}
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	_ = j.Selected.Visit(ctx, func(_ *stream.Stream, eventType *model.EventType) stream.Visitor {
-		var kind *eventKind
-		return func(row *stream.Row) {
-			if kind == nil {
-				if kind = t.kindOf(eventType, byName); t.fields > mostFields {
-					fail(errTooWide)
-				}
-			}
-			for i, position := range kind.positions {
-				if position >= 0 {
-					kind.event.fields[i].shape.admit(eventType.Decoder.Value(row.Payload, position))
-				}
-			}
-		}
-	}, progress)
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		t.events = append(t.events, byName[name])
-	}
-	return t, context.Cause(ctx)
-}
-
-func (t *table) kindOf(eventType *model.EventType, byName map[string]*eventStruct) *eventKind {
-	if t.kinds[eventType] != nil {
-		return t.kinds[eventType]
-	}
-	event := cmp.Or(byName[eventType.FullName()], &eventStruct{system: eventType.System, name: eventType.Name})
-	kind := &eventKind{event: event, positions: slices.Repeat([]int{-1}, len(event.fields))}
-	known := map[string]int{}
-	for i, c := range slices.Backward(event.fields) {
-		known[c.name] = i
-	}
-	for position, field := range eventType.Decoder.Fields() {
-		if i, found := known[field.Name]; found && kind.positions[i] < 0 {
-			kind.positions[i] = position
-		} else {
-			event.fields = append(event.fields, &fieldColumn{event: event, index: len(event.fields), name: field.Name})
-			kind.positions = append(kind.positions, position)
-			t.fields++
-		}
-	}
-	byName[eventType.FullName()], t.kinds[eventType] = event, kind
-	return kind
+	// places is indexed likewise.
+	places []model.Place
 }
 
 // schema also lists the columns.

@@ -1,6 +1,8 @@
 package field
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,4 +64,24 @@ func TestParseRejects(t *testing.T) {
 		_, ok := Parse(line, ctype.Machine{LongSize: 8})
 		assert.False(t, ok, line)
 	}
+}
+
+func TestAPlaceReadsWhatTheLayoutDoes(t *testing.T) {
+	random, payload, found := rand.New(rand.NewPCG(1, 2)), make([]byte, 20), 0
+	for range 2000 {
+		for i := range payload {
+			payload[i] = byte(random.Uint32())
+		}
+		line := fmt.Sprintf("field:some_t x; offset:%d; size:%d; signed:%d;", random.IntN(16), 1+random.IntN(8), random.IntN(2))
+		field, ok := Parse(line, ctype.Machine{LongSize: 8, BigEndian: random.IntN(4) == 0})
+		require.True(t, ok)
+		cut, place := payload[:random.IntN(len(payload)+1)], field.Layout.Place()
+		if n, ok := place.Read(cut); ok {
+			require.True(t, field.Layout.IsNumber(), line)
+			require.NotZero(t, field.Layout.Value(cut).Kind(), line)
+			require.Equal(t, field.Layout.Int(cut), n, line)
+			found++
+		}
+	}
+	assert.Greater(t, found, 200)
 }

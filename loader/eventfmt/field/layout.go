@@ -81,6 +81,14 @@ func (l *Layout) Int(payload []byte) int64 {
 	return int64(n)
 }
 
+// Place returns nowhere unless the field is one little-endian number. l may be nil.
+func (l *Layout) Place() model.Place {
+	if l == nil || !l.IsNumber() || l.bigEndian {
+		return model.Place{}
+	}
+	return model.NewPlace(l.Offset, l.Size, l.Type.Signed)
+}
+
 // Bytes returns the part of the field's data that lies within the payload.
 func (l *Layout) Bytes(payload []byte) []byte {
 	start, end := l.Offset, l.Offset+l.Size

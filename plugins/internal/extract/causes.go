@@ -53,9 +53,10 @@ func (w *worker) causes(t *model.EventType) (record.Kind, reader) {
 }
 
 // numbers reads an event's context, two numbers, and a name unless that is nil.
-func (w *worker) numbers(t *model.EventType, a, b field, name func([]byte) table.TextID) reader {
+func (w *worker) numbers(t *model.EventType, a, b *field, name func([]byte) table.TextID) reader {
+	context := w.contexts(t)
 	return func(r *record.Record, payload []byte) bool {
-		if r.A, r.B, r.Context = a.number(payload), b.number(payload), w.contextOf(t.Decoder, payload); name != nil {
+		if r.A, r.B, r.Context = a.number(payload), b.number(payload), context(payload); name != nil {
 			r.Name = name(payload)
 		}
 		return true
@@ -63,7 +64,7 @@ func (w *worker) numbers(t *model.EventType, a, b field, name func([]byte) table
 }
 
 // aboutTask adds a task, and a flag as the mode, to what a reader reads.
-func aboutTask(task, flag field, read reader) reader {
+func aboutTask(task, flag *field, read reader) reader {
 	return func(r *record.Record, payload []byte) bool {
 		if r.Task = task.pid(payload); flag.number(payload) > 0 {
 			r.Mode = 1
@@ -96,7 +97,7 @@ func (w *worker) requests(t *model.EventType) reader {
 }
 
 // lockKinds names a lock by the flags of contention_begin.
-func (w *worker) lockKinds(flags field) func([]byte) table.TextID {
+func (w *worker) lockKinds(flags *field) func([]byte) table.TextID {
 	const spin, read, write, rt, perCPU, mutex = 1, 2, 4, 8, 16, 32
 	var known memo[table.TextID]
 	return func(payload []byte) table.TextID {

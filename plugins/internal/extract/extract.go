@@ -163,6 +163,28 @@ func (w *worker) intern(text []byte) table.TextID {
 	return id
 }
 
+// contexts returns [worker.contextOf] for one type, which remembers what each byte of flags means.
+func (w *worker) contexts(t *model.EventType) func(payload []byte) record.Context {
+	var (
+		at    model.Place
+		known [256]record.Context
+	)
+	if places, ok := t.Decoder.(model.PlaceDecoder); ok {
+		at = places.FlagsPlace()
+	}
+	return func(payload []byte) record.Context {
+		flags, found := at.Read(payload)
+		if !found || uint64(flags) >= uint64(len(known)) {
+			return w.contextOf(t.Decoder, payload)
+		}
+		context := &known[flags]
+		if *context == record.UnknownContext {
+			*context = w.contextOf(t.Decoder, payload)
+		}
+		return *context
+	}
+}
+
 // contextOf reads the letters that every format gives its flags in. The place of a
 // letter differs between kernels, but no other column uses these.
 func (w *worker) contextOf(decoder model.Decoder, payload []byte) record.Context {

@@ -12,21 +12,26 @@ import (
 type field struct {
 	decoder model.Decoder
 	index   int
+	place   model.Place
 }
 
 // fieldOf takes the first of some names that a type has.
-func fieldOf(t *model.EventType, names ...string) field {
+func fieldOf(t *model.EventType, names ...string) *field {
 	for _, name := range names {
 		if index := slices.IndexFunc(t.Decoder.Fields(), func(f model.Field) bool { return f.Name == name }); index >= 0 {
-			return field{t.Decoder, index}
+			f := &field{decoder: t.Decoder, index: index}
+			if places, ok := t.Decoder.(model.PlaceDecoder); ok {
+				f.place = places.Place(index)
+			}
+			return f
 		}
 	}
-	return field{t.Decoder, -1}
+	return &field{decoder: t.Decoder, index: -1}
 }
 
-func (f field) exists() bool { return f.index >= 0 }
+func (f *field) exists() bool { return f.index >= 0 }
 
-func (f field) value(payload []byte) model.Value {
+func (f *field) value(payload []byte) model.Value {
 	if f.index < 0 {
 		return model.Value{}
 	}
@@ -34,7 +39,10 @@ func (f field) value(payload []byte) model.Value {
 }
 
 // number returns [table.Null] if the event has none there.
-func (f field) number(payload []byte) int64 {
+func (f *field) number(payload []byte) int64 {
+	if n, found := f.place.Read(payload); found {
+		return n
+	}
 	if f.index < 0 {
 		return table.Null
 	}
@@ -48,12 +56,12 @@ func (f field) number(payload []byte) int64 {
 	return table.Null
 }
 
-func (f field) pid(payload []byte) model.PID {
+func (f *field) pid(payload []byte) model.PID {
 	return model.PID(max(f.number(payload), int64(model.NoPID)))
 }
 
 // appendName appends the kernel's word for a number, if it has one, or a text as it is.
-func (f field) appendName(dst, payload []byte) []byte {
+func (f *field) appendName(dst, payload []byte) []byte {
 	if value := f.value(payload); value.Kind() == model.KindText || value.Kind() == model.KindNone {
 		return append(dst, value.Bytes()...)
 	}
@@ -92,7 +100,7 @@ func (m *memo[Value]) put(key int64, value Value) Value {
 }
 
 // symbols returns what names the function at the address in a field.
-func (w *worker) symbols(f field) func(payload []byte) table.TextID {
+func (w *worker) symbols(f *field) func(payload []byte) table.TextID {
 	var known memo[table.TextID]
 	return func(payload []byte) table.TextID {
 		value := f.value(payload)

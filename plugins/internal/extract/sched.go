@@ -59,7 +59,7 @@ func byTracer(read reader) reader {
 }
 
 // ofTask reads an event about a task other than the idle one. rest may be nil.
-func ofTask(pid field, rest func(*record.Record, []byte)) reader {
+func ofTask(pid *field, rest func(*record.Record, []byte)) reader {
 	return func(r *record.Record, payload []byte) bool {
 		if r.Task = pid.pid(payload); rest != nil {
 			rest(r, payload)
@@ -69,7 +69,7 @@ func ofTask(pid field, rest func(*record.Record, []byte)) reader {
 }
 
 // priorities returns what reads one as the kernel counts it. tid exists only in LTTng's events.
-func priorities(priority, tid field) func(payload []byte) int64 {
+func priorities(priority, tid *field) func(payload []byte) int64 {
 	if !tid.exists() || !priority.exists() {
 		return priority.number
 	}
@@ -78,9 +78,9 @@ func priorities(priority, tid field) func(payload []byte) int64 {
 
 func (w *worker) wakeups(t *model.EventType) reader {
 	pid, cpu, success := fieldOf(t, "tid", "pid", "next_pid"), fieldOf(t, "target_cpu", "cpu", "next_cpu"), fieldOf(t, "success")
-	priority := priorities(fieldOf(t, "prio", "next_prio"), fieldOf(t, "tid"))
+	priority, context := priorities(fieldOf(t, "prio", "next_prio"), fieldOf(t, "tid")), w.contexts(t)
 	return func(r *record.Record, payload []byte) bool {
-		r.Task, r.A, r.B, r.Context = pid.pid(payload), priority(payload), cpuIn(cpu, payload), w.contextOf(t.Decoder, payload)
+		r.Task, r.A, r.B, r.Context = pid.pid(payload), priority(payload), cpuIn(cpu, payload), context(payload)
 		// Old kernels also record the attempts to wake a task that was awake.
 		return r.Task > model.Idle && success.number(payload) != 0
 	}
@@ -144,7 +144,7 @@ func leavingByBits(bits int64) record.Leaving {
 }
 
 // cpuIn returns a number that can be a CPU's, or [table.Null].
-func cpuIn(f field, payload []byte) int64 {
+func cpuIn(f *field, payload []byte) int64 {
 	const maxCPU = 1<<16 - 1
 	if cpu := f.number(payload); uint64(cpu) <= maxCPU {
 		return cpu
