@@ -31,7 +31,7 @@ func (s *searcher) missedPeriods(ctx context.Context, list *shortlist) error {
 			life := tables.ThreadOf(row)
 			times := model.Span{First: life.Start, Last: life.End}
 			// The timerlat tracer's threads have measures of their own.
-			if comm := s.set.Comm(life.PID, life.End); life.End-life.Start >= s.floor && !isHousekeeping(comm) && !strings.HasPrefix(comm, "timerlat") {
+			if comm := s.set.Comm(life.PID, life.End); life.End-life.Start >= s.floor && !s.keepsHouse(comm) && !strings.HasPrefix(comm, "timerlat") {
 				if period, jitter := periodOf(waits, times); period > 0 {
 					s.missedCycles(ctx, list, waits, times, period, jitter)
 				}

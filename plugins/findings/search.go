@@ -40,11 +40,13 @@ type searcher struct {
 	// floor is the least delay that is not this machine's usual overhead.
 	floor   model.Time
 	walkers map[*tables.Set]*why.Walker
-	found   []Finding
+	// housekeeping spares each task of one name the regular expression.
+	housekeeping map[string]bool
+	found        []Finding
 }
 
 func search(ctx context.Context, sets []*tables.Set, set *tables.Set, options Options) ([]Finding, error) {
-	s := &searcher{Options: options, set: set, sets: sets, walkers: map[*tables.Set]*why.Walker{}}
+	s := &searcher{Options: options, set: set, sets: sets, walkers: map[*tables.Set]*why.Walker{}, housekeeping: map[string]bool{}}
 	if err := s.latencyTracer(ctx); err != nil || len(s.found) > 0 {
 		return s.found, err
 	}
@@ -64,8 +66,8 @@ func search(ctx context.Context, sets []*tables.Set, set *tables.Set, options Op
 	var searches sync.WaitGroup
 	for i, propose := range proposers {
 		searches.Go(func() {
-			own := &searcher{Options: options, set: set, sets: sets, floor: s.floor, walkers: map[*tables.Set]*why.Walker{}}
-			list := &shortlist{searcher: own, byTask: map[model.PID][]delay{}, housekeeping: map[string]bool{}}
+			own := &searcher{Options: options, set: set, sets: sets, floor: s.floor, walkers: map[*tables.Set]*why.Walker{}, housekeeping: map[string]bool{}}
+			list := &shortlist{searcher: own, byTask: map[model.PID][]delay{}}
 			failures[i] = propose(own, ctx, list)
 			for _, d := range list.costliest() {
 				failures[i] = cmp.Or(failures[i], own.judge(ctx, &d))
@@ -138,8 +140,6 @@ type shortlist struct {
 	*searcher
 	byTask map[model.PID][]delay
 	held   int
-	// housekeeping spares each delay the regular expression.
-	housekeeping map[string]bool
 }
 
 const maxPerTask, maxPerSearch = 64, 256
@@ -148,12 +148,7 @@ func (l *shortlist) add(d delay) {
 	if !l.admits(d.PID, d.cpu, d.To) {
 		return
 	}
-	comm := l.set.Comm(d.PID, d.To)
-	keepsHouse, known := l.housekeeping[comm]
-	if !known {
-		keepsHouse = isHousekeeping(comm)
-		l.housekeeping[comm] = keepsHouse
-	}
+	keepsHouse := l.keepsHouse(l.set.Comm(d.PID, d.To))
 	if d.weight = weightOf(keepsHouse, d.priority); keepsHouse && d.cost < starved && d.culprit == "" {
 		return
 	}
@@ -201,6 +196,16 @@ var housekeeping = regexp.MustCompile(`^(?:kworker/|ksoftirqd/|ktimers/|ktimerso
 	`(?:kthreadd|kswapd|kcompactd|khugepaged|khungtaskd|ksmd|kauditd|trace-cmd|tracefin|traced|traced_probes|lttng-consumerd)\d*$|osnoise/|hwlat|<idle>$)`)
 
 func isHousekeeping(comm string) bool { return housekeeping.MatchString(comm) }
+
+// keepsHouse is [isHousekeeping] for the searches that ask of many tasks.
+func (s *searcher) keepsHouse(comm string) bool {
+	is, known := s.housekeeping[comm]
+	if !known {
+		is = isHousekeeping(comm)
+		s.housekeeping[comm] = is
+	}
+	return is
+}
 
 // firstNormal is the priority of the most urgent task that is not real-time, and niceZero that of most.
 const firstNormal, niceZero = 100, 120

@@ -90,7 +90,7 @@ func (s *searcher) wokenBy(set *tables.Set, cpu int, t model.Time) (woken tables
 	for row, n := runs.After(t), 0; row != nil && n < nextSlices; row, n = runs.Next(), n+1 {
 		slice := tables.CPUSliceOf(row)
 		wait := set.Series(tables.Waits, int64(slice.PID)).Cursor().After(slice.Start - 1)
-		if wait == nil || isHousekeeping(set.Comm(slice.PID, slice.Start)) {
+		if wait == nil || s.keepsHouse(set.Comm(slice.PID, slice.Start)) {
 			continue
 		}
 		if w := tables.WaitOf(wait); w.Waker.CPU == cpu && w.Waker.Context == tables.InIRQ && w.Waker.Time >= t && w.Waker.Time-t < reach && (!found || w.Priority < woken.Priority) {

@@ -10,8 +10,8 @@ import (
 const pageRows = 64
 
 // A page codes each row against the one before, or against zeros for its first. A mask
-// has bit 0 set if ts is not where the row before ended, and bit n-1 if cell n has
-// changed. Then come that distance if there is one, dur, and the changed cells. A cell
+// has bit 0 set if ts is not where the row before ended, and bit n if cell n has
+// changed. Then come that distance if there is one, and the changed cells. A cell
 // is stored whole and not as a difference, since most are names.
 //
 // A number has its length in the low three bits of its first byte. Unlike a varint's,
@@ -19,29 +19,28 @@ const pageRows = 64
 const (
 	// longForm is the length code of a number that follows in eight bytes of its own.
 	longForm     = 7
-	maxShort     = 1<<(7*8-3) - 1
 	maxCellBytes = 9
 )
 
 // putNumber needs maxCellBytes of room.
 func putNumber(page []byte, at int, n uint64) (next int) {
-	if n > maxShort {
-		page[at], at = longForm, at+1
-		binary.LittleEndian.PutUint64(page[at:], n)
-		return at + 8
+	// The short form goes first. Were its top byte known to be zero, the compiler would make four stores of one.
+	room, more := (*[maxCellBytes]byte)(page[at:]), (bits.Len64(n)+2)>>3
+	if binary.LittleEndian.PutUint64(room[:], n<<3|uint64(more)); more < longForm {
+		return at + more + 1
 	}
-	more := (bits.Len64(n) + 2) >> 3
-	binary.LittleEndian.PutUint64(page[at:], n<<3|uint64(more))
-	return at + more + 1
+	room[0] = longForm
+	binary.LittleEndian.PutUint64(room[1:], n)
+	return at + maxCellBytes
 }
 
-func getNumber(page []byte, at int) (n uint64, next int) {
-	if at+8 <= len(page) {
-		if n = binary.LittleEndian.Uint64(page[at:]); n&7 != longForm {
-			return n & (1<<(n&7*8+8) - 1) >> 3, at + int(n&7) + 1
-		}
+// shortNumber reports false for one that [rareNumber] must read. It is small enough to be inlined.
+func shortNumber(page []byte, at int) (n uint64, next int, ok bool) {
+	if at+8 > len(page) {
+		return 0, at, false
 	}
-	return rareNumber(page, at)
+	n = binary.LittleEndian.Uint64(page[at:])
+	return n & (1<<(n&7*8+8) - 1) >> 3, at + int(n&7) + 1, n&7 != longForm
 }
 
 // rareNumber reads one that is long, or near the end of its page.
@@ -67,38 +66,36 @@ func appendRow(page []byte, previous, row Row) []byte {
 	row = row[:len(previous)]
 	skip := row[TS] - previous[TS] - previous[Dur]
 	var mask uint64
-	for i := len(row) - 1; i > Dur; i-- {
-		mask = mask<<1 | isSet(row[i]^previous[i])
+	for i := len(row) - 1; i > TS; i-- {
+		mask, previous[i] = mask<<1|isSet(row[i]^previous[i]), row[i]
 	}
+	mask, previous[TS] = mask<<1|isSet(skip), skip
 	at := len(page)
-	page = slices.Grow(page, (bits.OnesCount64(mask)+3)*maxCellBytes)
+	page = slices.Grow(page, (bits.OnesCount64(mask)+1)*maxCellBytes)
 	page = page[:cap(page)]
-	if at = putNumber(page, at, mask<<1|isSet(skip)); skip != 0 {
-		at = putNumber(page, at, zigzag(skip))
-	}
-	at, previous[TS], previous[Dur] = putNumber(page, at, uint64(row[Dur])), row[TS], row[Dur]
-	for ; mask != 0; mask &= mask - 1 {
-		i := bits.TrailingZeros64(mask) + 2
+	for at = putNumber(page, at, mask); mask != 0; mask &= mask - 1 {
 		// Adding one wraps Null, the greatest in zigzag order, round to the shortest.
-		at, previous[i] = putNumber(page, at, zigzag(row[i])+1), row[i]
+		at = putNumber(page, at, zigzag(previous[bits.TrailingZeros64(mask)])+1)
 	}
+	previous[TS] = row[TS]
 	return page[:at]
 }
 
 // nextRow decodes the row at a position into the one before it, and returns the next position.
 func nextRow(page []byte, at int, row Row) int {
-	mask, at := getNumber(page, at)
-	row[TS] += row[Dur]
-	var n uint64
-	if mask&1 != 0 {
-		n, at = getNumber(page, at)
-		row[TS] += unzigzag(n)
+	mask, next, ok := shortNumber(page, at)
+	if !ok {
+		mask, next = rareNumber(page, at)
 	}
-	n, at = getNumber(page, at)
-	row[Dur] = int64(n)
-	for mask >>= 1; mask != 0; mask &= mask - 1 {
-		n, at = getNumber(page, at)
-		row[bits.TrailingZeros64(mask)+2] = unzigzag(n - 1)
+	end := row[TS] + row[Dur]
+	for row[TS] = 0; mask != 0; mask &= mask - 1 {
+		var n uint64
+		at = next
+		if n, next, ok = shortNumber(page, at); !ok {
+			n, next = rareNumber(page, at)
+		}
+		row[bits.TrailingZeros64(mask)] = unzigzag(n - 1)
 	}
-	return at
+	row[TS] += end
+	return next
 }

@@ -200,7 +200,7 @@ func (r *restorer) table(schema *Schema) *Table {
 	r.check(r.int64() == int64(t.width))
 	r.log(t.log)
 	series := make([]Series, r.count())
-	t.extent, t.series, t.positions = t.log.extent(), make([]*Series, len(series)), make(map[Key]int32, len(series))
+	t.extent, t.series = t.log.extent(), make([]*Series, len(series))
 	for i := range series {
 		s := &series[i]
 		*s = Series{shared: t.shared, key: Key{ID: r.int64(), Lane: r.int64(), Row: int(r.int64())}, disordered: r.int64() != 0, tail: r.bytes()}
@@ -208,7 +208,8 @@ func (r *restorer) table(schema *Schema) *Table {
 		r.check(len(roots)%nodeSize == 0)
 		s.roots = make([]node, len(roots)/nodeSize)
 		copy(bytesOfNodes(s.roots), roots)
-		t.series[i], t.positions[s.key], t.byID[s.key.ID] = s, int32(i), append(t.byID[s.key.ID], int32(i))
+		t.series[i] = s
+		t.enter(s.key, int32(i))
 	}
 	const seriesBytes = 256 + nodeSize
 	r.store.reserve(len(series) * seriesBytes)

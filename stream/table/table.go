@@ -47,7 +47,7 @@ func (t *Table) All() []*Series { return t.series }
 func (t *Table) Series(key Key) *Series {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	if position, found := t.positions[key]; found && int(position) < len(t.series) {
+	if position, found := t.find(key); found && int(position) < len(t.series) {
 		return t.series[position]
 	}
 	return nil
@@ -55,6 +55,9 @@ func (t *Table) Series(key Key) *Series {
 
 // Of returns the series whose keys have an ID, by lane and row.
 func (t *Table) Of(id int64) (series []*Series) {
+	if plain := t.Series(Key{ID: id}); plain != nil {
+		series = append(series, plain)
+	}
 	t.mu.RLock()
 	for _, position := range t.byID[id] {
 		if int(position) < len(t.series) {

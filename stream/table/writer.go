@@ -2,7 +2,6 @@ package table
 
 import (
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/tracefin/tracefin/model"
@@ -26,32 +25,25 @@ type shared struct {
 	store  *Store
 	log    *log
 	width  int
-
-	mu sync.RWMutex
-	// positions and byID find series in [Writer.series] and [Table.series].
-	positions map[Key]int32
-	byID      map[int64][]int32
+	directory
 }
 
 // NewWriter starts an empty table.
 func (s *Store) NewWriter(schema *Schema) *Writer {
-	return &Writer{shared: &shared{
-		schema: schema, store: s, log: newLog(s.holdings), width: countStored(schema.Columns),
-		positions: map[Key]int32{}, byID: map[int64][]int32{},
-	}}
+	return &Writer{shared: &shared{schema: schema, store: s, log: newLog(s.holdings), width: countStored(schema.Columns)}}
 }
 
 // Appender adds rows to one series. Look-ups are quickest if they come in order of time.
 type Appender struct {
 	writer *Writer
-	page
-	changed  bool
-	position int32
-	// roots holds the full pages, under as few nodes as can be, the highest first.
-	roots []node
 	// tentative is the page with the rows for the next snapshot only, or nil.
 	tentative *page
-	key       Key
+	changed   bool
+	position  int32
+	page
+	// roots holds the full pages, under as few nodes as can be, the highest first.
+	roots []node
+	key   Key
 }
 
 // page is the last one of a series.
@@ -67,18 +59,16 @@ type page struct {
 
 // Series returns the one with a key, which it starts if need be.
 func (w *Writer) Series(key Key) *Appender {
-	// Only this goroutine changes the map.
-	if position, found := w.positions[key]; found {
+	// Only this goroutine changes the directory.
+	if position, found := w.find(key); found {
 		return w.series[position]
 	}
 	a := &Appender{writer: w, key: key, position: int32(len(w.series))}
 	a.page = page{previous: make(Row, w.width), summary: noRows(), lastStart: model.MinTime, lastEnd: model.MinTime}
 	w.series, w.taken = append(w.series, a), append(w.taken, nil)
-	w.mu.Lock()
-	w.positions[key], w.byID[key.ID] = a.position, append(w.byID[key.ID], a.position)
-	w.mu.Unlock()
+	w.enter(key, a.position)
 	a.touch()
-	const inMaps = 128
+	const inMaps = 64
 	w.grow(int(unsafe.Sizeof(*a)+unsafe.Sizeof(Series{})) + 8*w.width + inMaps)
 	return a
 }
