@@ -59,7 +59,14 @@ func addCompletions(root *cobra.Command) {
 // choices finds the values that a flag's help lists, as in "the FORMAT: text, jsonl or csv".
 var choices = regexp.MustCompile(`(?::|such as) ([\w-]+(?:(?:,| or) [\w-]+)+)(?:$| \(|;)`)
 
+// completionOf reads the flag's help only when a shell asks, since every run registers every flag.
 func completionOf(flag *pflag.Flag) cobra.CompletionFunc {
+	return func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return chooseCompletion(flag)(command, args, typed)
+	}
+}
+
+func chooseCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 	value, help := pflag.UnquoteUsage(flag)
 	listed := choices.FindStringSubmatch(help)
 	switch {
