@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/tracefin/tracefin/loader/ringbuf"
 	"github.com/tracefin/tracefin/loader/tracedat"
@@ -25,10 +26,10 @@ func WriteLive(ctx context.Context, w io.WriterAt, machine container.Metadata, b
 			}
 		}
 		for _, cpu := range b.CPUs {
-			size := cpu.Pages.Size()
+			blocks := cpu.Pages.Blocks()
 			made.CPUs = append(made.CPUs, CPUPages{cpu.Number, func(w io.Writer) error {
-				p := &pageJoiner{to: w, layout: layout, pageSize: b.PageSize, builder: ringbuf.NewBuilder(layout, b.PageSize)}
-				return p.copy(cpu.Pages, size)
+				p := &pageJoiner{to: w, layout: layout, pageSize: b.PageSize, builder: ringbuf.NewBuilder(layout, b.PageSize), zeros: make([]byte, b.PageSize/2)}
+				return p.copy(cpu.Pages, blocks)
 			}})
 		}
 		// trace-cmd maps an instance's pages at multiples of the machine's.
@@ -68,6 +69,8 @@ type pageJoiner struct {
 	layout   ringbuf.Layout
 	pageSize int
 	builder  *ringbuf.Builder
+	// zeros is half a page, which is how a sparse one ends.
+	zeros []byte
 
 	decoded ringbuf.Page
 	built   []byte
@@ -75,19 +78,18 @@ type pageJoiner struct {
 	last uint64
 }
 
-func (p *pageJoiner) copy(from io.ReaderAt, size int64) error {
-	if size == 0 {
-		return nil
-	}
-	room, zeros := make([]byte, min(size, int64(tracedat.BlockPages(p.pageSize)*p.pageSize))), make([]byte, p.pageSize/2)
-	for offset := int64(0); offset < size; offset += int64(len(room)) {
-		pages := room[:min(int64(len(room)), size-offset)]
-		if n, err := from.ReadAt(pages, offset); n < len(pages) {
-			return container.ShortRead(err)
-		}
-		for ; len(pages) > 0; pages = pages[p.pageSize:] {
-			page := pages[:p.pageSize]
-			if err := p.add(page, bytes.HasSuffix(page, zeros)); err != nil {
+// copy keeps to the blocks' edges, since a journal reads all of a block to give a part of it.
+func (p *pageJoiner) copy(from tracedat.LivePages, blocks int) error {
+	var room []byte
+	maxRead := int64(tracedat.BlockPages(p.pageSize) * p.pageSize)
+	for block := range blocks {
+		for offset, left := from.Block(block); left > 0; offset, left = offset+maxRead, left-maxRead {
+			size := int(min(left, maxRead))
+			room = slices.Grow(room[:0], size)[:size]
+			if n, err := from.ReadAt(room, offset); n < size {
+				return container.ShortRead(err)
+			}
+			if err := p.addAll(room); err != nil {
 				return err
 			}
 		}
@@ -95,15 +97,40 @@ func (p *pageJoiner) copy(from io.ReaderAt, size int64) error {
 	return p.flush()
 }
 
-func (p *pageJoiner) add(page []byte, isSparse bool) error {
-	// A loss belongs to the start of its page, and damage is for a reader to report.
-	if !isSparse || p.layout.Decode(page, &p.decoded) != nil || p.decoded.Lost {
-		if err := p.flush(); err != nil {
+func (p *pageJoiner) addAll(pages []byte) error {
+	// Pages that stay as they are go out together. start is the first that has not gone.
+	start := 0
+	for at := 0; at < len(pages); at += p.pageSize {
+		page := pages[at : at+p.pageSize]
+		// A loss belongs to the start of its page, and damage is for a reader to report.
+		if !bytes.HasSuffix(page, p.zeros) || p.layout.Decode(page, &p.decoded) != nil || p.decoded.Lost {
+			continue
+		}
+		if err := p.pass(pages[start:at]); err != nil {
 			return err
 		}
-		_, err := p.to.Write(page)
+		if err := p.join(page); err != nil {
+			return err
+		}
+		start = at + p.pageSize
+	}
+	return p.pass(pages[start:])
+}
+
+// pass writes pages as they are, after the one being built.
+func (p *pageJoiner) pass(pages []byte) error {
+	if len(pages) == 0 {
+		return nil
+	}
+	if err := p.flush(); err != nil {
 		return err
 	}
+	_, err := p.to.Write(pages)
+	return err
+}
+
+// join adds the events of the page that was decoded last.
+func (p *pageJoiner) join(page []byte) error {
 	for _, record := range p.decoded.Records {
 		payload := page[record.Offset:][:record.Size]
 		// Older readers cannot be told of a step back in time within a page.

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/tracefin/tracefin/loader/tracedat/internal/container"
 )
+
+const chunksPerWorker = 8
 
 // pageWriter takes one CPU's pages, and compresses them on all cores if the file
 // is compressed.
@@ -28,6 +31,8 @@ type pageWriter struct {
 	// slot n modulo the length.
 	ring            []pendingChunk
 	started, stored int
+	// filled feeds the workers. They outlive a chunk, since a new goroutine would grow its stack for each.
+	filled chan *pendingChunk
 }
 
 type pendingChunk struct {
@@ -45,6 +50,7 @@ func (p *pageWriter) writeAll(source func(io.Writer) error) (container.Extent, e
 		if len(p.filling().pages) > 0 {
 			p.startCompressing()
 		}
+		close(p.filled)
 		for p.stored < p.started {
 			p.storeOldest()
 		}
@@ -75,6 +81,7 @@ func (p *pageWriter) Write(data []byte) (int, error) {
 	}
 	for rest, size := data, container.ChunkPages*p.pageSize; len(rest) > 0; {
 		chunk := p.filling()
+		chunk.pages = slices.Grow(chunk.pages, size-len(chunk.pages))
 		n := min(len(rest), size-len(chunk.pages))
 		if chunk.pages, rest = append(chunk.pages, rest[:n]...), rest[n:]; len(chunk.pages) == size {
 			p.startCompressing()
@@ -86,7 +93,8 @@ func (p *pageWriter) Write(data []byte) (int, error) {
 func (p *pageWriter) begin() {
 	p.start = p.out.offset
 	if p.out.compressor != nil {
-		p.ring = make([]pendingChunk, 8*runtime.GOMAXPROCS(0))
+		p.ring = make([]pendingChunk, chunksPerWorker*runtime.GOMAXPROCS(0))
+		p.filled = make(chan *pendingChunk, len(p.ring))
 		p.out.write(p.out.newEncoder().uint32(0).data) // The count of chunks.
 	}
 }
@@ -95,9 +103,20 @@ func (p *pageWriter) filling() *pendingChunk { return &p.ring[p.started%len(p.ri
 
 func (p *pageWriter) startCompressing() {
 	chunk := p.filling()
-	chunk.compressing.Go(func() { chunk.compressed = p.out.appendChunk(chunk.compressed[:0], chunk.pages) })
+	chunk.compressing.Add(1)
+	p.filled <- chunk
+	if p.started < len(p.ring)/chunksPerWorker {
+		go p.compress()
+	}
 	if p.started++; p.started-p.stored == len(p.ring) {
 		p.storeOldest()
+	}
+}
+
+func (p *pageWriter) compress() {
+	for chunk := range p.filled {
+		chunk.compressed = p.out.appendChunk(chunk.compressed[:0], chunk.pages)
+		chunk.compressing.Done()
 	}
 }
 
