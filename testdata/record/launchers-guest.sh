@@ -20,6 +20,7 @@ typing() {
 	rm /tmp/ended
 }
 
+tar xf /in/root.tar -C / || exit
 mkdir -p /dev/pts /etc/pam.d /etc/polkit-1/rules.d /run/sshd /run/dbus /home/ann/.ssh /home/ann/work /root
 mount -t devpts -o ptmxmode=666 devpts /dev/pts
 chmod 755 /; chmod 1777 /tmp; chmod 4755 /usr/bin/sudo /usr/bin/pkexec
@@ -51,7 +52,7 @@ check 'sudo with no terminal says what to do' said SUDO_ASKPASS
 ann "$R --host localhost --remote-sudo -o ssh.dat"
 check 'a remote sudo that wants a password says what to do' said NOPASSWD
 ann "$R --host localhost --program absent -o ssh.dat"
-check 'a host with no tracefin says what to do' said 'make dist'
+check 'a program that the host lacks says what to do' said 'make dist'
 
 line="$R --via sudo -o sudo.dat" typing password 'secret\n' 'Ctrl+C stops' '\003'
 check "sudo asks on the terminal, and Ctrl+C saves" saved sudo.dat
@@ -78,6 +79,21 @@ ann "tracefin record --via sudo -e raw_syscalls -o small/full.dat -- dd if=/dev/
 check 'a full disk ends the recording' said 'no space left'
 ann 'tracefin report small/full.dat.journal | grep -c sys_enter'
 check 'and its journal opens' said '^[1-9][0-9][0-9][0-9]'
+
+# From here on the host has no tracefin in its PATH.
+mkdir -p /opt/desk; mv /usr/bin/tracefin /opt/desk
+R='/opt/desk/tracefin record --host localhost --remote-sudo -e sched_switch'
+nothing_sent_is_left() { for _ in $(seq 50); do ls -d /tmp/tracefin-* >/dev/null 2>&1 || return 0; sleep 0.2; done; return 1; }
+ann "$R -o sent.dat -- true"
+check 'with no recorder to send it says how to get one' said 'make dist/tracefin-recorder-amd64'
+cp /in/tracefin-recorder-amd64 /opt/desk
+ann "$R -o sent.dat -- sh -c 'stat -c \"%a %U\" /tmp/tracefin-*'"
+check 'a recorder is sent to a private folder' said '^700 ann$'
+check 'the sent recorder saves' saved sent.dat
+check 'and is removed' nothing_sent_is_left
+line="$R -o sent-stopped.dat" typing 'Ctrl+C stops' '\003'
+check 'Ctrl+C saves from a sent recorder' saved sent-stopped.dat
+check 'and that is removed too' nothing_sent_is_left
 
 sleep 1
 check 'no instance is left' [ -z "$(ls $T/instances)" ]
