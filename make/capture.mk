@@ -14,7 +14,7 @@ check-capture:
 		export CGO_ENABLED=0 GOARCH=amd64; [ $$kernel != arm64 ] || GOARCH=arm64; \
 		go build -tags nogui -o $$dir/tracefin . && go test -c -o $$dir/guestcheck.test ./loader/capture/guestcheck || exit; \
 		guest --kernel $$kernel; \
-		if echo TestCostBesideTraceCmd | grep -Eqf $$dir/run; then guest --kernel $$kernel --cpus 1 --icount 1; fi; \
+		if echo TestCostBesideTraceCmd | grep -Eqf $$dir/run; then guest --kernel $$kernel --cpus 1 --icount 1 --cpu EPYC; fi; \
 		if [ $$kernel = amd64 ] && echo TestPlanted | grep -Eqf $$dir/run; then \
 			testdata/record/planted-guest.sh $$dir/planted $$kernel --mem 1024 --timeout 1800 --bin $$dir/tracefin --bin $$dir/guestcheck.test \
 				loader/capture/guestcheck/planted.sh $$dir/out || status=1; \

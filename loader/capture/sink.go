@@ -13,13 +13,17 @@ type Recorder interface {
 	Describe(ctx context.Context) (Catalog, error)
 }
 
+// MaxRun is the most bytes of pages that are read, sent and stored as one piece.
+const MaxRun = 128 << 10
+
 // Sink takes what a recorder produces. Begin comes first, and once. Its methods
 // are called from one goroutine at a time, and keep none of their arguments.
 type Sink interface {
 	// Begin describes the machine and the buffers, before tracing starts.
 	Begin(Machine, []Buffer) error
-	// Page adds a ring-buffer page to one CPU of the buffer at a position. Zeros at its end may be left off.
-	Page(buffer, cpu int, page []byte) error
+	// Pages adds ring-buffer pages, end to end, to one CPU of the buffer at a position. Zeros at the
+	// end of the last may be left off. Several together are no more than [MaxRun] bytes.
+	Pages(buffer, cpu int, pages []byte) error
 	// Text adds whole lines to a buffer of text.
 	Text(buffer int, lines []byte) error
 	// Table replaces one of the machine's tables.

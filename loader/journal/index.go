@@ -16,7 +16,6 @@ import (
 	"github.com/tracefin/tracefin/model"
 
 	"github.com/tracefin/tracefin/loader/capture"
-	"github.com/tracefin/tracefin/loader/capture/wire"
 	"github.com/tracefin/tracefin/loader/tracedat"
 	"github.com/tracefin/tracefin/loader/tracedat/writer"
 )
@@ -83,17 +82,16 @@ func (x *index) Begin(machine capture.Machine, buffers []capture.Buffer) error {
 	return nil
 }
 
-func (x *index) Page(position, cpu int, page []byte) error {
+func (x *index) Pages(position, cpu int, pages []byte) error {
 	if position >= len(x.buffers) {
 		return errNoBuffer
 	}
 	b := x.buffers[position]
 	found, isListed := slices.BinarySearch(b.CPUs, cpu)
-	if !isListed || len(page) > b.PageSize {
+	if !isListed || len(pages) > max(b.PageSize, capture.MaxRun) {
 		return errNoBuffer
 	}
-	size := wire.PageOverhead + len(page)
-	b.lanes[found].add(x.frameEnd()-int64(size), size)
+	b.lanes[found].add(x.frameEnd(), len(pages))
 	return nil
 }
 

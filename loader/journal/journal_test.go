@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
@@ -49,11 +50,16 @@ func TestALaneReadsAsItsWholePagesAndItsBlocksNeverChange(t *testing.T) {
 	var want []byte
 	var blocks [][2]int64
 	for range 30 {
-		for range random.IntN(150) {
-			page, cpu := make([]byte, pageSize), 2*min(random.IntN(5), 1)
-			copy(page, bytes.Repeat([]byte{byte(random.Int()), 0}, random.IntN(pageSize/2+1)))
-			if require.NoError(t, w.Page(0, cpu, page)); cpu == 2 {
-				want = append(want, page...)
+		for range random.IntN(60) {
+			count, cpu := max(1, random.IntN(200)-capture.MaxRun/pageSize*5), 2*min(random.IntN(5), 1)
+			sent := make([]byte, min(count*pageSize, capture.MaxRun))
+			for page := range slices.Chunk(sent, pageSize) {
+				copy(page, bytes.Repeat([]byte{byte(random.Int()), 0}, random.IntN(pageSize/2+1)))
+				// Only a page that comes alone can be all zeros.
+				page[1] = byte(min(count-1, 1))
+			}
+			if require.NoError(t, w.Pages(0, cpu, sent)); cpu == 2 {
+				want = append(want, sent...)
 			}
 		}
 		require.Equal(t, len(blocks), pages.Blocks())
@@ -95,12 +101,12 @@ func quiet(t testing.TB, w *Writer, rounds int) (want []string, rowsAt map[int64
 			require.True(t, builder.Add(now, payload))
 			want = append(want, fmt.Sprintf("%d %x", now, payload))
 		}
-		require.NoError(t, w.Page(0, 2, builder.Flush(nil)))
+		require.NoError(t, w.Pages(0, 2, builder.Flush(nil)))
 		rowsAt[w.encoder.Offset()] = len(want)
 		require.NoError(t, w.Status(capture.Status{}))
 	}
 	builder.MarkLost(9) // A page of nothing but a loss.
-	require.NoError(t, w.Page(0, 2, builder.Flush(nil)))
+	require.NoError(t, w.Pages(0, 2, builder.Flush(nil)))
 	rowsAt[w.encoder.Offset()] = len(want) + 1
 	require.NoError(t, w.End(nil))
 	return append(want, "lost 9"), rowsAt
@@ -169,7 +175,7 @@ func TestAJournalCutAnywhereOpensUpToItsLastWholeFrame(t *testing.T) {
 
 func TestPagesThatTheDiskRefusedAreNeverShown(t *testing.T) {
 	w := create(t)
-	require.NoError(t, errors.Join(w.Page(0, 0, []byte("page")), w.Close()))
+	require.NoError(t, errors.Join(w.Pages(0, 0, []byte("page")), w.Close()))
 	assert.ErrorContains(t, w.Status(capture.Status{}), "cannot write "+w.file.Name())
 	assert.ErrorContains(t, w.End(nil), "cannot write")
 	assert.Zero(t, w.Buffers()[0].CPUs[0].Pages.Blocks())

@@ -57,25 +57,34 @@ func (l *layout) pagesBefore(block int) int64 {
 
 func (l *lane) unsealedPages() int64 { return l.pages - l.found.pagesBefore(len(l.found.blockEnds)) }
 
-// add notes the frame of a page.
-func (l *lane) add(offset int64, size int) {
-	runs := l.found.runs
+// pagesIn returns how many pages a frame stands for. One of nothing but zeros has no bytes.
+func (l *lane) pagesIn(bytes int) int64 { return int64(max(1, (bytes+l.pageSize-1)/l.pageSize)) }
+
+// add notes a frame, by where it ends and the bytes of its pages. No frame is split between blocks.
+func (l *lane) add(end int64, bytes int) {
+	size, count := wire.PageOverhead+bytes, l.pagesIn(bytes)
+	if l.unsealedPages()+count > int64(tracedat.BlockPages(l.pageSize)) {
+		l.seal()
+	}
+	runs, offset := l.found.runs, end-int64(size)
 	if last := len(runs) - 1; l.unsealedPages() > 0 && runs[last].offset+int64(runs[last].size) == offset {
 		runs[last].size += size
-		runs[last].end++
+		runs[last].end += count
 	} else {
-		l.found.runs = append(l.found.runs, run{offset, size, l.pages + 1})
+		l.found.runs = append(l.found.runs, run{offset, size, l.pages + count})
 	}
-	if l.pages++; l.unsealedPages() == int64(tracedat.BlockPages(l.pageSize)) {
+	l.pages += count
+}
+
+func (l *lane) seal() {
+	if l.unsealedPages() > 0 {
 		l.found.blockEnds = append(l.found.blockEnds, l.pages)
 	}
 }
 
 // show ends the last block, and lets all be read.
 func (l *lane) show() {
-	if l.unsealedPages() > 0 {
-		l.found.blockEnds = append(l.found.blockEnds, l.pages)
-	}
+	l.seal()
 	if len(l.found.blockEnds) > l.Blocks() {
 		l.shown.Store(new(l.found))
 	}
@@ -114,17 +123,18 @@ func (l *lane) ReadAt(into []byte, offset int64) (n int, err error) {
 		r := runs[next]
 		*frames = slices.Grow((*frames)[:0], r.size)[:r.size]
 		read, err := l.journal.ReadAt(*frames, r.offset)
-		for rest := (*frames)[:read]; number < r.end && n < len(into); number++ {
-			page, after, ok := wire.CutPage(rest)
-			if !ok {
+		for rest := (*frames)[:read]; number < r.end && n < len(into); {
+			pages, after, ok := wire.CutPages(rest)
+			count := l.pagesIn(len(pages))
+			if !ok || number+count > r.end {
 				return n, changed(r.offset, err)
 			}
-			if skipped := offset + int64(n) - number*pageSize; skipped < pageSize {
-				part := into[n:min(len(into), n+int(pageSize-skipped))]
-				clear(part[copy(part, page[min(int(skipped), len(page)):]):])
+			if skipped := offset + int64(n) - number*pageSize; skipped < count*pageSize {
+				part := into[n:min(len(into), n+int(count*pageSize-skipped))]
+				clear(part[copy(part, pages[min(int(skipped), len(pages)):]):])
 				n += len(part)
 			}
-			rest = after
+			rest, number = after, number+count
 		}
 	}
 	return n, nil

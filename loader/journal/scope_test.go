@@ -89,6 +89,22 @@ func TestWhatARecordingLacksIsKnownLiveInItsJournalAndOnceSaved(t *testing.T) {
 	}
 }
 
+// The fixture is a recording of 3,000 writes, whose frames hold several pages.
+func TestVersion3Opens(t *testing.T) {
+	data, err := os.ReadFile("testdata/v3.journal.zst")
+	require.NoError(t, err)
+	data, err = zstd.DecodeTo(nil, data)
+	require.NoError(t, err)
+	kept, err := journal.Open(t.Context(), bytes.NewReader(data), int64(len(data)))
+	require.NoError(t, err)
+	streams, err := kept.Streams(t.Context())
+	require.NoError(t, err)
+	events, err := stream.NewView(streams, stream.Options{}).Count(t.Context(), nil)
+	require.NoError(t, err)
+	assert.EqualValues(t, 3000, events)
+	assert.Empty(t, kept.Damage())
+}
+
 // The fixture is a replay of own-option-v1.dat, with a synthetic scope.
 func TestVersion2Opens(t *testing.T) {
 	data, err := os.ReadFile("testdata/v2.journal.zst")

@@ -83,10 +83,10 @@ func (w *Writer) Begin(machine capture.Machine, buffers []capture.Buffer) error 
 	return w.add(func(s capture.Sink) error { return s.Begin(machine, buffers) })
 }
 
-// Page implements [capture.Sink].
-func (w *Writer) Page(buffer, cpu int, page []byte) error {
-	page = wire.Trim(page)
-	return w.add(func(s capture.Sink) error { return s.Page(buffer, cpu, page) })
+// Pages implements [capture.Sink].
+func (w *Writer) Pages(buffer, cpu int, pages []byte) error {
+	pages = wire.Trim(pages)
+	return w.add(func(s capture.Sink) error { return s.Pages(buffer, cpu, pages) })
 }
 
 // Text implements [capture.Sink].

@@ -66,6 +66,7 @@ func (c *child) spawn() error {
 		return err
 	}
 	defer func() { _ = theirs.Close() }() // The child has its copy.
+	widen(stdout)
 	c.stdout, c.command.Stdout, c.command.Stderr, c.command.WaitDelay = stdout, theirs, &c.stderr, exitTime/2
 	if c.stdin, err = c.command.StdinPipe(); err == nil {
 		err = c.command.Start()

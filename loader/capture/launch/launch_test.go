@@ -174,7 +174,7 @@ func TestARemotePathIsOneWordToTheShell(t *testing.T) {
 }
 
 func TestAFailureSaysWhatToDoAndWhatTheChildSaid(t *testing.T) {
-	const greeting = `printf '\211tracefin capture\n\002\000'; `
+	const greeting = `printf '\211tracefin capture\n\003\000'; `
 	remote, sudo := capture.Target{Launcher: capture.SSH, Host: "b", Program: "tracefin"}, capture.Target{Launcher: capture.Sudo}
 	for _, c := range []struct {
 		target       capture.Target

@@ -74,5 +74,5 @@ func (p *pager) markLoss() {
 }
 
 func (p *pager) send(sink capture.Sink) error {
-	return sink.Page(p.buffer, p.cpu, bytes.TrimRight(p.page, "\x00"))
+	return sink.Pages(p.buffer, p.cpu, bytes.TrimRight(p.page, "\x00"))
 }

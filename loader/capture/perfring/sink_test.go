@@ -34,7 +34,7 @@ type collector struct {
 	cmdlines string
 }
 
-func (c *collector) Page(buffer, cpu int, data []byte) error {
+func (c *collector) Pages(buffer, cpu int, data []byte) error {
 	if len(data) > c.pageSize {
 		return fmt.Errorf("a page of %d bytes", len(data))
 	}

@@ -89,7 +89,11 @@ func (b *bench) Begin(_ capture.Machine, buffers []capture.Buffer) error {
 	return nil
 }
 
-func (b *bench) Page(_, _ int, data []byte) error {
+func (b *bench) Pages(buffer, cpu int, pages []byte) error {
+	return pageSink{size: tracefstest.PageSize, take: b.takePage}.Pages(buffer, cpu, pages)
+}
+
+func (b *bench) takePage(_ int, data []byte) error {
 	var page ringbuf.Page
 	err := tracefs.OwnLayout().Decode(data, &page)
 	b.lost += uint32(page.LostCount)

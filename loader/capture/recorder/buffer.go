@@ -10,9 +10,6 @@ import (
 	"github.com/tracefin/tracefin/loader/capture/tracefs"
 )
 
-// turnPages is how much one CPU is read before the next has its turn.
-const turnPages = 16
-
 // buffer is one of ftrace's, with its open files.
 type buffer struct {
 	capture.Buffer
@@ -51,9 +48,9 @@ func readInTurn(sink capture.Sink, readers []*reader) (fill float64, err error) 
 	}
 	for len(readers) > 0 && err == nil {
 		readers = slices.DeleteFunc(readers, func(r *reader) bool {
-			more, emit := true, r.emitter(sink)
-			for i := 0; i < turnPages && more && err == nil; i++ {
-				more, err = r.Next(emit)
+			var more bool
+			if err == nil {
+				more, err = r.Next(r.emitter(sink))
 			}
 			if !r.buffer.IsText {
 				fill = max(fill, min(1, float64(r.taken)/float64(r.buffer.bytes)))
@@ -69,7 +66,7 @@ func (r *reader) emitter(sink capture.Sink) func([]byte) error {
 		if r.taken += int64(len(data)); r.buffer.IsText {
 			return sink.Text(r.buffer.position, data)
 		}
-		return sink.Page(r.buffer.position, r.cpu, data)
+		return sink.Pages(r.buffer.position, r.cpu, data)
 	}
 }
 

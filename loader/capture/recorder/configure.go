@@ -20,7 +20,8 @@ const (
 	noTracer = "nop"
 	noFilter = "0"
 	// wakePercent is how full a buffer is when the kernel wakes the reader. The rest is the reader's leeway.
-	wakePercent = "20"
+	// The kernel's default is 50.
+	wakePercent = "30"
 )
 
 // latencyTracers keep the worst stretch they have seen, rather than a flow of events.

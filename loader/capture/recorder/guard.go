@@ -12,7 +12,7 @@ import (
 )
 
 // sinkTimeout is how long one call to the sink may take after a stop. Tracing is off by then.
-const sinkTimeout = 2 * time.Second
+const sinkTimeout = 4 * time.Second
 
 var errSinkStuck = errors.New("the end of the recording is missing, since nothing was reading it")
 
@@ -73,10 +73,10 @@ func (g *guard) Begin(machine capture.Machine, buffers []capture.Buffer) error {
 	return g.sink.Begin(machine, buffers)
 }
 
-func (g *guard) Page(buffer, cpu int, page []byte) error {
+func (g *guard) Pages(buffer, cpu int, pages []byte) error {
 	g.leave()
 	defer g.resume()
-	return g.sink.Page(buffer, cpu, page)
+	return g.sink.Pages(buffer, cpu, pages)
 }
 
 func (g *guard) Text(buffer int, lines []byte) error {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"time"
 
@@ -78,6 +79,8 @@ func (r *recording) sendTables() error {
 }
 
 func (r *recording) start() error {
+	// Setting up leaves garbage and reading makes little, so this keeps the collector out of the trace.
+	runtime.GC()
 	for _, t := range r.triggers {
 		if err := t.start(); err != nil {
 			return err

@@ -3,12 +3,13 @@
 package recorder
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tracefin/tracefin/loader/capture"
+	"github.com/tracefin/tracefin/loader/capture/wire"
 )
 
 // meter is a sink that counts what is recorded, and passes on no more than the setup allows.
@@ -39,18 +40,31 @@ func newMeter(sink capture.Sink, setup capture.Setup, buffers []capture.Buffer, 
 // shut lets no more events through.
 func (m *meter) shut() { m.maxTotal = 0 }
 
-func (m *meter) Page(buffer, cpu int, page []byte) error {
-	size, whole := len(page), m.buffers[buffer].PageSize
-	if size == whole && !bytes.ContainsFunc(page[whole/2:], func(r rune) bool { return r != 0 }) {
-		size = len(bytes.TrimRight(page[:whole/2], "\x00"))
-	} else if size > whole/2 {
-		// It took a whole page of the kernel's, so the limit is reached before the kernel drops anything.
-		size = whole
+func (m *meter) Pages(buffer, cpu int, pages []byte) error {
+	lane, whole, admitted := laneID{buffer, cpu}, m.buffers[buffer].PageSize, 0
+	// Far from any limit, only the last page needs weighing: the others are full.
+	if full := (len(pages) - 1) / whole * whole; m.maxLane == 0 && m.total+int64(full) < m.maxTotal {
+		m.total, admitted = m.total+int64(full), full
 	}
-	if !m.admit(laneID{buffer, cpu}, size) {
+	for page := range slices.Chunk(pages[admitted:], whole) {
+		if !m.admit(lane, weigh(page, whole)) {
+			break
+		}
+		admitted += len(page)
+	}
+	if admitted == 0 {
 		return nil
 	}
-	return m.Sink.Page(buffer, cpu, page)
+	return m.Sink.Pages(buffer, cpu, pages[:admitted])
+}
+
+// weigh counts a page that is over half full as whole, as it was in the kernel.
+// So a limit is reached before the kernel drops anything.
+func weigh(page []byte, whole int) int {
+	if used := len(wire.Trim(page)); used <= whole/2 {
+		return used
+	}
+	return whole
 }
 
 func (m *meter) Text(buffer int, lines []byte) error {

@@ -18,7 +18,9 @@ type shifted struct {
 	by int
 }
 
-func (s shifted) Page(buffer, cpu int, page []byte) error { return s.Sink.Page(buffer+s.by, cpu, page) }
+func (s shifted) Pages(buffer, cpu int, pages []byte) error {
+	return s.Sink.Pages(buffer+s.by, cpu, pages)
+}
 
 func (s shifted) Text(buffer int, lines []byte) error { return s.Sink.Text(buffer+s.by, lines) }
 

@@ -68,7 +68,7 @@ func (t *tap) close() error { return errors.Join(t.closeReaders(), t.release()) 
 
 // read decodes each waiting page into t.page, and passes it on.
 func (t *tap) read(take func(cpu int, page []byte)) error {
-	_, err := readInTurn(pageSink{take: func(cpu int, page []byte) error {
+	_, err := readInTurn(pageSink{size: t.PageSize, take: func(cpu int, page []byte) error {
 		t.traffic += int64(len(page))
 		err := t.layout.Decode(page, &t.page)
 		if err == nil {
@@ -79,13 +79,21 @@ func (t *tap) read(take func(cpu int, page []byte)) error {
 	return err
 }
 
-// pageSink is for reading pages, which calls no other method.
+// pageSink takes pages one at a time. Reading pages calls no other method.
 type pageSink struct {
 	capture.Sink
+	size int
 	take func(cpu int, page []byte) error
 }
 
-func (s pageSink) Page(_, cpu int, page []byte) error { return s.take(cpu, page) }
+func (s pageSink) Pages(_, cpu int, pages []byte) error {
+	for page := range slices.Chunk(pages, s.size) {
+		if err := s.take(cpu, page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func (r *recording) openTriggers(where scope) error {
 	if r.setup.SnapshotLatency > 0 {

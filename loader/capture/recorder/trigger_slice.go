@@ -71,7 +71,9 @@ func (m *markerSource) readFormat() error {
 	return cmp.Or(idErr, pidErr, textErr, layoutErr)
 }
 
-func (m *markerSource) readMarkers() error { return m.read(pageSink{take: m.hold}, m.readers()) }
+func (m *markerSource) readMarkers() error {
+	return m.read(pageSink{size: m.all[0].PageSize, take: m.hold}, m.readers())
+}
 
 func (m *markerSource) hold(cpu int, page []byte) error {
 	if err := m.layout.Decode(page, &m.page); err != nil {
@@ -107,7 +109,7 @@ func (m *markerSource) snapshot(sink capture.Sink) error {
 		held := cmp.Or(m.held[cpu], &heldPages{})
 		delete(m.held, cpu)
 		for _, page := range held.pages {
-			if err := sink.Page(0, cpu, page); err != nil {
+			if err := sink.Pages(0, cpu, page); err != nil {
 				return err
 			}
 		}

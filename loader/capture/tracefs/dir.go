@@ -25,6 +25,8 @@ type FS interface {
 type File interface {
 	io.ReadCloser
 	io.ReaderAt
+	// ReadPages fills one page after another, up to the first that is short, and returns the bytes read.
+	ReadPages(pages [][]byte) (int, error)
 	// Descriptor is for poll.
 	Descriptor() int
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -121,14 +122,32 @@ func (m mount) open(name string, flag int) (f *file, err error) {
 
 // file is a bare descriptor. An os.File would join Go's poller, which turns a read that finds nothing into a wait.
 type file struct {
-	fd   int
-	path string
+	fd      int
+	path    string
+	vectors []unix.Iovec
 }
 
 func (f *file) Descriptor() int { return f.fd }
 
 func (f *file) Read(p []byte) (int, error) {
 	return endIfEmpty(f.retry("read", func() (int, error) { return unix.Read(f.fd, p) }))
+}
+
+// ReadPages takes one system call. A plain read gives one page, however much room it has.
+func (f *file) ReadPages(pages [][]byte) (int, error) {
+	// unix.Readv would make a new list each time, and the collector would run during a recording.
+	f.vectors = f.vectors[:0]
+	for i, page := range pages {
+		f.vectors = append(f.vectors, unix.Iovec{Base: &page[0]})
+		f.vectors[i].SetLen(len(page))
+	}
+	return endIfEmpty(f.retry("read", func() (int, error) {
+		n, _, errno := unix.Syscall(unix.SYS_READV, uintptr(f.fd), uintptr(unsafe.Pointer(&f.vectors[0])), uintptr(len(pages)))
+		if errno != 0 {
+			return 0, errno
+		}
+		return int(n), nil
+	}))
 }
 
 func (f *file) ReadAt(p []byte, offset int64) (int, error) {

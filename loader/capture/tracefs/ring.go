@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tracefin/tracefin/loader/capture"
 	"github.com/tracefin/tracefin/loader/ringbuf"
 )
 
@@ -24,8 +25,10 @@ type Ring struct {
 	*Gauge
 	pipe     File
 	geometry Geometry
-	page     []byte
-	pass     pass
+	// room takes one call's pages, and pages is the same cut up.
+	room  []byte
+	pages [][]byte
+	pass  pass
 	// told is the sum of the losses on the pages given out.
 	told uint64
 }
@@ -40,10 +43,11 @@ func (d Dir) OpenRing(cpu int, g Geometry) (*Ring, error) {
 	if err != nil {
 		return nil, errors.Join(err, pipe.Close())
 	}
-	room := g.PageSize - g.DataOffset
+	data := g.PageSize - g.DataOffset
 	// The kernel rounds the size up, to two pages at least, and keeps one more for the reader.
-	pass := pass{room: room, limit: g.Bytes/int64(room) + 4}
-	return &Ring{Gauge: gauge, pipe: pipe, geometry: g, page: make([]byte, g.PageSize), pass: pass}, nil
+	pass := pass{room: data, limit: g.Bytes/int64(data) + 4}
+	room := make([]byte, max(capture.MaxRun/g.PageSize, 1)*g.PageSize)
+	return &Ring{Gauge: gauge, pipe: pipe, geometry: g, room: room, pages: slices.Collect(slices.Chunk(room, g.PageSize)), pass: pass}, nil
 }
 
 // Descriptor is readable once the buffer is filled to buffer_percent.
@@ -55,31 +59,45 @@ func (r *Ring) Close() error { return errors.Join(r.pipe.Close(), r.Gauge.Close(
 // Begin starts a pass, which takes at least all that the buffer holds now.
 func (r *Ring) Begin() { r.pass.begin() }
 
-// Next hands the pass's next page to emit, perhaps as two, and without its unused
-// end. It reports whether there may be more.
-func (r *Ring) Next(emit func(page []byte) error) (more bool, err error) {
-	n, err := r.pipe.Read(r.page)
+// Next hands the pass's next pages to emit, as [capture.Sink.Pages] takes them. One that
+// follows a loss may become two. It reports whether there may be more.
+func (r *Ring) Next(emit func(pages []byte) error) (more bool, err error) {
+	n, err := r.pipe.ReadPages(r.pages[:min(r.pass.wanted(), int64(len(r.pages)))])
 	if errors.Is(err, io.EOF) {
 		return false, nil
-	} else if err != nil {
-		return false, err
 	}
-	length, afterLoss := r.commit()
-	end := r.geometry.DataOffset + length
-	if end > n {
-		return false, fmt.Errorf("trace_pipe_raw gave %d bytes of a page that claims %d", n, end)
+	// Full pages go out together. start is the first that has not gone.
+	more, size, start := true, r.geometry.PageSize, 0
+	for at := 0; at < n && err == nil; at += size {
+		page := r.room[at : at+size]
+		length, afterLoss := r.commit(page)
+		end := r.geometry.DataOffset + length
+		if given := min(n-at, size); end > given {
+			return false, fmt.Errorf("trace_pipe_raw gave %d bytes of a page that claims %d", given, end)
+		}
+		more = r.pass.took(length, afterLoss) && more
+		switch {
+		case afterLoss:
+			if start < at {
+				err = emit(r.room[start:at])
+			}
+			if start = at + size; err == nil {
+				err = r.emitAfterLoss(page, emit)
+			}
+		case at+size < n && end >= size-size/8:
+			clear(page[end:])
+		default:
+			err, start = emit(r.room[start:at+end]), at+size
+		}
 	}
-	if afterLoss {
-		return r.pass.took(length), r.emitAfterLoss(emit)
-	}
-	return r.pass.took(length), emit(r.page[:end])
+	return more && err == nil, err
 }
 
-// commit reads the word that follows the page's time.
-func (r *Ring) commit() (length int, afterLoss bool) {
-	word := binary.NativeEndian.Uint32(r.page[8:])
+// commit reads the word that follows a page's time.
+func (r *Ring) commit(page []byte) (length int, afterLoss bool) {
+	word := binary.NativeEndian.Uint32(page[8:])
 	if r.geometry.LongSize == 8 {
-		word = uint32(binary.NativeEndian.Uint64(r.page[8:]))
+		word = uint32(binary.NativeEndian.Uint64(page[8:]))
 	}
 	return int(word << 2 >> 2), word>>31 != 0
 }
@@ -87,23 +105,23 @@ func (r *Ring) commit() (length int, afterLoss bool) {
 // emitAfterLoss makes room for the count, which the kernel leaves off a full page.
 // The stats supply it. They run ahead if more was lost since the page was taken;
 // then the excess comes off the next loss, so that the sum is the kernel's.
-func (r *Ring) emitAfterLoss(emit func([]byte) error) error {
+func (r *Ring) emitAfterLoss(raw []byte, emit func([]byte) error) error {
 	stats, err := r.Read()
 	if err != nil {
 		return err
 	}
 	var page ringbuf.Page
-	if err := r.geometry.Decode(r.page, &page); err != nil {
+	if err := r.geometry.Decode(raw, &page); err != nil {
 		return fmt.Errorf("trace_pipe_raw: %w", err)
 	}
 	count := stats.Overrun - min(stats.Overrun, r.told)
 	if page.LostCount > 0 {
 		count = min(count, page.LostCount)
 	}
-	pages, fits := r.rebuild(page.Records, count)
+	pages, fits := r.rebuild(raw, page.Records, count)
 	if !fits {
 		// One event fills the page. The next loss that lacks a count takes this one's too.
-		return emit(r.page)
+		return emit(raw)
 	}
 	r.told += count
 	for page := range slices.Chunk(pages, r.geometry.PageSize) {
@@ -114,11 +132,11 @@ func (r *Ring) emitAfterLoss(emit func([]byte) error) error {
 	return nil
 }
 
-func (r *Ring) rebuild(records []ringbuf.Record, lost uint64) (pages []byte, fits bool) {
+func (r *Ring) rebuild(raw []byte, records []ringbuf.Record, lost uint64) (pages []byte, fits bool) {
 	builder := ringbuf.NewBuilder(r.geometry.Layout, r.geometry.PageSize)
 	builder.MarkLost(lost)
 	for _, record := range records {
-		for !builder.Add(record.Time, r.page[record.Offset:][:record.Size]) {
+		for !builder.Add(record.Time, raw[record.Offset:][:record.Size]) {
 			if builder.Empty() {
 				return nil, false
 			}
@@ -137,15 +155,27 @@ type pass struct {
 
 	reads int64
 	last  int
+	// isBacklog is set if the latest page was over half full and followed no loss.
+	isBacklog bool
 }
 
-func (p *pass) begin() { p.reads = 0 }
+func (p *pass) begin() { p.reads, p.isBacklog = 0, false }
 
-// took reports whether to go on after a read. The writer leaves a page only for an
+// wanted returns the most pages to ask for. Around a loss they come one at a time, since
+// the stats cannot tell apart the losses of pages that were taken together.
+func (p *pass) wanted() int64 {
+	if !p.isBacklog {
+		return 1
+	}
+	return max(1, p.limit-p.reads)
+}
+
+// took reports whether to go on after a page. The writer leaves a page only for an
 // event that does not fit, so two pages that would fit in half of one show that the reader has
 // caught up. The first shows nothing, since it may be the rest of a page read before.
-func (p *pass) took(length int) bool {
+func (p *pass) took(length int, afterLoss bool) bool {
 	p.reads++
+	p.isBacklog = !afterLoss && length > p.room/2
 	caughtUp := p.reads > 2 && p.last+length <= p.room/2
 	p.last = length
 	return !caughtUp && p.reads < p.limit

@@ -1,11 +1,13 @@
 package tracefs_test
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -24,7 +26,7 @@ type reading struct {
 	writer           *tracefstest.Ring
 	ring             *tracefs.Ring
 	next, seen, told uint64
-	pages            int
+	pages, pieces    int
 }
 
 func newReading(t *testing.T) *reading {
@@ -49,7 +51,15 @@ func (r *reading) pass() {
 	}
 }
 
-func (r *reading) take(data []byte) error {
+func (r *reading) take(pages []byte) (err error) {
+	r.pieces++
+	for page := range slices.Chunk(pages, tracefstest.PageSize) {
+		err = cmp.Or(err, r.takePage(page))
+	}
+	return err
+}
+
+func (r *reading) takePage(data []byte) error {
 	var page ringbuf.Page
 	require.NoError(r.t, tracefs.OwnLayout().Decode(data, &page))
 	r.told += page.LostCount
@@ -118,6 +128,17 @@ func TestAPassEndsThoughReadingMakesEvents(t *testing.T) {
 		r.writer.OnRead()
 		r.pass()
 		assert.Equal(t, wantPages, r.pages)
+	}
+}
+
+func TestFullPagesComeTogetherAndOthersAlone(t *testing.T) {
+	for size, wantPieces := range map[int]int{1000: 2, 3000: 6} {
+		r := newReading(t)
+		for n := range 6 * (tracefstest.PageSize / size) {
+			r.write(uint64(n), size)
+		}
+		r.pass()
+		assert.Equal(t, []int{6, wantPieces}, []int{r.pages, r.pieces}, "events of %d bytes", size)
 	}
 }
 

@@ -63,5 +63,5 @@ func (l *Lines) Next(emit func(lines []byte) error) (more bool, err error) {
 		err = emit(text[:whole])
 	}
 	l.held = copy(l.text, text[whole:])
-	return l.pass.took(n), err
+	return l.pass.took(n, false), err
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/tracefin/tracefin/loader/capture"
 )
 
+// readSize takes in what one wakeup of a recorder usually reads.
+const readSize = 4 * capture.MaxRun
+
 // Decoder reads what an [Encoder] wrote, and trusts none of it.
 type Decoder struct {
 	frames frameReader
@@ -27,7 +30,7 @@ func (f Failure) Error() string { return string(f) }
 
 // NewDecoder returns a decoder that skips whatever precedes the magic.
 func NewDecoder(r io.Reader) *Decoder {
-	return &Decoder{frames: frameReader{input: bufio.NewReaderSize(r, batchSize)}}
+	return &Decoder{frames: frameReader{input: bufio.NewReaderSize(r, readSize)}}
 }
 
 // NewJournalDecoder returns one that reads earlier versions too.
@@ -106,11 +109,11 @@ func (d *Decoder) deliver(k kind, payload []byte, sink capture.Sink) error {
 		return malformed("comes before the beginning")
 	case k == kindPage && len(payload) >= laneSize:
 		position, b := d.buffer(payload)
-		cpu, page := int(binary.LittleEndian.Uint16(payload[2:])), payload[laneSize:]
-		if _, isListed := slices.BinarySearch(b.CPUs, cpu); !isListed || b.IsText || len(page) > b.PageSize {
+		cpu, pages := int(binary.LittleEndian.Uint16(payload[2:])), payload[laneSize:]
+		if _, isListed := slices.BinarySearch(b.CPUs, cpu); !isListed || b.IsText || len(pages) > max(b.PageSize, capture.MaxRun) {
 			return malformed("holds a page that fits no buffer")
 		}
-		return sink.Page(position, cpu, page)
+		return sink.Pages(position, cpu, pages)
 	case k == kindText && len(payload) >= 2:
 		position, b := d.buffer(payload)
 		if !b.IsText {

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -12,11 +11,14 @@ import (
 	"github.com/tracefin/tracefin/loader/capture"
 )
 
-// batchSize is how much is gathered for one write. Over a slow link a larger one
-// would take so long that a stopped recorder gave up.
-const batchSize = 64 << 10
+const (
+	// batchSize is how much is gathered for one write.
+	batchSize = 64 << 10
+	// maxCopied is the largest payload that is gathered. A larger one has a write of its own.
+	maxCopied = 16 << 10
+)
 
-// Encoder is a [capture.Sink] that writes frames. Pages and text are held back
+// Encoder is a [capture.Sink] that writes frames. Small pieces of pages and text are held back
 // until there are many or something else follows. After a write has failed,
 // every call does. It is safe for concurrent use.
 type Encoder struct {
@@ -53,15 +55,18 @@ func Trim(page []byte) []byte {
 	for len(page) >= 8 && binary.LittleEndian.Uint64(page[len(page)-8:]) == 0 {
 		page = page[:len(page)-8]
 	}
-	return bytes.TrimRight(page, "\x00")
+	for len(page) > 0 && page[len(page)-1] == 0 {
+		page = page[:len(page)-1]
+	}
+	return page
 }
 
-// Page implements [capture.Sink].
-func (e *Encoder) Page(buffer, cpu int, page []byte) error {
+// Pages implements [capture.Sink].
+func (e *Encoder) Pages(buffer, cpu int, pages []byte) error {
 	var lane [laneSize]byte
 	binary.LittleEndian.PutUint16(lane[:], uint16(buffer))
 	binary.LittleEndian.PutUint16(lane[2:], uint16(cpu))
-	return e.send(kindPage, lane[:], Trim(page))
+	return e.send(kindPage, lane[:], Trim(pages))
 }
 
 // Text implements [capture.Sink].
@@ -119,7 +124,7 @@ func (e *Encoder) send(k kind, head, body []byte) error {
 		return fmt.Errorf("%d bytes are too many for one frame", size)
 	}
 	e.batch = append(appendHeader(e.batch, k, size), head...)
-	if len(body) < batchSize {
+	if len(body) <= maxCopied {
 		e.batch, body = append(e.batch, body...), nil
 	}
 	if len(body) > 0 || len(e.batch) >= batchSize || k != kindPage && k != kindText {

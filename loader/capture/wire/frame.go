@@ -21,14 +21,15 @@ const Magic = "\x89tracefin capture\n"
 
 // Version is that of the frames. A new kind of frame needs a new one, and so does a new
 // meaning: since version 2 a command limits no recording, and a buffer has its scope.
-const Version = 2
+// Since version 3 a frame can hold several pages.
+const Version = 3
 
 type kind byte
 
 // The kinds of frame. Zero is none, since that is what a crash leaves in a file.
 const (
 	kindBegin    kind = 'B' // JSON: a beginning
-	kindPage     kind = 'P' // 16 bits each of buffer and CPU, and the page
+	kindPage     kind = 'P' // 16 bits each of buffer and CPU, and the pages
 	kindText     kind = 'X' // 16 bits of buffer, and the lines
 	kindTable    kind = 'T' // the table's name, a zero, and its contents
 	kindStatus   kind = 'S' // JSON
@@ -44,7 +45,7 @@ const (
 const (
 	headerSize = 5
 	laneSize   = 4
-	// PageOverhead is how much of a page's frame comes before the page.
+	// PageOverhead is how much of a frame comes before its pages.
 	PageOverhead = headerSize + laneSize
 
 	minPageSize = 64
@@ -93,8 +94,8 @@ func appendHeader(dst []byte, k kind, size int) []byte {
 	return binary.LittleEndian.AppendUint32(append(dst, byte(k)), uint32(size))
 }
 
-// CutPage returns the page in the first of some frames, and those that follow it.
-func CutPage(frames []byte) (page, rest []byte, ok bool) {
+// CutPages returns the pages in the first of some frames, and those that follow it.
+func CutPages(frames []byte) (pages, rest []byte, ok bool) {
 	if len(frames) < PageOverhead || kind(frames[0]) != kindPage {
 		return nil, nil, false
 	}
@@ -155,6 +156,16 @@ func (r *frameReader) next() (kind, []byte, error) {
 		return 0, nil, fmt.Errorf("there is no frame at byte %d", r.offset)
 	}
 	_, _ = r.input.Discard(headerSize) // It has been peeked at.
+	if size <= int64(r.input.Size()) {
+		// Pages are passed on from where they were read, with no copy.
+		payload, err := r.input.Peek(int(size))
+		if err != nil {
+			return 0, nil, cutIfEnded(err)
+		}
+		_, _ = r.input.Discard(len(payload))
+		r.offset += headerSize + size
+		return k, payload, nil
+	}
 	// Room is made only as the payload proves to need it.
 	for r.payload = r.payload[:0]; len(r.payload) < int(size); {
 		have := len(r.payload)

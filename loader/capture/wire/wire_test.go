@@ -41,9 +41,9 @@ func (c *calls) Begin(m capture.Machine, b []capture.Buffer) error {
 	return c.note(fmt.Sprint("begin", m, b))
 }
 
-func (c *calls) Page(buffer, cpu int, page []byte) error {
+func (c *calls) Pages(buffer, cpu int, page []byte) error {
 	require.Contains(c.t, c.buffers[buffer].CPUs, cpu)
-	require.LessOrEqual(c.t, len(page), c.buffers[buffer].PageSize)
+	require.LessOrEqual(c.t, len(page), max(c.buffers[buffer].PageSize, capture.MaxRun))
 	return c.note(fmt.Sprintf("page %d %d %q", buffer, cpu, bytes.TrimRight(page, "\x00")))
 }
 
@@ -60,7 +60,7 @@ func (c *calls) Note(note string) error        { return c.note("note" + note) }
 func (c *calls) Output(output []byte) error    { return c.note("output" + string(output)) }
 
 func everyCall(s capture.Sink, tableSize int) error {
-	return errors.Join(s.Note("early"), s.Begin(machine, buffers), s.Page(0, 3, []byte("a\x00page\x00\x00")), s.Page(0, 0, make([]byte, 64)),
+	return errors.Join(s.Note("early"), s.Begin(machine, buffers), s.Pages(0, 3, []byte("a\x00page\x00\x00")), s.Pages(0, 0, make([]byte, 64)),
 		s.Text(1, []byte("line\n")), s.Table(capture.Kallsyms, bytes.Repeat([]byte("k\x00"), tableSize)), s.Output([]byte("\xff")),
 		s.Status(capture.Status{Elapsed: 5, Events: 1 << 63, Lost: 2, Fill: 0.5, Snapshots: 1}))
 }
@@ -111,10 +111,10 @@ func TestACutAnywhereKeepsTheWholeFramesAndIsTold(t *testing.T) {
 
 func TestWhatFitsNoBufferIsRefused(t *testing.T) {
 	for name, send := range map[string]func(*wire.Encoder) error{
-		"an unlisted CPU":    func(e *wire.Encoder) error { return e.Page(0, 1, []byte("x")) },
-		"an unlisted buffer": func(e *wire.Encoder) error { return e.Page(2, 0, []byte("x")) },
-		"a long page":        func(e *wire.Encoder) error { return e.Page(0, 0, bytes.Repeat([]byte("x"), 65)) },
-		"a page of text":     func(e *wire.Encoder) error { return e.Page(1, 0, nil) },
+		"an unlisted CPU":    func(e *wire.Encoder) error { return e.Pages(0, 1, []byte("x")) },
+		"an unlisted buffer": func(e *wire.Encoder) error { return e.Pages(2, 0, []byte("x")) },
+		"too many pages":     func(e *wire.Encoder) error { return e.Pages(0, 0, bytes.Repeat([]byte("x"), capture.MaxRun+1)) },
+		"a page of text":     func(e *wire.Encoder) error { return e.Pages(1, 0, nil) },
 		"text among pages":   func(e *wire.Encoder) error { return e.Text(0, []byte("x\n")) },
 		"a second beginning": func(e *wire.Encoder) error { return e.Begin(machine, buffers) },
 		"an order":           (*wire.Encoder).Stop,
@@ -138,7 +138,7 @@ func TestAnImpossibleMachineIsRefused(t *testing.T) {
 func TestAStatedSizeAllocatesNothing(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := replay(t, strings.NewReader(wire.Magic+"\x02\x00T\x00\x00\x00\x0fabc"))
+	_, err := replay(t, strings.NewReader(wire.Magic+"\x03\x00T\x00\x00\x00\x0fabc"))
 	runtime.ReadMemStats(&after)
 	require.ErrorIs(t, err, wire.ErrCut)
 	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20))

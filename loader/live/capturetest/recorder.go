@@ -87,7 +87,7 @@ func (r *Recorder) Record(ctx context.Context, setup capture.Setup, snapshot <-c
 func (rec *recording) round() error {
 	if len(rec.rounds) > 0 {
 		for _, p := range rec.rounds[0] {
-			if err := rec.sink.Page(p.buffer, p.cpu, p.data); err != nil {
+			if err := rec.sink.Pages(p.buffer, p.cpu, p.data); err != nil {
 				return err
 			}
 			rec.status.Events += p.events + p.lost

@@ -182,6 +182,18 @@ func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 	return strings.NewReader(f.ring.stats()).ReadAt(p, offset)
 }
 
+func (f *file) ReadPages(pages [][]byte) (total int, err error) {
+	for _, page := range pages {
+		n, err := f.Read(page)
+		if total += n; total == 0 {
+			return 0, err
+		} else if n < len(page) {
+			break
+		}
+	}
+	return total, nil
+}
+
 func (f *file) Descriptor() int { return -1 }
 
 func (f *file) Close() error {
