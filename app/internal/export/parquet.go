@@ -54,11 +54,11 @@ func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
 
 func (p *eventWriter) add(row *stream.Row, kind *eventKind) error {
 	start := len(p.payloads)
-	if kind != nil { // The file may have changed since the survey.
-		kind.event.inBatch = append(kind.event.inBatch, batchRow{len(p.rows), kind})
-	}
 	p.rows, p.payloads = append(p.rows, *row), append(p.payloads, row.Payload...)
-	p.rows[len(p.rows)-1].Payload = slices.Clip(p.payloads[start:])
+	last, payload := len(p.rows)-1, slices.Clip(p.payloads[start:])
+	if p.rows[last].Payload = payload; kind != nil { // The file may have changed since the survey.
+		kind.event.inBatch = append(kind.event.inBatch, batchRow{last, kind, payload})
+	}
 	if len(p.rows) < batchRows && len(p.payloads) < batchBytes {
 		return nil
 	}

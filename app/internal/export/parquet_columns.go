@@ -73,19 +73,20 @@ const (
 	elementPresent
 )
 
-func (c *fieldColumn) fill(into *chunk, rows []stream.Row, first int) {
+func (c *fieldColumn) fill(into *chunk, _ []stream.Row, first int) {
 	isText := c.shape.isText()
-	for _, own := range c.event.inBatch {
-		row, kind := &rows[own.row], own.kind
+	for i := range c.event.inBatch {
+		own := &c.event.inBatch[i]
+		kind := own.kind
 		into.startRow(first + own.row)
 		var value model.Value
 		if c.index < len(kind.positions) && kind.positions[c.index] >= 0 {
-			if n, found := kind.places[c.index].Read(row.Payload); found && !isText {
+			if n, found := kind.places[c.index].Read(own.payload); found && !isText {
 				into.level(0, fieldPresent)
 				into.addInt64(n)
 				continue
 			}
-			value = row.Type.Decoder.Value(row.Payload, kind.positions[c.index])
+			value = kind.decoder.Value(own.payload, kind.positions[c.index])
 		}
 		switch {
 		case value.Kind() == model.KindNone:

@@ -106,7 +106,7 @@ func (s *surveyor) kindOf(eventType *model.EventType) *eventKind {
 		return s.kinds[eventType]
 	}
 	event := cmp.Or(s.byName[eventType.FullName()], &eventStruct{system: eventType.System, name: eventType.Name})
-	kind := &eventKind{event: event, positions: slices.Repeat([]int{-1}, len(event.fields))}
+	kind := &eventKind{event: event, decoder: eventType.Decoder, positions: slices.Repeat([]int{-1}, len(event.fields))}
 	known := map[string]int{}
 	for i, c := range slices.Backward(event.fields) {
 		known[c.name] = i

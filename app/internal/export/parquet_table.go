@@ -37,14 +37,17 @@ type eventStruct struct {
 	inBatch []batchRow
 }
 
+// batchRow has all that a field's column needs, so that the rows themselves stay out of the processor's cache.
 type batchRow struct {
-	row  int
-	kind *eventKind
+	row     int
+	kind    *eventKind
+	payload []byte
 }
 
 // eventKind tells where one stream's event type keeps its struct's fields.
 type eventKind struct {
-	event *eventStruct
+	event   *eventStruct
+	decoder model.Decoder
 	// positions is indexed like the struct's fields, as far as the type has them.
 	// It holds -1 for one that the type lacks.
 	positions []int
