@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/plugins/internal/record"
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/plugins/why"
 )
@@ -239,9 +240,14 @@ func (v verdict) isPassedOver(c *why.Cause) bool {
 	if c.Kind != why.Preempted || !isRealTime(onPath(c).Priority) || isRealTime(c.Longest.Priority) || c.Longest.Late > 0 {
 		return false
 	}
-	waiting := v.set.Series(tables.States, int64(c.Longest.PID)).Cursor().At(c.Longest.From)
-	holding := v.set.Series(tables.CPUSlices, int64(c.Longest.CPU)).Cursor().At(c.Longest.From)
-	return waiting != nil && holding != nil && holding.Start() >= waiting.Start()
+	states := v.set.Series(tables.States, int64(c.Longest.PID)).Cursor()
+	waiting, holding := states.At(c.Longest.From), v.set.Series(tables.CPUSlices, int64(c.Longest.CPU)).Cursor().At(c.Longest.From)
+	if waiting == nil || holding == nil || holding.Start() < waiting.Start() {
+		return false
+	}
+	// One that next ran elsewhere may have left that queue long before.
+	next := states.Next()
+	return next == nil || v.set.Kinds.Has(record.Migrate) || tables.StateOf(next).State != tables.Running || tables.StateOf(next).CPU == c.Longest.CPU
 }
 
 // byOwnKind takes a delay with no cause of a specific kind. It must be longer than its cause explains by design.

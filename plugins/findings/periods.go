@@ -93,8 +93,13 @@ func (s *searcher) missedCycles(ctx context.Context, list *shortlist, waits *tab
 		q := why.Question{PID: first.PID, From: first.Waker.Time, To: row.Start(), About: "one cycle"}
 		if over := q.To - q.From - period; over > 0 && s.isTimerDriven(ctx, first) && s.isTimerDriven(ctx, next) {
 			missed := (q.To - q.From) / period
+			// Android's binder lends a thread its caller's priority just for the wakeup.
+			priority := first.Priority
+			if last := s.priorityAt(q.PID, q.To); last != tables.NoPriority {
+				priority = max(priority, last)
+			}
 			list.add(delay{
-				Question: q, kind: MissedPeriod, cpu: first.CPU, priority: first.Priority, cost: q.To - q.From,
+				Question: q, kind: MissedPeriod, cpu: first.CPU, priority: priority, cost: q.To - q.From,
 				what: fmt.Sprintf("missed %s of %s (jitter %s) in a cycle that took %s", periods(missed), s.duration(period), s.duration(jitter), s.duration(q.To-q.From)),
 			})
 		}

@@ -252,3 +252,27 @@ func TestAnOrdinaryTaskThatPollsEveryFewSecondsHasNoDeadline(t *testing.T) {
 	expect(t, polls(app).Stream(t))
 	expect(t, polls(tm.Task{PID: 10, Comm: "app", Priority: 9}).Stream(t), `^missed-period: `)
 }
+
+func TestARealTimeTaskThatMayHaveMovedIsNotThrottled(t *testing.T) {
+	for next, want := range map[int][]string{0: {`^throttled: control-12`}, 1: nil} {
+		m := machine(quick)
+		m.At(0, 0).Switch("R", control).At(1000).Switch("R", hog).At(1100).Switch("S", app)
+		m.At(1, 0).Switch("R", tm.Idle)
+		m.At(next, 9000).Switch("S", control).At(9100).Switch("S", tm.Idle)
+		expect(t, m.Stream(t), want...)
+	}
+}
+
+func TestAMissedCycleHasThePriorityThatItWasLateAt(t *testing.T) {
+	m, lent := machine(quick), tm.Task{PID: app.PID, Comm: app.Comm, Priority: control.Priority}
+	for i := range int64(20) {
+		if at := i * 10_000; i < 12 || i > 16 {
+			m.At(0, at).In("h").Wake(lent, 0).In(".").Switch("R", lent).Switch("S", tm.Idle)
+		} else if i == 12 {
+			m.At(0, at).In("h").Wake(lent, 0).In(".").Switch("R", lent).Switch("R", hog).At(at+42_000).Switch("S", app).At(at+42_100).Switch("S", tm.Idle)
+		}
+	}
+	_, found := find(t, m.Stream(t))
+	require.NotEmpty(t, found)
+	assert.Regexp(t, `^missed-period: app-10 \(nice 0\)`, summaries(found)[0])
+}

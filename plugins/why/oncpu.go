@@ -19,7 +19,9 @@ func (w *Walker) segmentOf(turn *lookup.Turn, waiting *tables.StateSpan) *Segmen
 	case turn.Holder == lookup.SoftIRQ:
 		s = w.start(SoftIRQ, w.Interrupts.Text(turn.Name), turn.From, turn.To)
 	case turn.Holder == lookup.Idle && waiting != nil && w.isThrottled(turn, waiting):
-		s = w.start(Idle, Throttling, turn.From, turn.To)
+		if s = w.start(Idle, Throttling, turn.From, turn.To); w.lacksSwitches(waiting) {
+			s.Kind, s.Name = Unknown, "some of its switches are missing"
+		}
 	case turn.Holder == lookup.Idle:
 		s = w.start(Idle, IdleExit, turn.From, turn.To)
 	case turn.Holder == lookup.Unknown:
@@ -33,33 +35,6 @@ func (w *Walker) segmentOf(turn *lookup.Turn, waiting *tables.StateSpan) *Segmen
 	}
 	s.CPU = turn.CPU
 	return s
-}
-
-// slowestIdleExit is longer than a CPU that is awake takes to run a task that it may run.
-const slowestIdleExit = 1_000_000
-
-// isThrottled reports whether the scheduler chose to idle a CPU that a task was waiting for.
-// It did if it went idle after the task had joined its queue, or served an interrupt and stayed so.
-func (w *Walker) isThrottled(turn *lookup.Turn, waiting *tables.StateSpan) bool {
-	if waiting.End-waiting.Start < slowestIdleExit {
-		return false
-	}
-	row := w.cursors.of(w.Set.Series(tables.CPUSlices, int64(turn.CPU))).At(turn.From)
-	if row == nil || waiting.CPU != turn.CPU {
-		return false
-	}
-	until := min(row.End(), waiting.End) - slowestIdleExit
-	if row.Start() >= waiting.Start || w.Interrupts == nil {
-		return row.Start() >= waiting.Start && row.Start() <= until
-	}
-	handler := w.cursors.of(w.Interrupts.Series(tables.IRQs, int64(turn.CPU)))
-	for run := handler.After(waiting.Start); run != nil && run.End() <= until; run = handler.Next() {
-		// The one that woke the task does not count: a host can stall its guest right after it.
-		if run.Start() > waiting.Start+slowestIdleExit/2 {
-			return true
-		}
-	}
-	return false
 }
 
 // onHost emits a segment of a CPU, less the times in which that is a host's thread that is not running.

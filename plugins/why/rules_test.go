@@ -185,12 +185,31 @@ func TestAPathStopsAtAGap(t *testing.T) {
 }
 
 func TestAnIdleCPUShowsThrottlingOnlyIfTheTaskStayed(t *testing.T) {
-	for left, want := range map[int]string{0: why.Throttling, 1: why.IdleExit} {
+	for left, want := range map[int]string{0: why.Throttling, 1: "it had moved to another CPU's queue"} {
 		m := new(tm.Machine)
 		m.At(left, 0).Switch("R", client).At(1000).Switch("R", hog).At(2000).Switch("S", tm.Idle)
 		_, answer := pathUntil(t, m, 9000)
 		assert.Equal(t, want, answer.Causes[0].Name)
 	}
+}
+
+func TestOneLateInterruptShowsNoThrottling(t *testing.T) {
+	for second, want := range map[int64]string{4020: why.IdleExit, 6000: why.Throttling} {
+		m := asleep("S", server)
+		m.At(1, 1500).Wake(client, 0)
+		m.At(0, 4000).IRQ("kick", tm.Until(4010)).At(second).IRQ("tick", tm.Until(second+10))
+		_, answer := pathUntil(t, m, 20_000)
+		assert.Equal(t, want, answer.Causes[0].Name)
+	}
+}
+
+func TestATaskWhoseSwitchesAreMissingIsNotSaidToBeThrottled(t *testing.T) {
+	m := new(tm.Machine)
+	m.At(0, 0).Switch("R", client).At(1000).Switch("R", hog).At(2000).Switch("S", tm.Idle)
+	// Its next wakeup is missing, though others' are there.
+	m.At(1, 0).Switch("R", server).At(100).Wake(bystander, 1).At(20_000).Switch("R", client)
+	_, answer := pathUntil(t, m, 9000)
+	assert.Equal(t, why.Unknown, answer.Causes[0].Kind)
 }
 
 func TestANewTaskWithNoWakeupStillLeadsToItsParent(t *testing.T) {

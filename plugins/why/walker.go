@@ -167,16 +167,7 @@ func (w *Walker) inState(state, next *tables.StateSpan, from, to model.Time) {
 			w.emitTurn(turn, nil)
 		})
 	case tables.Runnable, tables.Preempted:
-		waiting := state
-		if next.State == tables.Running && next.CPU != state.CPU {
-			// It left this CPU's queue at some time, so the CPU's idling shows no throttling.
-			if w.lacks(record.Migrate, "sched:sched_migrate_task"); !w.Set.Kinds.Has(record.Migrate) {
-				waiting = nil
-			}
-		}
-		w.Stays(state.PID, state.CPU, state.Start, from, to, func(cpu int, from, to model.Time) {
-			w.Turns(cpu, from, to, func(turn *lookup.Turn) { w.emitTurn(turn, waiting) })
-		})
+		w.inQueue(state, next, from, to)
 	case tables.Sleeping, tables.Blocked:
 		asleep := *state
 		w.readAndroid(&asleep)
