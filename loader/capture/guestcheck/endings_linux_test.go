@@ -123,6 +123,22 @@ func opened(t *testing.T, file string) string {
 	return output(t, "sh", "-c", `tracefin report "$0" || [ $? = 3 ]`, file)
 }
 
+func TestARecordingIsSavedThoughItsInstanceIsHeldOpen(t *testing.T) {
+	inGuest(t)
+	r := start(t, seeks...)
+	files, _ := filepath.Glob(tracefs + "instances/tracefin-*/trace_clock")
+	require.Len(t, files, 1)
+	held, err := os.Open(files[0])
+	require.NoError(t, err)
+	seek(1)
+	r.finish()
+	require.NoError(t, held.Close())
+	assert.Contains(t, r.output(), "close its files")
+	assert.Contains(t, r.report(), "sys_enter_lseek")
+	start(t, seeks...).finish()
+	assert.NoFileExists(t, files[0])
+}
+
 func TestABusyTopBufferIsLeftAlone(t *testing.T) {
 	inGuest(t)
 	write(t, "events/syscalls/sys_enter_swapon/enable", "1")

@@ -121,7 +121,7 @@ func (r *recording) addBuffer(f *ftrace, name string, plan settings, where scope
 
 // leaseFor finds a buffer that can do what a plan asks: an instance if possible, or else the top buffer.
 func (r *recording) leaseFor(plan settings) (lease, error) {
-	own, err := r.newInstance()
+	own, err := r.newInstance(r.note)
 	if err != nil {
 		return nil, err
 	}

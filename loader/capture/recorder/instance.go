@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/tracefin/tracefin/loader/capture/tracefs"
 )
@@ -30,7 +33,16 @@ type instance struct {
 	name     string
 	// deadSwitch is free_buffer. However it is closed, the kernel stops tracing and frees the pages.
 	deadSwitch tracefs.File
+	// note tells the user of an instance that stays.
+	note func(string)
 }
+
+// A child that is being started has copies of our files until its exec is over, and the
+// kernel removes no instance that has a file open. So removal is tried for a while.
+const (
+	removalTries = 50
+	removalPause = 20 * time.Millisecond
+)
 
 // An instance's name holds its maker's pid and start time, which together never recur.
 var (
@@ -38,14 +50,14 @@ var (
 	instances    atomic.Int32
 )
 
-func (h host) newInstance() (*instance, error) {
+func (h host) newInstance(note func(string)) (*instance, error) {
 	pid := strconv.Itoa(os.Getpid())
 	name := fmt.Sprintf("tracefin-%s-%d-%d", pid, h.startTime(pid), instances.Add(1))
 	own, err := h.top.NewInstance(name)
 	if err != nil {
 		return nil, err
 	}
-	i := &instance{top: h.top, own: own, name: name}
+	i := &instance{top: h.top, own: own, name: name, note: note}
 	// Without these, a killed recorder's instance merely runs on until the next recording.
 	if own.Write("options/disable_on_free", "1") == nil {
 		i.deadSwitch, _ = own.Open("free_buffer", os.O_WRONLY)
@@ -64,12 +76,17 @@ func (i *instance) release() error {
 	if i.deadSwitch != nil {
 		err = i.deadSwitch.Close()
 	}
-	if removal := i.top.RemoveInstance(i.name); removal != nil {
-		// Someone has one of its files open. It should at least cost nothing.
-		return errors.Join(err, i.set("tracing_on", "0"), i.set("events/enable", "0"), i.set("current_tracer", noTracer),
-			fmt.Errorf("%w: close its files, and the next recording will remove it", removal))
+	removal := i.top.RemoveInstance(i.name)
+	for try := 1; try < removalTries && errors.Is(removal, unix.EBUSY); try++ {
+		time.Sleep(removalPause)
+		removal = i.top.RemoveInstance(i.name)
 	}
-	return err
+	if removal == nil {
+		return err
+	}
+	// Someone has one of its files open. Switched off it costs nothing, and the recording is whole.
+	i.note(fmt.Sprintf("%v: close its files, and the next recording will remove it", removal))
+	return errors.Join(err, i.set("tracing_on", "0"), i.set("events/enable", "0"), i.set("current_tracer", noTracer))
 }
 
 // startTime returns when a process started, in ticks since boot, or 0 if it has ended.

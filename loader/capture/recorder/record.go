@@ -59,7 +59,7 @@ type recording struct {
 	guard   *guard
 	meter   *meter
 	alarm   *alarm
-	// notes wait for the sink's Begin.
+	// notes wait for the sink's Begin, or for the end.
 	notes []string
 
 	source   sources
@@ -88,7 +88,16 @@ func (h host) record(ctx context.Context, setup capture.Setup, control Control, 
 		done <- err
 	})
 	err = r.supervise(ctx, done, timeout)
-	return errors.Join(err, r.close())
+	r.notes = nil
+	err = errors.Join(err, r.close())
+	for _, note := range r.notes {
+		if err == nil {
+			err = sink.Note(note)
+		} else {
+			err = errors.Join(err, errors.New(note))
+		}
+	}
+	return err
 }
 
 // supervise waits for the loop to end. It answers for a loop that is stuck in the sink.

@@ -88,6 +88,19 @@ func TestLimitsEndARecording(t *testing.T) {
 	}
 }
 
+func TestABusyInstanceIsWaitedForAndCostsNoRecording(t *testing.T) {
+	b := newBench(t)
+	b.kernel.Busy = 2
+	require.NoError(t, b.runCleanly(plain()))
+	assert.NotContains(t, b.said, "close its files")
+
+	b = newBench(t)
+	b.kernel.Busy = removalTries
+	require.NoError(t, b.run(plain()))
+	assert.Contains(t, b.said, "close its files")
+	assert.Equal(t, "0", b.setting(b.instance()+"/tracing_on"))
+}
+
 func TestFlightSendsOnlyAtSnapshots(t *testing.T) {
 	b, setup, rounds := newBench(t), plain(), 0
 	setup.Mode, setup.Snapshots = capture.Flight, 1

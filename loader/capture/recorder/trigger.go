@@ -109,7 +109,7 @@ func (r *recording) openTriggers(where scope) error {
 
 // openTap gives an instance to a trigger, which open returns even beside an error.
 func (r *recording) openTap(what string, open func(tap) (trigger, error)) error {
-	own, err := r.newInstance()
+	own, err := r.newInstance(r.note)
 	if err != nil {
 		return err
 	}

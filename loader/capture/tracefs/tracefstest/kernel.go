@@ -24,6 +24,8 @@ var events = []string{"irq/softirq_entry", "sched/sched_switch", "sched/sched_wa
 type Kernel struct {
 	// OnWrite is called before a write, and can refuse it.
 	OnWrite func(name, text string) error
+	// Busy is how many removals of an instance are still to be refused.
+	Busy int
 
 	mu    sync.Mutex
 	files map[string]string
@@ -152,6 +154,10 @@ func (k *Kernel) Mkdir(name string) error {
 func (k *Kernel) Rmdir(dir string) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if k.Busy > 0 {
+		k.Busy--
+		return syscall.EBUSY
+	}
 	maps.DeleteFunc(k.files, func(name, _ string) bool { return strings.HasPrefix(name, dir+"/") })
 	return nil
 }
