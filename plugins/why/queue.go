@@ -21,7 +21,7 @@ func (w *Walker) inQueue(state, next *tables.StateSpan, from, to model.Time) {
 			w.Turns(cpu, from, to, func(turn *lookup.Turn) { w.emitTurn(turn, waiting) })
 		})
 	}
-	w.emit(w.start(Unknown, "it had moved to another CPU's queue", left, to))
+	w.emit(w.start(Unknown, "it had left that CPU's queue", left, to))
 }
 
 // firstIdling returns when a CPU first went idle after a task had joined its queue, or else a later time.

@@ -185,7 +185,7 @@ func TestAPathStopsAtAGap(t *testing.T) {
 }
 
 func TestAnIdleCPUShowsThrottlingOnlyIfTheTaskStayed(t *testing.T) {
-	for left, want := range map[int]string{0: why.Throttling, 1: "it had moved to another CPU's queue"} {
+	for left, want := range map[int]string{0: why.Throttling, 1: "it had left that CPU's queue"} {
 		m := new(tm.Machine)
 		m.At(left, 0).Switch("R", client).At(1000).Switch("R", hog).At(2000).Switch("S", tm.Idle)
 		_, answer := pathUntil(t, m, 9000)
