@@ -105,7 +105,7 @@ func (r *resolver) stack(s *sequence, id uint64) []byte {
 		position, known := s.frames[ids[i]]
 		if !known {
 			if frame := s.entry(framesTable, ids[i]); frame != nil {
-				position = r.frames.add(r.frame(s, frame))
+				position = r.positionOf(s, frame)
 				s.frames[ids[i]] = position
 			}
 		}
@@ -123,19 +123,68 @@ type mapping struct {
 	kernel        bool
 	// A frame's pc is an address of the ELF file: its offset plus bias. base is where offset 0 is mapped, or 0.
 	bias, base uint64
+	// serial is equal only in equal mappings. It is 0 in the zero one.
+	serial uint64
 }
 
-// frame takes a Frame.
-func (r *resolver) frame(s *sequence, message []byte) model.Frame {
-	id, pc := numberIn(message, 3), numberIn(message, 4)
+// maxRemembered bounds each of a [frameCache]'s maps, in entries.
+const maxRemembered = 1 << 15
+
+// frameCache knows frames and mappings by their contents, since a writer defines them again after each reset.
+type frameCache struct {
+	positions  map[string]uint32
+	serials    map[mapping]uint64
+	lastSerial uint64
+	key        []byte
+}
+
+func (c *frameCache) serialOf(m mapping) uint64 {
+	if c.serials[m] == 0 {
+		if c.serials == nil || len(c.serials) == maxRemembered {
+			c.serials = map[mapping]uint64{}
+		}
+		c.lastSerial++
+		c.serials[m] = c.lastSerial
+	}
+	return c.serials[m]
+}
+
+// positionOf takes a Frame, and returns its place in the frame table.
+func (r *resolver) positionOf(s *sequence, message []byte) uint32 {
+	var function, id, pc uint64
+	for c := (cursor{data: message}); c.next(); {
+		switch c.tag {
+		case 2<<3 | varint:
+			function = c.value
+		case 3<<3 | varint:
+			id = c.value
+		case 4<<3 | varint:
+			pc = c.value
+		}
+	}
 	m, known := s.mappings[id]
 	if !known {
 		if entry := s.entry(mappingsTable, id); entry != nil {
 			m = r.mapping(s, entry)
+			m.serial = r.seen.serialOf(m)
 			s.mappings[id] = m
 		}
 	}
-	frame := model.Frame{Function: r.frames.shared(s.text(functionsTable, numberIn(message, 2)))}
+	c, name := &r.seen, trackevent.Clip(s.text(functionsTable, function))
+	c.key = append(order.AppendUint64(order.AppendUint64(c.key[:0], m.serial), pc), name...)
+	position, known := c.positions[string(c.key)]
+	if !known {
+		if c.positions == nil || len(c.positions) == maxRemembered {
+			c.positions = map[string]uint32{}
+		}
+		position = r.frames.add(r.frame(m, pc, name))
+		c.positions[string(c.key)] = position
+	}
+	return position
+}
+
+func (r *resolver) frame(m mapping, pc uint64, function []byte) model.Frame {
+	frame := model.Frame{Function: r.frames.shared(function)}
 	if m.kernel {
 		frame.Kernel, frame.Address = true, pc
 		return frame

@@ -41,7 +41,7 @@ type sequence struct {
 // incrementalState is what a reset clears.
 type incrementalState struct {
 	// interned holds each entry's message, by table and id.
-	interned map[internKey][]byte
+	interned []map[uint64][]byte
 	cost     int
 
 	clock                       uint32
@@ -58,11 +58,6 @@ type incrementalState struct {
 	// An old trace gives a sequence its thread, and a time in microseconds to add to.
 	thread       *owner
 	microseconds model.Time
-}
-
-type internKey struct {
-	table uint32
-	id    uint64
 }
 
 // ownClock is a sequence's clock, as of its last snapshot.
@@ -121,21 +116,29 @@ func (s *sequence) intern(data []byte) {
 		case categoriesTable, namesTable, annotationNamesTable, locationsTable, functionsTable, framesTable,
 			callstacksTable, buildIDsTable, pathsTable, mappingsTable, logBodiesTable, stringValuesTable:
 			if s.interned == nil {
-				s.interned = map[internKey][]byte{}
+				s.interned, s.cost = make([]map[uint64][]byte, stringValuesTable+1), s.cost+4*entryCost
 			}
-			key := internKey{table, numberIn(c.bytes(), 1)}
-			if old, known := s.interned[key]; known {
+			if s.interned[table] == nil {
+				s.interned[table], s.cost = map[uint64][]byte{}, s.cost+4*entryCost
+			}
+			entries, id := s.interned[table], numberIn(c.bytes(), 1)
+			if old, known := entries[id]; known {
 				if slices.Equal(old, c.bytes()) {
 					continue
 				}
 				s.cost, s.stacks = s.cost-len(old)-entryCost, nil
 			}
-			s.interned[key], s.cost = slices.Clone(c.bytes()), s.cost+len(c.bytes())+entryCost
+			entries[id], s.cost = slices.Clone(c.bytes()), s.cost+len(c.bytes())+entryCost
 		}
 	}
 }
 
-func (s *sequence) entry(table uint32, id uint64) []byte { return s.interned[internKey{table, id}] }
+func (s *sequence) entry(table uint32, id uint64) []byte {
+	if s.interned == nil {
+		return nil
+	}
+	return s.interned[table][id]
+}
 
 // text returns an interned text, or nil.
 func (s *sequence) text(table uint32, id uint64) []byte { return bytesIn(s.entry(table, id), 2) }

@@ -22,7 +22,7 @@ const (
 	// maxResolvers is bounded because each walks the top of every packet.
 	maxResolvers = 8
 	// maxUnsorted is how much a resolver gathers before it stores its rows.
-	maxUnsorted = 8 << 20
+	maxUnsorted = 4 << 20
 	// maxState bounds what all sequences have interned at one time.
 	maxState = 512 << 20
 	// entryCost is about what an entry of a map takes.
@@ -39,7 +39,7 @@ func (f *folder) readSequences(ctx context.Context) error {
 	for i := range queues {
 		queues[i] = make(chan []byte, 4)
 		r := &resolver{resolution: shared, sequences: map[sequenceKey]*sequence{}, batches: map[batchKey]*rowstore.Batch{}}
-		group.Go(func() error { return r.run(queues[i], uint32(i), uint32(len(queues))) })
+		group.Go(func() error { return cmp.Or(r.run(queues[i], uint32(i), uint32(len(queues))), r.storing.Wait()) })
 	}
 	group.Go(func() error {
 		defer func() {
@@ -109,6 +109,10 @@ type resolver struct {
 	sequences map[sequenceKey]*sequence
 	batches   map[batchKey]*rowstore.Batch
 	unsorted  int
+	// storing sorts and stores the spare batches, which are those of the last flush.
+	storing errgroup.Group
+	spare   map[batchKey]*rowstore.Batch
+	seen    frameCache
 	// order counts the packets, which settles equal times.
 	order     int64
 	damages   int
@@ -200,12 +204,28 @@ func (r *resolver) add(s *sequence, store *rowstore.Store, cpu int, t model.Time
 	r.unsorted += b.Size() - before
 }
 
-func (r *resolver) flush() (err error) {
-	for key, b := range r.batches {
-		err = cmp.Or(err, key.store.Add(key.cpu, b, nil))
+// flush stores the rows on another core, since one sequence often has nearly all of them.
+func (r *resolver) flush() error {
+	if err := r.storing.Wait(); err != nil {
+		return err
 	}
-	if r.unsorted = 0; len(r.batches) > 2 {
-		clear(r.batches) // Each could keep a buffer of the full size.
+	held := 0
+	for _, b := range r.spare {
+		held += b.Capacity()
 	}
-	return err
+	// Each batch could keep a buffer of the full size.
+	if r.spare == nil || held > 3*maxUnsorted {
+		r.spare = map[batchKey]*rowstore.Batch{}
+	}
+	full := r.batches
+	r.batches, r.spare, r.unsorted = r.spare, full, 0
+	r.storing.Go(func() (err error) {
+		for key, b := range full {
+			if b.Len() > 0 {
+				err = cmp.Or(err, key.store.Add(key.cpu, b, nil))
+			}
+		}
+		return err
+	})
+	return nil
 }

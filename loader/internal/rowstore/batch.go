@@ -48,6 +48,9 @@ func (b *Batch) Len() int { return len(b.rows) }
 // Size returns the bytes that the batch takes.
 func (b *Batch) Size() int { return len(b.Data) + len(b.rows)*headerSize }
 
+// Capacity returns about the bytes that it keeps after [Batch.Reset].
+func (b *Batch) Capacity() int { return cap(b.Data) + cap(b.rows)*headerSize }
+
 // Sort does the part of [Store.Add] that needs no lock.
 func (b *Batch) Sort() {
 	// Rows with one key come from one record of the file, and keep their order.
