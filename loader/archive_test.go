@@ -158,7 +158,7 @@ func TestArchiveLimits(t *testing.T) {
 		nested = tarOf(t, archived{"a", string(nested)})
 	}
 	// Each member is within the limit of one file.
-	spaces := archived{"a", string(zstd.EncodeTo(nil, []byte(`{"a":`+strings.Repeat(" ", 7<<20))))}
+	spaces := archived{"a", string(zstd.EncodeTo(nil, []byte(`[{"a":"`+strings.Repeat(" ", 7<<20))))}
 	for want, data := range map[string][]byte{
 		"it is an archive with no trace in it": zipOf(t, archived{"README", "Some words.\n"}),
 		"over the limit of 256 traces":         zipOf(t, many...),

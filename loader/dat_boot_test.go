@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -77,6 +78,9 @@ func TestAPersistentBufferGetsTheSymbolsOfItsOwnBoot(t *testing.T) {
 func textsOf(t *testing.T, view *stream.View) []string {
 	module := regexp.MustCompile(` ?\[\w+\]`)
 	return linesOf(t, view, func(dst []byte, row *stream.Row) []byte {
-		return append(dst, module.ReplaceAllString(row.Text(), "")...)
+		text := row.Text()
+		// The expression is slow under the race detector, so it starts where it can first match.
+		start := max(strings.IndexByte(text+"[", '[')-1, 0)
+		return append(append(dst, text[:start]...), module.ReplaceAllString(text[start:], "")...)
 	})
 }

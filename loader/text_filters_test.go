@@ -36,6 +36,30 @@ func pairedByName(t *testing.T, binary, text []stream.Row) map[string]*twinRows 
 	return pairs
 }
 
+// distinctIn keeps one pair of each that differ in a field's value or name, which is all that a comparison sees.
+func (r *twinRows) distinctIn(name string) (kept twinRows) {
+	appendField := func(dst []byte, row *stream.Row, field int) []byte {
+		if field < 0 {
+			return dst
+		}
+		value := row.Type.Decoder.Value(row.Payload, field)
+		dst = append(value.Append(append(dst, byte(value.Kind()))), 0)
+		if names, hasNames := row.Type.Decoder.(model.NameDecoder); hasNames {
+			dst = names.AppendName(dst, row.Payload, field)
+		}
+		return append(dst, 0)
+	}
+	isNamed := func(field model.Field) bool { return field.Name == name }
+	inBinary, inText := slices.IndexFunc(r.binary[0].Type.Decoder.Fields(), isNamed), slices.IndexFunc(r.text[0].Type.Decoder.Fields(), isNamed)
+	seen, key := map[string]bool{}, []byte(nil)
+	for i := range r.binary {
+		if key = appendField(appendField(key[:0], r.binary[i], inBinary), r.text[i], inText); !seen[string(key)] {
+			seen[string(key)], kept.binary, kept.text = true, append(kept.binary, r.binary[i]), append(kept.text, r.text[i])
+		}
+	}
+	return kept
+}
+
 // comparisonsOn returns comparisons with some of the values and names that a field has.
 func comparisonsOn(rows []*stream.Row, field int) []string {
 	const most = 24
@@ -87,11 +111,11 @@ func checkFilters(t *testing.T, binary, text []stream.Row) (answered, all int) {
 			if name == "timer_start" && field.Name == "flags" && strings.HasSuffix(t.Name(), "trace-cmd") {
 				continue
 			}
-			isAnswered := false
+			isAnswered, rows := false, rows.distinctIn(field.Name)
 			for _, comparison := range comparisonsOn(rows.binary, i) {
 				filter, err := model.ParseFilter(fmt.Sprintf("event == %s && fields.%s %s", name, field.Name, comparison))
 				require.NoError(t, err)
-				if filter.Unanswered(to.Stream.Types) != "" || describe.UnknownField(filter, []*stream.Stream{to.Stream}) != "" {
+				if filter.Unanswered([]*model.EventType{to.Type}) != "" || describe.UnknownField(filter, []*stream.Stream{to.Stream}) != "" {
 					continue
 				}
 				isAnswered = true
