@@ -44,11 +44,11 @@ Suggests: openssh-client, xdg-desktop-portal, xwayland
 Section: devel
 Priority: optional
 Description: viewer for Linux kernel traces
- tracefin opens trace-cmd's trace.dat, ftrace text, perf.data and CTF, and
- merges their buffers on one timeline. It draws before it has finished loading,
- in bounded memory, and says why a task was late.
+ tracefin opens trace-cmd's trace.dat, ftrace text, perf.data, CTF, Perfetto
+ traces and Chrome's JSON, and merges them on one timeline. It says what went
+ wrong and why, and shows the events that prove it.
  .
- Its subcommands record, report, draw and export traces without a display.
+ Its subcommands record, explain, query and export traces without a display.
 END
 (cd "$root" && find usr -type f | LC_ALL=C sort | xargs md5sum >DEBIAN/md5sums)
 dpkg-deb --root-owner-group --build "$root" "$2/tracefin_${version}_$architecture.deb"

@@ -7,10 +7,10 @@
   <summary>Read Linux kernel traces on a timeline</summary>
   <description>
     <p>
-      A viewer for Linux kernel traces. It opens trace-cmd's trace.dat, ftrace text, perf.data and CTF, and merges their
-      buffers on one timeline. It draws before it has finished loading, in bounded memory, and says why a task was late.
+      A viewer for Linux kernel traces. It opens trace-cmd's trace.dat, ftrace text, perf.data, CTF, Perfetto traces and
+      Chrome's JSON, and merges them on one timeline. It says what went wrong and why, and shows the events that prove it.
     </p>
-    <p>Its subcommands record, report, draw and export traces without a display.</p>
+    <p>Its subcommands record, explain, query and export traces without a display.</p>
   </description>
   <launchable type="desktop-id">io.github.tracefin.tracefin.desktop</launchable>
   <url type="homepage">https://github.com/tracefin/tracefin</url>
