@@ -59,7 +59,7 @@ func (s *session) makeWindowCommand(root *cobra.Command) {
 		request.PIDs, err = quantity.AppendList(request.PIDs, list)
 		return err
 	})
-	flags.StringSliceVar(&request.Tasks, "task", nil, "show lanes for the tasks of these `NAMES`, parted by commas")
+	flags.StringSliceVar(&request.Tasks, "task", nil, "show lanes for the tasks of these `NAMES`, separated by commas")
 	flags.StringArrayVarP(&wanted.Add, "plugin", "p", nil, "add the script in this `FILE`; may be repeated")
 	flags.StringArrayVarP(&wanted.Remove, "no-plugin", "u", nil, "leave out the plugin of this `NAME`; may be repeated")
 	flags.StringArrayVar(&wanted.Params, "param", nil, paramUsage)
