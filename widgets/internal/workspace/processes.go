@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
@@ -28,8 +29,51 @@ type Thread struct {
 // Busiest returns the stream's processes, the busiest first, once its tables are filled.
 func (e *Entry) Busiest() []Process { return e.tasks }
 
-func processesOf(ctx context.Context, set *tables.Set) ([]Process, error) {
+// tally adds up the tasks' runs in a capture, each round reading only the new ones.
+type tally struct {
+	// of tells one pass of the analysis from the next, which starts again.
+	of *table.Texts
+	// counted holds how many of each CPU's runs are in running.
+	counted map[table.Key]int64
+	running map[model.PID]model.Time
+}
+
+// threads returns them in the order of their pids.
+func (t *tally) threads(runs *table.Table) (threads []Thread) {
+	if t.of != runs.Texts() {
+		*t = tally{runs.Texts(), map[table.Key]int64{}, map[model.PID]model.Time{}}
+	}
+	// A CPU's last run may still change.
+	open := map[model.PID]model.Time{}
+	for _, series := range runs.All() {
+		cursor, last := series.Cursor(), series.Len()-1
+		for row := cursor.MoveTo(t.counted[series.Key()]); row != nil; row = cursor.Next() {
+			run := tables.CPUSliceOf(row)
+			if cursor.Index() < last {
+				t.running[run.PID] += run.End - run.Start
+			} else {
+				open[run.PID] += run.End - run.Start
+			}
+		}
+		t.counted[series.Key()] = max(last, t.counted[series.Key()])
+	}
+	for pid, running := range t.running {
+		open[pid] += running
+	}
+	for _, pid := range slices.Sorted(maps.Keys(open)) {
+		if pid > model.Idle {
+			threads = append(threads, Thread{pid, open[pid]})
+		}
+	}
+	return threads
+}
+
+func (t *tally) processesOf(ctx context.Context, set *tables.Set) ([]Process, error) {
 	runs := set.Tables[tables.CPUSlices]
+	if set.Growing {
+		return gather(set.Stream, t.threads(runs)), runs.Err()
+	}
+	*t = tally{}
 	groups, err := table.GroupBy(ctx, runs, table.Grouping{By: []int{runs.Schema().Column("pid")}, Of: []int{table.Dur}})
 	var threads []Thread
 	for _, group := range groups {

@@ -21,6 +21,10 @@ type Filler struct {
 	analysis *engine.Analysis
 	latest   atomic.Pointer[filled]
 	restore  sync.Once
+
+	// tallying guards the tallies, one for each stream.
+	tallying sync.Mutex
+	tallies  []tally
 }
 
 // filled is the tables as they were at one moment, or why there are none.
@@ -34,7 +38,7 @@ type filled struct {
 // Filler returns that of the present streams.
 func (w *Workspace) Filler() *Filler {
 	if w.filler == nil || w.filler.view != w.base {
-		f := &Filler{view: w.base, analysis: engine.NewAnalysis(w.base)}
+		f := &Filler{view: w.base, analysis: engine.NewAnalysis(w.base), tallies: make([]tally, len(w.base.Streams()))}
 		// A capture is indexed as it grows, which cannot wait for the analyses.
 		f.analysis.Index = !w.Live
 		if w.Cache != nil {
@@ -53,13 +57,15 @@ func (f *Filler) Run(ctx context.Context, progress stream.Progress) {
 	if cache := f.analysis.Cache; cache != nil {
 		f.restore.Do(func() { cache.RestoreIndex(ctx, f.view) })
 	}
+	f.tallying.Lock()
+	defer f.tallying.Unlock()
 	sets, err := f.analysis.Run(ctx, progress)
 	if last := f.latest.Load(); last.isComplete() && slices.Equal(last.sets, sets) && errors.Is(err, last.err) {
 		return
 	}
 	made := &filled{sets: sets, processes: make([][]Process, len(sets))}
 	for i := 0; i < len(sets) && err == nil; i++ {
-		made.processes[i], err = processesOf(ctx, sets[i])
+		made.processes[i], err = f.tallies[i].processesOf(ctx, sets[i])
 	}
 	if err != nil {
 		made = &filled{err: err}
