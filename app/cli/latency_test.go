@@ -78,7 +78,7 @@ func TestExplainNamesTheHog(t *testing.T) {
 	}
 	assert.Zero(t, w.Latency)
 	assert.Equal(t, "local_timer", w.Wakers[2].Interrupt)
-	assert.Regexp(t, `planted-hog-\d+ held CPU 1`, output(t, "latency", "--explain", "--top", "1", hog))
+	assert.Regexp(t, `\(FIFO 1\) waited .* planted-hog-\d+ held CPU 1(?s:.*)task, FIFO 90`, output(t, "latency", "--explain", "--top", "1", hog))
 }
 
 func TestLatencySaysWhatItLacks(t *testing.T) {

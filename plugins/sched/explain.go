@@ -9,6 +9,7 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/plugins/tables"
+	"github.com/tracefin/tracefin/plugins/why"
 	"github.com/tracefin/tracefin/stream/describe"
 )
 
@@ -80,23 +81,25 @@ func (h Holder) label() string {
 
 func (h Holder) kindText() string {
 	if h.Kind == TaskHolder && h.Priority != tables.NoPriority {
-		return fmt.Sprintf("task, prio %d", h.Priority)
+		return "task, " + why.Priority(h.Priority)
 	}
 	return string(h.Kind)
 }
 
 func (w Waker) label() string { return cmp.Or(w.Interrupt, labelOf(w.Comm, w.PID)) }
 
+func (e Explanation) label() string { return why.Label(e.Comm, e.PID, e.Priority) }
+
 // summary puts the answer in a few sentences.
-func (why Explanation) summary() string {
+func (e Explanation) summary() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s (prio %d) waited %s for CPU %d after %s woke it.",
-		describe.Task(why.Comm, why.PID), why.Priority, why.unit.FormatDuration(why.Latency()), why.CPU, why.Wakers[0].label())
-	if len(why.Holders) == 0 {
+	fmt.Fprintf(&text, "%s waited %s for CPU %d after %s woke it.",
+		e.label(), e.unit.FormatDuration(e.Latency()), e.CPU, e.Wakers[0].label())
+	if len(e.Holders) == 0 {
 		return text.String()
 	}
-	first := why.Holders[0]
-	part := fmt.Sprintf("%s (%.0f %%)", why.unit.FormatDuration(first.Time), 100*float64(first.Time)/float64(why.Latency()))
+	first := e.Holders[0]
+	part := fmt.Sprintf("%s (%.0f %%)", e.unit.FormatDuration(first.Time), 100*float64(first.Time)/float64(e.Latency()))
 	switch first.Kind {
 	case IdleHolder:
 		fmt.Fprintf(&text, " CPU %d was idle for %s of that: it was slow to leave a sleep state, or to hear of the task.", first.CPU, part)
@@ -105,26 +108,26 @@ func (why Explanation) summary() string {
 	default:
 		fmt.Fprintf(&text, " %s held CPU %d for %s of that.", first.label(), first.CPU, part)
 	}
-	if !why.seesInterrupts {
+	if !e.seesInterrupts {
 		text.WriteString(" Interrupts were not recorded, so their time counts as the tasks'.")
 	}
 	return text.String()
 }
 
 // Answer puts it in a few sentences, with a table of the holders and one of the wakers.
-func (why Explanation) Answer() plugins.Answer {
+func (e Explanation) Answer() plugins.Answer {
 	holders := plugins.Table{Title: "Who held the CPU", Columns: []string{"Holder", "Kind", "CPU", "Time", "Share"}}
-	for _, h := range why.Holders {
+	for _, h := range e.Holders {
 		holders.Rows = append(holders.Rows, plugins.Row{
 			Cells: []plugins.Cell{
 				plugins.Text(h.label()), plugins.Text(h.kindText()), plugins.Count(int64(h.CPU)),
-				plugins.Duration(h.Time), plugins.Share(int64(h.Time), int64(why.Latency())),
+				plugins.Duration(h.Time), plugins.Share(int64(h.Time), int64(e.Latency())),
 			},
 			Place: &plugins.Place{Start: h.Longest.First, End: h.Longest.Last, CPU: h.CPU, PID: h.PID},
 		})
 	}
 	wakers := plugins.Table{Title: "Who woke whom, the latest first", Columns: []string{"Waker", "CPU", "At", "Woke", "Which waited"}}
-	for _, w := range why.Wakers {
+	for _, w := range e.Wakers {
 		place := placeOf(w.Point)
 		if w.Interrupt != "" {
 			place.PID = model.NoPID
@@ -135,7 +138,7 @@ func (why Explanation) Answer() plugins.Answer {
 		}})
 	}
 	if len(holders.Rows) == 0 {
-		return plugins.Answer{Text: why.summary(), Tables: []plugins.Table{wakers}}
+		return plugins.Answer{Text: e.summary(), Tables: []plugins.Table{wakers}}
 	}
-	return plugins.Answer{Text: why.summary(), Tables: []plugins.Table{holders, wakers}}
+	return plugins.Answer{Text: e.summary(), Tables: []plugins.Table{holders, wakers}}
 }
