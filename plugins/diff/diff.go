@@ -101,7 +101,7 @@ func (c *Change) WorseBy(percent float64) bool {
 
 // Report is the outcome of a comparison.
 type Report struct {
-	// Changes holds the significant ones, then the one-sided ones, then the rest, each by effect.
+	// Changes holds the significant ones, then the one-sided ones with sleeps last, then the rest, each by effect.
 	Changes []*Change
 	Unit    model.Unit
 	// Notes are what the reader should know of the two traces.
@@ -159,10 +159,13 @@ func (c *Change) class() int {
 	switch {
 	case c.Significant:
 		return 0
-	case c.OneSided():
+	case c.OneSided() && !c.harmless:
 		return 1
-	default:
+	case c.OneSided():
+		// A task's sleep is most of any run, and would crowd out what it did.
 		return 2
+	default:
+		return 3
 	}
 }
 
