@@ -98,3 +98,10 @@ func TestTheManualListsTheTablesAsTheyAre(t *testing.T) {
 		assert.Regexp(t, "(?m)^\\| `"+entry.Table+"` \\|.*\\| `"+entry.Columns+"` \\|$", page)
 	}
 }
+
+func TestGroupsOfAFieldReadInTheKernelsWords(t *testing.T) {
+	trace := "../../testdata/sched-v7-zstd.dat"
+	assert.Regexp(t, `(?m)^ *S \(1\) +\d+$`, output(t, "table", "sched_switch", "--by", "prev_state", trace))
+	assert.Regexp(t, `(?m)^ *hrtimer_wakeup \(0xf+[0-9a-f]+\) +\d+$`, output(t, "table", "hrtimer_start", "--by", "function", trace))
+	assert.Regexp(t, `(?m)^1,\d+$`, output(t, "table", "sched_switch", "--by", "prev_state", "--format", "csv", trace))
+}

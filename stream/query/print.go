@@ -43,6 +43,9 @@ func (f Format) append(dst []byte, column Column, v model.Value) []byte {
 	case kind == model.KindFloat && column.Rounded:
 		return strconv.AppendFloat(dst, v.Float(), 'g', 6, 64)
 	default:
+		if word := column.words.of(v); word != "" && word != v.String() {
+			return append(v.Append(append(model.AppendPrintable(dst, []byte(word)), " ("...)), ')')
+		}
 		return v.Append(dst)
 	}
 }

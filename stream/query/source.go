@@ -120,12 +120,19 @@ func (s *source) addKey(column int) key {
 		}))
 	}
 	part(table.Int, func(v model.Value, _ *interner) int64 { return int64(v.Kind()) })
-	part(table.Int, func(v model.Value, _ *interner) int64 {
-		if v.Kind() == model.KindFloat {
-			return int64(math.Float64bits(v.Float()))
+	k.column.words = &words{byNumber: map[int64]string{}}
+	k.cells = append(k.cells, s.add(table.Int, func(at cursor, _ *interner) func() int64 {
+		learn := k.column.words.learner(at, column)
+		return func() int64 {
+			v := at.Value(column)
+			if v.Kind() == model.KindFloat {
+				return int64(math.Float64bits(v.Float()))
+			} else if rank(v) == 1 {
+				learn(v.Int())
+			}
+			return v.Int()
 		}
-		return v.Int()
-	})
+	}))
 	part(table.Text, func(v model.Value, texts *interner) int64 {
 		if v.Kind() != model.KindText {
 			return 0

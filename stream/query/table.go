@@ -20,6 +20,9 @@ type Column struct {
 	Dynamic bool
 	// Rounded is set if people need only a few of a float's digits.
 	Rounded bool
+
+	// words is set for a field that rows are grouped by.
+	words *words
 }
 
 // TypeName returns the column's type for people.
