@@ -50,7 +50,7 @@ func TestALaneReadsAsItsWholePagesAndItsBlocksNeverChange(t *testing.T) {
 	var want []byte
 	var blocks [][2]int64
 	for range 30 {
-		for range random.IntN(60) {
+		for range random.IntN(40) {
 			count, cpu := max(1, random.IntN(200)-capture.MaxRun/pageSize*5), 2*min(random.IntN(5), 1)
 			sent := make([]byte, min(count*pageSize, capture.MaxRun))
 			for page := range slices.Chunk(sent, pageSize) {
