@@ -64,6 +64,7 @@ func (r *reading) takePage(data []byte) error {
 	require.NoError(r.t, tracefs.OwnLayout().Decode(data, &page))
 	r.told += page.LostCount
 	r.pages++
+	require.NotContains(r.t, string(data), string([]byte{tracefstest.Stale, tracefstest.Stale, tracefstest.Stale}))
 	for i, record := range page.Records {
 		n := binary.LittleEndian.Uint64(data[record.Offset:])
 		if isGap := i == 0 && page.Lost; n < r.next || n > r.next != isGap || record.Time != 10*(n+1) {
@@ -139,6 +140,20 @@ func TestFullPagesComeTogetherAndOthersAlone(t *testing.T) {
 		}
 		r.pass()
 		assert.Equal(t, []int{6, wantPieces}, []int{r.pages, r.pieces}, "events of %d bytes", size)
+	}
+}
+
+func TestThePageAfterALossIsReadAlone(t *testing.T) {
+	r, reads := newReading(t), 0
+	for n := range uint64(2000) {
+		r.write(n, 36)
+	}
+	r.writer.OnRead = func() { reads++ }
+	r.ring.Begin()
+	for want := 1; want <= 2; want++ {
+		_, err := r.ring.Next(r.take)
+		require.NoError(t, err)
+		assert.Equal(t, want, reads)
 	}
 }
 

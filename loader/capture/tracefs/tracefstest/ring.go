@@ -1,6 +1,7 @@
 package tracefstest
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io"
 	"sync"
@@ -11,6 +12,9 @@ import (
 
 // PageSize is that of every [Ring].
 const PageSize = 4096
+
+// Stale is what a page holds after its events.
+const Stale = 0xee
 
 // Ring is one CPU's buffer. When it is full it overwrites its oldest page, as the kernel's does.
 type Ring struct {
@@ -71,13 +75,25 @@ func (r *Ring) Read(p []byte) (int, error) {
 	n := uint64(len(taken.times))
 	r.pages, r.entries, r.read, r.missed = r.pages[1:], r.entries-n, r.read+n, 0
 	if missed == 0 {
-		return copy(p, taken.builder.Flush(nil)), nil
+		n := copy(p, taken.builder.Flush(nil))
+		// No more than the committed bytes can be relied on.
+		for i := tracefs.OwnLayout().DataOffset + committed(p); i < n; i++ {
+			p[i] = Stale
+		}
+		return n, nil
 	}
 	data, fits := taken.afterLoss(missed)
 	if !fits {
 		data, _ = taken.afterLoss(0)
 	}
 	return copy(p, data), nil
+}
+
+func committed(page []byte) int {
+	if tracefs.OwnLayout().LongSize == 8 {
+		return int(binary.NativeEndian.Uint64(page[8:]))
+	}
+	return int(binary.NativeEndian.Uint32(page[8:]))
 }
 
 func (p *page) afterLoss(count uint64) (data []byte, fits bool) {
