@@ -128,17 +128,22 @@ func rows(t *testing.T, file *tracedat.File) []string {
 	return all
 }
 
+func save(t *testing.T, w *Writer) (saved *tracedat.File, data []byte) {
+	out, err := os.Create(filepath.Join(t.TempDir(), "saved.dat"))
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(w.Save(t.Context(), out), out.Close()))
+	data, err = os.ReadFile(out.Name())
+	require.NoError(t, err)
+	saved, err = tracedat.Open(bytes.NewReader(data), int64(len(data)))
+	require.NoError(t, err)
+	return saved, data
+}
+
 func TestSavingPacksAQuietSystemsPagesAndKeepsTheStats(t *testing.T) {
 	w := create(t)
 	require.NoError(t, w.Table(capture.CPUStats, []byte("CPU: 0\nentries: 1\nCPU: 2\nentries: 3\nBuffer: words\nCPU: 0\nentries: 4\n")))
 	want, _ := quiet(t, w, 1000)
-	out, err := os.Create(filepath.Join(t.TempDir(), "saved.dat"))
-	require.NoError(t, err)
-	require.NoError(t, errors.Join(w.Save(t.Context(), out), out.Close()))
-	data, err := os.ReadFile(out.Name())
-	require.NoError(t, err)
-	saved, err := tracedat.Open(bytes.NewReader(data), int64(len(data)))
-	require.NoError(t, err)
+	saved, data := save(t, w)
 	assert.Equal(t, want, rows(t, saved))
 
 	var pages bytes.Buffer
@@ -147,6 +152,23 @@ func TestSavingPacksAQuietSystemsPagesAndKeepsTheStats(t *testing.T) {
 	for _, option := range []string{"CPU: 2\nentries: 3\n", "\nBuffer: words\n\n", "CPU: 0\nentries: 4\n"} {
 		assert.True(t, bytes.Contains(data, fmt.Appendf(nil, "\x02\x00%c\x00\x00\x00%s\x00", len(option)+1, option)), option)
 	}
+}
+
+func TestSavingKeepsTheOrderOfFullAndSparsePages(t *testing.T) {
+	w, builder := create(t), ringbuf.NewBuilder(pageLayout, pageSize)
+	var want []string
+	for _, events := range []int{300, 300, 2, 1, 300, 3, 300} {
+		for range events {
+			now := uint64(1e9 + len(want))
+			payload := binary.LittleEndian.AppendUint64(nil, now)
+			require.True(t, builder.Add(now, payload))
+			want = append(want, fmt.Sprintf("%d %x", now, payload))
+		}
+		require.NoError(t, w.Pages(0, 2, builder.Flush(nil)))
+	}
+	require.NoError(t, w.End(nil))
+	saved, _ := save(t, w)
+	assert.Equal(t, want, rows(t, saved))
 }
 
 func TestAJournalCutAnywhereOpensUpToItsLastWholeFrame(t *testing.T) {
