@@ -231,6 +231,7 @@ func (d *desktop) quit() {
 	d.until("the program ends", program.hasEnded)
 	require.NoError(d.t, program.err)
 	assert.NotContains(d.t, program.output.String(), "Error in Fyne call thread")
+	assert.NotContains(d.t, program.output.String(), "may stop drawing")
 }
 
 func (d *desktop) xdotool(format string, values ...any) {

@@ -57,6 +57,7 @@ func runWindow(request cli.WindowRequest) error {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	go request.WatchPlugins(ctx, main.SetPlugins)
+	go main.KeepAlive(ctx)
 	if request.Last {
 		request.Session = session.LastPath()
 	}

@@ -5,6 +5,10 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2/driver/desktop"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/tracefin/tracefin/internal/testuser"
+	"github.com/tracefin/tracefin/widgets/internal/kit"
 )
 
 func TestEveryIconHasAHint(t *testing.T) {
@@ -28,5 +32,17 @@ func TestEveryIconHasAHint(t *testing.T) {
 		button.MouseOut()
 		s.Wait(time.Second)
 		s.SeesNo(hint)
+	})
+}
+
+func TestAClosedDialogsCaretRests(t *testing.T) {
+	onMachine(t, func(t *testing.T, s *screen) {
+		for _, key := range []string{"G", "L"} {
+			s.Press(key)
+			blinks := true
+			testuser.All[*kit.Entry](s.User)[0].OnFocus = func(focused bool) { blinks = focused }
+			s.Press("Escape")
+			assert.False(t, blinks, key)
+		}
 	})
 }

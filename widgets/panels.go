@@ -79,7 +79,9 @@ func (v *Viewer) addPanels(saved state.State, askForSymbols func([]string)) {
 		}
 	}})
 	h.Dock = t.Dock
-	t.Dock.Restore(firstPanels(w, saved))
+	if t.Dock.Restore(firstPanels(w, saved)); t.Dock.InSight(flamepanel.Name) || t.Dock.InSight(diffpanel.Name) {
+		v.layout.FavourPanels()
+	}
 }
 
 // firstPanels returns those that a tab opens on.

@@ -83,6 +83,7 @@ func (v *Viewer) Append(file File) {
 // Compare brings up the comparison of the first file with the last, and aligns their starts once those are known.
 func (v *Viewer) Compare() {
 	v.tab.Dock.Show(diffpanel.Name)
+	v.layout.FavourPanels()
 	v.analyser.OnceAnalysed(func() { v.tab.Edit((*workspace.Workspace).AlignFiles) })
 }
 

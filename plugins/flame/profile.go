@@ -146,13 +146,18 @@ func (p *Profile) Title() string {
 // Has reports whether any stack has a function.
 func (p *Profile) Has(function Function) bool { return slices.Contains(p.functions, function) }
 
-// Hottest returns the function that has the most weight itself.
-func (p *Profile) Hottest() Function {
-	widths := make([]int64, len(p.functions))
+// Hottest returns the function that has the most weight itself, and that weight.
+func (p *Profile) Hottest() (Function, Weight) {
+	weights, hottest := make([]Weight, len(p.functions)), 0
 	for i := range p.nodes {
-		widths[p.functionOf[p.nodes[i].frame]] += p.nodes[i].self.Width()
+		weights[p.functionOf[p.nodes[i].frame]].add(p.nodes[i].self)
 	}
-	return p.functions[slices.Index(widths, slices.Max(widths))]
+	for i := range weights {
+		if weights[i].Width() > weights[hottest].Width() {
+			hottest = i
+		}
+	}
+	return p.functions[hottest], weights[hottest]
 }
 
 // maxNodes bounds the frames of a profile or a tree, counting those that stacks share once.

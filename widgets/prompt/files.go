@@ -74,6 +74,7 @@ func ChooseFile(window fyne.Window, chooser FileChooser) {
 	d.path.OnKey, d.path.OnChanged = d.typedKey, func(string) { d.follow() }
 	d.path.WantsTab = func() bool { return len(d.matches) > 0 }
 	d.box = dialog.NewCustomWithoutButtons(kit.Name(chooser.Title), container.NewBorder(d.path, d.hint, nil, nil, d.list), window)
+	restOnClose(d.box, d.path)
 	action := newKeyButton(chooser.Action, d.box.Hide, d.choose)
 	action.OnTapped = d.choose
 	d.box.SetButtons([]fyne.CanvasObject{newKeyButton("Cancel", d.box.Hide, nil), action})

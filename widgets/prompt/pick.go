@@ -88,6 +88,7 @@ func Pick(window fyne.Window, picker Picker) {
 		buttons = append(buttons, newKeyButton(action.Label, d.box.Hide, func() { d.run(i) }))
 	}
 	d.box.SetButtons(buttons)
+	restOnClose(d.box, d.search)
 	d.box.Resize(fyne.NewSize(600, min(210+32*float32(len(picker.Items)), 560, window.Canvas().Size().Height)))
 	d.narrow("")
 	d.box.Show()

@@ -89,6 +89,16 @@ func show(window fyne.Window, title string, content fyne.CanvasObject, buttons .
 	}
 }
 
+// restOnClose stops the carets of a dialog that has closed. The toolkit would have
+// one blink unseen for a minute, and draw the whole window for each step of that.
+func restOnClose(box dialog.Dialog, entries ...*kit.Entry) {
+	box.SetOnClosed(func() {
+		for _, entry := range entries {
+			entry.FocusLost()
+		}
+	})
+}
+
 // keyButton is a dialog's button that Enter presses and Escape leaves.
 type keyButton struct {
 	widget.Button
@@ -169,6 +179,7 @@ func Ask(window fyne.Window, q Question) {
 		form.Add(entries[i])
 	}
 	form.Add(fault)
+	restOnClose(box, entries...)
 	answer := newKeyButton(q.Action, box.Hide, submit)
 	answer.OnTapped = submit
 	box.SetButtons([]fyne.CanvasObject{newKeyButton("Cancel", box.Hide, nil), answer})

@@ -44,6 +44,10 @@ func (t compactTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant)
 		return color.Gray{Y: 0x68}
 	case name == theme.ColorNameDisabled:
 		return color.Gray{Y: 0x9c}
+	case name == theme.ColorNameInputBorder && light:
+		return color.Gray{Y: 0xb0}
+	case name == theme.ColorNameInputBorder:
+		return color.Gray{Y: 0x60}
 	case name == theme.ColorNameForeground:
 		// Fyne 2.7 takes the low byte of 95 % of this alpha as that of a menu's keys,
 		// which leaves them all but unseen unless it is a hair under opaque.

@@ -29,6 +29,8 @@ type Actions struct {
 	Chose func(tree *flame.Tree, node int32)
 	// ShowAround, if set, brings up a function's callers and callees.
 	ShowAround func(flame.Function)
+	// Summary returns what is copied while no frame is selected.
+	Summary func() string
 	// Search is the box from [NewSearch].
 	Search *kit.Entry
 }
@@ -199,8 +201,11 @@ func (g *Graph) Scrolled(event *fyne.ScrollEvent) {
 	g.scrollTo(g.scene.First + rows)
 }
 
-// Text returns the selected frame and the way to it, one frame a line.
+// Text returns the selected frame and the way to it, one frame a line, or else what the graph is of.
 func (g *Graph) Text() string {
+	if g.scene.Selected <= 0 {
+		return g.actions.Summary()
+	}
 	var text strings.Builder
 	for node := g.scene.Selected; node > 0; node = g.scene.Tree.Nodes[node].Parent {
 		text.WriteString(strings.Join(g.scene.Tree.Describe(node), "\t") + "\n")

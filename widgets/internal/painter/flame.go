@@ -98,7 +98,8 @@ func (p *Painter) flameNode(img *image.RGBA, f *FlameFrame, node int32, isOuter 
 	if isOuter {
 		ground = mix(ground, rgb(0xffffff), 0.55)
 	}
-	switch weight, pattern := f.Tree.Nodes[node].Total, mix(ground, rgb(0xffffff), 0.6); {
+	weight := f.Tree.Nodes[node].Total
+	switch pattern := mix(ground, rgb(0xffffff), 0.6); {
 	case f.Tree.Compared && weight.Before == 0:
 		hatch(img, box, pattern, ground, p.px(1))
 	case f.Tree.Compared && weight.Value == 0:
@@ -118,8 +119,11 @@ func (p *Painter) flameNode(img *image.RGBA, f *FlameFrame, node int32, isOuter 
 	room, label := image.Rect(box.Min.X+p.px(4), box.Min.Y, box.Max.X-p.px(2), box.Max.Y), f.Tree.Label(node)
 	// A long name gives way to its change, which otherwise only the colour would tell.
 	if f.Tree.Compared && p.small.width(label) > room.Dx() {
-		change := f.Tree.Nodes[node].Total.Change()
-		if left := room.Max.X - p.small.width(change) - 1; left >= room.Min.X {
+		change, forName := weight.Change(), 0
+		if weight.Before == 0 || weight.Value == 0 {
+			forName = 2 * p.px(narrowestLabel) // Its pattern tells too.
+		}
+		if left := room.Max.X - p.small.width(change) - 1; left >= room.Min.X+forName {
 			p.small.draw(img, image.Rect(left, room.Min.Y, room.Max.X, room.Max.Y), change, rgb(barText))
 			room.Max.X, label = left-p.px(4), model.Printable(f.Tree.Frame(node).Name)
 		}

@@ -21,7 +21,7 @@ func (p *Painter) ruler(img *image.RGBA, f *Frame) {
 		return
 	}
 	unit, span := f.Unit, f.Grid.Span()
-	p.length(img, image.Rect(p.px(8), top, f.Plot.Min.X-hair, bottom-p.px(3)), unit.FormatDuration(f.shownLength()), " shown", f.Palette.Text)
+	length, gutter := unit.FormatDuration(f.shownLength()), image.Rect(p.px(8), top, f.Plot.Min.X-hair, bottom-p.px(3))
 
 	step, parts := p.rulerStep(f, unit)
 	minor, signs := max(step/parts, 1), p.signs(f)
@@ -29,15 +29,17 @@ func (p *Painter) ruler(img *image.RGBA, f *Frame) {
 	if origin != 0 {
 		label := originLabel(unit, origin, step) + " +"
 		box := image.Rect(f.Plot.Min.X, top, f.Plot.Min.X+p.small.width(label)+p.px(12), bottom-p.px(3))
-		// Where a marker's flag lies, the origin goes to the other end.
-		for _, at := range []image.Rectangle{box, box.Add(image.Pt(f.Plot.Dx()-box.Dx(), 0)), box.Add(image.Pt(f.Plot.Dx()/4, 0))} {
-			if !slices.ContainsFunc(signs, func(s sign) bool { return s.box.Overlaps(at) }) {
-				signs = append(signs, sign{box: at})
+		// Where a marker's flag lies, the origin goes above the lanes' names, or else to the other end.
+		for _, shift := range []int{0, -box.Dx(), f.Plot.Dx() - box.Dx(), f.Plot.Dx() / 4} {
+			at := box.Add(image.Pt(shift, 0))
+			if (shift >= 0 || at.Min.X >= gutter.Min.X+p.small.width(length)) && !slices.ContainsFunc(signs, func(s sign) bool { return s.box.Overlaps(at) }) {
+				signs, gutter.Max.X = append(signs, sign{box: at}), min(gutter.Max.X, at.Min.X)
 				defer p.pill(img, at.Inset(p.px(2)), label, f.Palette.Text, f.Palette.Header)
 				break
 			}
 		}
 	}
+	p.length(img, gutter, length, " shown", f.Palette.Text)
 	for t := span.First / minor * minor; t <= span.Last; t += minor {
 		if t < span.First {
 			continue

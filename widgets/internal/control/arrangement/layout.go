@@ -30,6 +30,8 @@ type Layout struct {
 	// divider lies under the merged timeline, and fitted is where it was last put.
 	divider *container.Split
 	fitted  float64
+	// most is the greatest share that the timeline gets unasked.
+	most float64
 	// maximised is the dock's, as Body has it.
 	maximised bool
 	// mergedBare and splitDetailed depart from the rule that only the merged view
@@ -39,7 +41,7 @@ type Layout struct {
 
 // New takes where the user put the divider under the timeline, or 0.
 func New(t *tab.Tab, all *panes.Set, divider float64) *Layout {
-	l := &Layout{Body: container.NewStack(), tab: t, w: t.Workspace, panes: all, divider: container.NewVSplit(layout.NewSpacer(), layout.NewSpacer())}
+	l := &Layout{Body: container.NewStack(), tab: t, w: t.Workspace, panes: all, most: 0.58, divider: container.NewVSplit(layout.NewSpacer(), layout.NewSpacer())}
 	l.fitted, l.divider.Offset = l.divider.Offset, cmp.Or(divider, l.divider.Offset)
 	return l
 }
@@ -118,6 +120,12 @@ func (l *Layout) arrange() fyne.CanvasObject {
 	return withDetails(split(container.NewHSplit(timelines, l.tab.Dock.Content), 0.5), 0.83)
 }
 
+// FavourPanels leaves the panels more of the room from now on, for a tab that is about one of them.
+func (l *Layout) FavourPanels() {
+	l.most = 0.4
+	l.FitDivider()
+}
+
 // FitDivider gives the merged timeline the room that its lanes need, unless the
 // user has moved the divider.
 func (l *Layout) FitDivider() {
@@ -128,6 +136,6 @@ func (l *Layout) FitDivider() {
 	for _, group := range groups {
 		lanes += len(group.Lanes)
 	}
-	l.fitted = min(0.12+0.03*float64(len(groups))+0.06*float64(lanes), 0.58)
+	l.fitted = min(0.12+0.03*float64(len(groups))+0.06*float64(lanes), l.most)
 	l.divider.SetOffset(l.fitted)
 }

@@ -6,9 +6,13 @@ import (
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins"
 	"github.com/tracefin/tracefin/widgets/internal/control/panes"
+	"github.com/tracefin/tracefin/widgets/internal/painter"
 	"github.com/tracefin/tracefin/widgets/internal/workspace"
 	"github.com/tracefin/tracefin/widgets/state"
 )
+
+// slicesLane is the name of the lane of a task's own markers.
+const slicesLane = "slices"
 
 // maxVisited is how many task lanes that a table's rows brought up stay. Going
 // down a table would otherwise leave one for each row.
@@ -44,10 +48,18 @@ func (n *Navigator) GoTo(e *workspace.Entry, place plugins.Place) {
 	n.cursor.MarkNearest(e, place.CPU, end)
 }
 
-// RevealLinked scrolls to the task of the last link once more, after lanes have been drawn above it.
+// RevealLinked scrolls to the task of the last link once more, after lanes have been drawn
+// above it, and as far as there is room to its slices.
 func (n *Navigator) RevealLinked() {
 	if task := n.linked; task != nil {
 		n.linked = nil
+		n.panes.RevealBand(func(band painter.Band) bool {
+			if band.Lane == nil || !band.Lane.Child || band.Lane.Drawn || band.Group.Stream != task.Entry.Source {
+				return false
+			}
+			pid, ofTask := band.Lane.TaskID()
+			return ofTask && pid == task.PID && band.Lane.Made.Name == slicesLane
+		})
 		n.panes.RevealLane(task.Entry, task.Lane())
 	}
 }

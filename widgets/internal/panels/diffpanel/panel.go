@@ -132,8 +132,8 @@ func (p *Panel) Release() {
 // arrange shows the graph or else the list.
 func (p *Panel) arrange(isFlame bool) {
 	p.changes.Hidden, p.align.Hidden, p.Stacks.content.Hidden, p.Stacks.bar.Hidden = isFlame, isFlame, !isFlame, !isFlame
-	if p.toChanges.Importance, p.toFlame.Importance = widget.MediumImportance, widget.LowImportance; isFlame {
-		p.toChanges.Importance, p.toFlame.Importance = widget.LowImportance, widget.MediumImportance
+	if p.toChanges.Importance, p.toFlame.Importance = widget.HighImportance, widget.LowImportance; isFlame {
+		p.toChanges.Importance, p.toFlame.Importance = widget.LowImportance, widget.HighImportance
 	}
 	focused := p.host.Window().Canvas().Focused()
 	if p.content.Refresh(); isFlame && focused == p.Changes {

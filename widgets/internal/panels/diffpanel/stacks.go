@@ -60,7 +60,7 @@ func newStacks(host panel.Host, choices *stackChoices) *Stacks {
 		matched: &widget.Label{}, caption: scope.NewCaption(), hint: &widget.Label{Wrapping: fyne.TextWrapWord, Importance: widget.LowImportance},
 	}
 	s.Search = flameview.NewSearch(func(string) { s.search() }, func() { host.Window().Canvas().Focus(s.Graph) })
-	s.Graph = flameview.New(host, flameview.Actions{Chose: s.describe, Search: s.Search})
+	s.Graph = flameview.New(host, flameview.Actions{Chose: s.describe, Summary: s.summary, Search: s.Search})
 	s.Kinds = &widget.Select{Options: flameview.KindTitles, PlaceHolder: flameview.KindTitles[2], OnChanged: func(title string) {
 		choices.Kind = flameview.Kinds[slices.Index(flameview.KindTitles, title)]
 		s.compare(s.sets, s.heading)
@@ -160,13 +160,15 @@ func (s *Stacks) show(tree *flame.Tree, sentence string) {
 	s.content.Refresh()
 }
 
+func (s *Stacks) summary() string { return s.heading + " " + s.totals }
+
 // describe says what a node is, or for a negative one what the whole graph is.
 func (s *Stacks) describe(tree *flame.Tree, node int32) {
 	switch {
 	case tree == nil:
 		s.caption.SetText("")
 	case node < 0:
-		s.caption.SetText(kit.Line(s.heading+" "+s.totals) + "\n" + legend)
+		s.caption.SetText(kit.Line(s.summary()) + "\n" + legend)
 	default:
 		s.caption.SetText(kit.Line(strings.Join(tree.Describe(node), "  ·  ")) + "\n" + legend)
 	}

@@ -55,7 +55,8 @@ func treesOf(profile *flame.Profile, view view, function *flame.Function) []*fla
 		return []*flame.Tree{profile.BottomUp()}
 	default:
 		if function == nil || !profile.Has(*function) {
-			function = new(profile.Hottest())
+			hottest, _ := profile.Hottest()
+			function = &hottest
 		}
 		return []*flame.Tree{profile.Callers(*function), profile.Callees(*function)}
 	}

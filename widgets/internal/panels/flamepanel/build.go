@@ -82,7 +82,13 @@ func (r *request) build(ctx context.Context) (_ *flame.Profile, sentence string)
 	if err != nil {
 		return nil, "There is no graph: " + err.Error() + "."
 	}
-	sentence = strings.Join(slices.Concat([]string{profile.Title() + scope + ": " + profile.Unit.Format(profile.Total.Value) + "."}, r.leftOut(q), profile.Notes), " ")
+	sentence = profile.Title() + scope + ": " + profile.Unit.Format(profile.Total.Value) + "."
+	// A wait's innermost frame is its waker, and no function.
+	if r.Kind != flame.Wait && profile.Total.Value > 0 {
+		hottest, own := profile.Hottest()
+		sentence += fmt.Sprintf(" Hottest: %s, with %s itself.", kit.Name(hottest.Name), flame.Share(own.Value, profile.Total.Value))
+	}
+	sentence = strings.Join(slices.Concat([]string{sentence}, r.leftOut(q), profile.Notes), " ")
 	if profile.Total.Value == 0 {
 		return nil, sentence
 	}

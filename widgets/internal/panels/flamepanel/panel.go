@@ -89,7 +89,7 @@ func newPanel(host panel.Host) panel.Panel {
 		p.choices.Search = text
 		p.arrange(p.trees)
 	}, func() { host.Window().Canvas().Focus(p.Stops()[0]) })
-	actions := flameview.Actions{Chose: p.choose, ShowAround: p.showAround, Search: p.Search}
+	actions := flameview.Actions{Chose: p.choose, ShowAround: p.showAround, Search: p.Search, Summary: func() string { return p.heading }}
 	p.Graph, p.Callers, p.Callees, p.Outline = flameview.New(host, actions), flameview.New(host, actions), flameview.New(host, actions), newOutline(p)
 	p.status, p.hint = &widget.Label{Truncation: fyne.TextTruncateEllipsis}, &widget.Label{Wrapping: fyne.TextWrapWord, Importance: widget.LowImportance}
 	p.missing = kit.NewButton("", theme.WarningIcon(), "List the files that have no symbols, and say where they are", func() { host.AskForSymbols(p.profile.Missing) })

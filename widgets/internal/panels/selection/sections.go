@@ -2,6 +2,7 @@ package selection
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -87,7 +88,11 @@ func fieldText(value model.Value) string {
 // streamSections describes the one stream of a view.
 func streamSections(view *stream.View, name string) []kit.Section {
 	s := view.Streams()[0]
-	sections := []kit.Section{{Title: name, Facts: describe.Stream(view, s)}}
+	facts := describe.Stream(view, s)
+	if i := slices.Index(facts, stream.Detail{Name: "CPUs", Value: "-1"}); i >= 0 {
+		facts[i].Value = "not recorded"
+	}
+	sections := []kit.Section{{Title: name, Facts: facts}}
 	if counts := view.TypeCounts(s); len(counts) > 0 {
 		sections = append(sections, typeSection("Events by type", counts))
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -187,7 +188,7 @@ func (p *Panel) explain(w *workspace.Workspace, e *workspace.Entry) {
 			return func() { p.drop("There is no answer: " + err.Error()) }
 		}
 		causes, path := answer.Report(maxShown), plugins.Answer{}
-		if causes.Text = withFinding(finding, causes.Text); len(causes.Tables) > 1 {
+		if len(causes.Tables) > 1 {
 			causes.Tables, path.Tables = causes.Tables[:1], causes.Tables[1:]
 		}
 		for i := range causes.Tables {
@@ -196,6 +197,10 @@ func (p *Panel) explain(w *workspace.Workspace, e *workspace.Entry) {
 		}
 		for i := range path.Tables {
 			shortenTimes(&path.Tables[i], answer.From)
+		}
+		// The summary says much the same as the finding, and the two would push the causes out of sight.
+		if finding != "" {
+			causes.Text, causes.Tables = finding, append(slices.Clip(causes.Tables), plugins.Table{Title: "In full", Note: causes.Text})
 		}
 		return func() {
 			if set.Filling && !set.Growing {
