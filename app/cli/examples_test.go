@@ -50,8 +50,8 @@ func TestTheExamplesInTheManualRun(t *testing.T) {
 var (
 	shellWord = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|[^\s'"])+`)
 	quoted    = regexp.MustCompile(`'([^']*)'|"([^"]*)"`)
-	// inSample turns the times and the pid that examples make up into those of player.dat.
-	inSample = strings.NewReplacer(" 102.", " 5.", " 812 ", " 134 ")
+	// inSample turns the times and the tasks that examples make up into those of player.dat.
+	inSample = strings.NewReplacer(" 102.", " 5.", " 812 ", " 134 ", "--task sleep", "--pid 134")
 )
 
 // argumentsIn returns tracefin's arguments in a line for a shell, if it runs tracefin.
