@@ -1,5 +1,5 @@
 .PHONY: fuzz-formats
 
-# The Perfetto, JSON and archive readers, for FUZZTIME each.
+# The Perfetto, JSON, archive and perf script readers, for FUZZTIME each.
 fuzz-formats:
 	$(MAKE) fuzz FUZZ='^Fuzz(Perfetto|JSON|Archive|PerfScript)$$$$'

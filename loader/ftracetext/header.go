@@ -85,6 +85,8 @@ var (
 
 // readFraming reports whether a line is a comment, or belongs around the events.
 func (r *reader) readFraming(text []byte) bool {
+	// The expression is slow on megabytes with no blank in them.
+	const longest = 512
 	switch {
 	case text[0] == '#':
 		r.readHeader(string(text))
@@ -92,7 +94,7 @@ func (r *reader) readFraming(text []byte) bool {
 		r.startPiece()
 		r.hasHeader, r.begun = true, true
 	default:
-		return framing.Match(text)
+		return len(text) <= longest && framing.Match(text)
 	}
 	return true
 }
