@@ -26,6 +26,9 @@ type timebase struct {
 	name string
 	// period is 0 if it is not fixed.
 	period uint64
+	// eventType is that of its samples, once hasType is set.
+	eventType stream.TypeIndex
+	hasType   bool
 }
 
 // counterNames holds perf's names for PerfEvents.Counter.
@@ -118,7 +121,10 @@ func (r *resolver) addSample(s *sequence, p *packet) {
 			m.setProcess(tid, tgid, t)
 		}
 		b.Data = order.AppendUint32(order.AppendUint64(order.AppendUint64(b.Data, s.timebase.period), count), uint32(tgid))
-		b.Data, row.Type = append(b.Data, r.stack(s, callstack)...), m.sampleTypes.index(s.timebase.name, r.frames)
+		if base := &s.timebase; !base.hasType {
+			base.eventType, base.hasType = m.sampleTypes.index(base.name, r.frames), true
+		}
+		b.Data, row.Type = append(b.Data, r.stack(s, callstack)...), s.timebase.eventType
 		b.Add(row)
 	})
 }
