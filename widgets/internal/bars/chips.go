@@ -38,6 +38,9 @@ func NewChips(removeAll func()) *Chips {
 
 // Set replaces the chips.
 func (c *Chips) Set(chips []Chip) {
+	if len(chips)+len(c.row.Objects) == 0 {
+		return
+	}
 	c.row.Objects, c.clear.Hidden = nil, true
 	for _, chip := range chips {
 		c.clear.Hidden = c.clear.Hidden && chip.Standing

@@ -45,7 +45,7 @@ type StatusBar struct {
 
 	summary, warning, markers      *widget.Label
 	progress                       *widget.ProgressBar
-	progressBox                    *fyne.Container
+	line, right, progressBox       *fyne.Container
 	damage, faults, cancel, resume *widget.Button
 }
 
@@ -61,8 +61,9 @@ func NewStatusBar(actions StatusActions) *StatusBar {
 	}
 	b.progress.TextFormatter = func() string { return fmt.Sprintf("%s %.0f %%", b.Status.Doing, 100*b.Status.Done) }
 	b.progressBox = container.New(layout.NewGridWrapLayout(fyne.NewSize(200, b.summary.MinSize().Height)), b.progress)
-	line := container.NewBorder(nil, nil, b.summary, container.NewHBox(b.markers, b.faults, b.damage, b.progressBox, b.cancel, b.resume), b.warning)
-	b.Content = container.New(layout.NewCustomPaddedVBoxLayout(0), widget.NewSeparator(), container.NewHScroll(line))
+	b.right = container.NewHBox(b.markers, b.faults, b.damage, b.progressBox, b.cancel, b.resume)
+	b.line = container.NewBorder(nil, nil, b.summary, b.right, b.warning)
+	b.Content = container.New(layout.NewCustomPaddedVBoxLayout(0), widget.NewSeparator(), container.NewHScroll(b.line))
 	return b
 }
 
@@ -71,6 +72,7 @@ func (b *StatusBar) Set(status Status) {
 	if status == b.Status {
 		return
 	}
+	before := b.Status
 	b.Status = status
 	b.summary.Text, b.markers.Text, b.progress.Value = status.Summary, status.Markers, status.Done
 	if b.warning.Text, b.warning.Importance = kit.Line(status.Warning), widget.WarningImportance; status.Warning == "" && status.Markers == "" {
@@ -79,5 +81,15 @@ func (b *StatusBar) Set(status Status) {
 	b.damage.Text, b.damage.Hidden = "Damaged in "+describe.Count(int64(status.Damaged), "place"), status.Damaged == 0
 	b.faults.Text, b.faults.Hidden = describe.Count(int64(status.Faults), "plugin")+" stopped", status.Faults == 0
 	b.progressBox.Hidden, b.cancel.Hidden, b.resume.Hidden = status.Doing == "", status.Doing == "" || status.Stopped, !status.Stopped
-	b.Content.Refresh()
+	// The toolkit draws a button's icon anew at each refresh, and mostly only the texts change.
+	if status.Damaged != before.Damaged || status.Faults != before.Faults || status.Doing != before.Doing || status.Stopped != before.Stopped || before.Summary == "" {
+		b.Content.Refresh()
+		return
+	}
+	for _, changed := range []fyne.CanvasObject{b.summary, b.warning, b.markers, b.progress} {
+		changed.Refresh()
+	}
+	for _, box := range []*fyne.Container{b.line, b.right} {
+		box.Layout.Layout(box.Objects, box.Size())
+	}
 }

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
@@ -27,6 +29,7 @@ type Sheet struct {
 	// sections are kept and filled again: stepping through events would otherwise
 	// make and lay out dozens of widgets for each.
 	sections []*sectionView
+	shown    []Section
 }
 
 type sectionView struct {
@@ -45,8 +48,15 @@ func NewSheet() *Sheet {
 	return s
 }
 
-// Set replaces the sheet's contents, which need not be printable.
+// Set replaces the sheet's contents, which need not be printable, and must not be changed afterwards.
 func (s *Sheet) Set(sections []Section) {
+	same := func(a, b Section) bool {
+		return a.Title == b.Title && a.Text == b.Text && slices.Equal(a.Facts, b.Facts)
+	}
+	if slices.EqualFunc(sections, s.shown, same) {
+		return
+	}
+	s.shown = sections
 	for len(s.sections) < len(sections) {
 		view := &sectionView{title: dense(&widget.Label{}), text: newValueLabel(!s.Plain), form: container.New(layout.NewFormLayout())}
 		view.title.TextStyle.Bold, view.title.Truncation = true, fyne.TextTruncateEllipsis

@@ -48,7 +48,9 @@ func NewPanel(t *tab.Tab, all *panes.Set, l *arrangement.Layout) *Panel {
 // ShowSwitches follows a change of the split view.
 func (p *Panel) ShowSwitches() {
 	p.splitBox.Checked, p.linkBox.Checked, p.linkBox.Hidden = p.w.Split, !p.w.Free, !p.w.Split
-	p.Rows.Content.Refresh()
+	if p.Rows.Content.Visible() {
+		p.Rows.Content.Refresh()
+	}
 }
 
 // Commands adds those about streams.

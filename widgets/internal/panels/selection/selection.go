@@ -42,11 +42,12 @@ type Actions struct {
 type Pane struct {
 	Content fyne.CanvasObject
 
-	host    panel.Host
-	tabs    *container.AppTabs
-	sheets  [MarksPage]*kit.Sheet
-	marks   *fyne.Container
-	buttons *fyne.Container
+	host        panel.Host
+	tabs        *container.AppTabs
+	sheets      [MarksPage]*kit.Sheet
+	marks       *fyne.Container
+	buttons     *fyne.Container
+	saysNoMarks bool
 	// described is the stream on its page.
 	described *workspace.Entry
 
@@ -177,7 +178,10 @@ type Mark struct {
 
 // SetMarks fills the marks page.
 func (d *Pane) SetMarks(marks []Mark) {
-	d.marks.Objects = nil
+	if len(marks) == 0 && d.saysNoMarks {
+		return
+	}
+	d.marks.Objects, d.saysNoMarks = nil, len(marks) == 0
 	for _, mark := range marks {
 		title := &widget.Button{Text: kit.Line(mark.Title), OnTapped: mark.GoTo, Alignment: widget.ButtonAlignLeading, Importance: widget.LowImportance}
 		d.marks.Add(container.NewBorder(nil, nil, nil, kit.NewMenuButton("Change or remove this mark", mark.Menu), container.NewHScroll(title)))
