@@ -89,3 +89,13 @@ b-20 [000] d..2. 3.000010: sched_switch: prev_comm=b prev_pid=20 prev_prio=120 p
 	}
 	assert.Less(t, bars(30), bars(31)/4, "a task that is woken twice has run in between")
 }
+
+func TestACutThatKeepsEverySwitchKeepsItsBars(t *testing.T) {
+	cut := filepath.Join(t.TempDir(), "cut.dat")
+	output(t, "export", "--event", "sched_switch", "-o", cut, hog)
+	bars := func(trace string) int {
+		return colourful(decodePNG(t, []byte(output(t, "render", "--size", "600x200", "-o", "-", trace))))
+	}
+	assert.InEpsilon(t, bars(hog), bars(cut), 0.2)
+	assert.Regexp(t, `A filter hides events of irq:softirq_entry, .* other types, so`, output(t, "findings", cut))
+}

@@ -1,8 +1,6 @@
 package painter
 
 import (
-	"slices"
-
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/stream"
@@ -62,8 +60,12 @@ func (s *samples) takeDoubts(band Band, grid *stream.Grid) {
 			s.doubts[x] = doubt{s.doubts[x].length + min(within, run.Busy), reason, true}
 		}
 	}
-	shown := grid.Span()
-	for _, series := range slices.Concat(gaps.Of(int64(band.Lane.Number)), gaps.Of(model.AllCPUs)) {
+	shown, all := grid.Span(), gaps.Of(int64(band.Lane.Number))
+	// A filter on the switches has rows for each CPU. One on other events leaves no doubt of who ran.
+	if len(set.Tables[tables.CPUSlices].All()) == 0 {
+		all = append(all, gaps.Of(model.AllCPUs)...)
+	}
+	for _, series := range all {
 		series.Draw(shown.Shift(-offset), (shown.Last-shown.First)/model.Time(grid.Columns()), note, func(one *table.Span) { note(new(one.Summary())) })
 	}
 	for x, d := range s.doubts {
