@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/stream"
@@ -15,15 +16,21 @@ const (
 	batchBytes = 4 << 20
 )
 
-// eventWriter writes a table of events.
+// eventWriter writes a table of events. It gathers one batch while the one before is written.
 type eventWriter struct {
 	*parquetFile
-	table *table
-	// rows is the batch, with its payloads.
-	rows     []stream.Row
-	payloads []byte
+	table           *table
+	gathered, spare *batch
+	writing         sync.WaitGroup
 	// grouped and groupedBytes count the rows and payloads of the row group.
 	grouped, groupedBytes int
+}
+
+// batch is some rows with their payloads. kinds holds nil for a row whose file has changed since the survey.
+type batch struct {
+	rows     []stream.Row
+	kinds    []*eventKind
+	payloads []byte
 }
 
 func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
@@ -31,7 +38,7 @@ func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	p := &eventWriter{table: t}
+	p := &eventWriter{table: t, gathered: new(batch), spare: new(batch)}
 	if p.parquetFile, err = newParquetFile(w, t.schema(), stream.UnitOf(j.Selected.Streams())); err != nil {
 		return err
 	}
@@ -45,40 +52,48 @@ func (j *Job) writeParquet(ctx context.Context, w io.Writer) error {
 			}
 		}
 	}, j.stage(0.1, 1))
-	if ctx.Err() != nil {
+	if p.writing.Wait(); ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	p.writeBatch()
+	p.writeBatch(p.gathered)
 	return p.end(p.grouped)
 }
 
 func (p *eventWriter) add(row *stream.Row, kind *eventKind) error {
-	start := len(p.payloads)
-	p.rows, p.payloads = append(p.rows, *row), append(p.payloads, row.Payload...)
-	last, payload := len(p.rows)-1, slices.Clip(p.payloads[start:])
-	if p.rows[last].Payload = payload; kind != nil { // The file may have changed since the survey.
-		kind.event.inBatch = append(kind.event.inBatch, batchRow{last, kind, payload})
-	}
-	if len(p.rows) < batchRows && len(p.payloads) < batchBytes {
+	b, start := p.gathered, len(p.gathered.payloads)
+	b.rows, b.kinds, b.payloads = append(b.rows, *row), append(b.kinds, kind), append(b.payloads, row.Payload...)
+	b.rows[len(b.rows)-1].Payload = slices.Clip(b.payloads[start:])
+	if len(b.rows) < batchRows && len(b.payloads) < batchBytes {
 		return nil
 	}
-	if p.writeBatch(); p.grouped < groupRows && p.groupedBytes < groupBytes {
-		return nil
+	if p.writing.Wait(); p.err != nil {
+		return p.err
 	}
-	rows := p.grouped
-	p.grouped, p.groupedBytes = 0, 0
-	return p.endGroup(rows)
+	p.gathered, p.spare = p.spare, b
+	p.writing.Go(func() { p.writeBatch(b) })
+	return nil
 }
 
-func (p *eventWriter) writeBatch() {
-	p.inParallel(func(i int) { p.table.columns[i].fill(p.columns[i], p.rows, p.grouped) })
-	p.grouped, p.groupedBytes = p.grouped+len(p.rows), p.groupedBytes+len(p.payloads)
-	p.rows, p.payloads = p.rows[:0], p.payloads[:0]
+// writeBatch empties a batch. The file keeps any error.
+func (p *eventWriter) writeBatch(b *batch) {
+	for i, kind := range b.kinds {
+		if kind != nil {
+			kind.event.inBatch = append(kind.event.inBatch, batchRow{i, kind, b.rows[i].Payload})
+		}
+	}
+	// The events' text takes as long as all the rest, so it must start first.
+	p.inParallel(len(p.table.common)-1, func(i int) { p.table.columns[i].fill(p.columns[i], b.rows, p.grouped) })
+	p.grouped, p.groupedBytes = p.grouped+len(b.rows), p.groupedBytes+len(b.payloads)
+	*b = batch{b.rows[:0], b.kinds[:0], b.payloads[:0]}
 	for _, event := range p.table.events {
 		// A type that once filled a batch does not keep the memory.
 		if len(event.inBatch) < cap(event.inBatch)/4 {
 			event.inBatch = nil
 		}
 		event.inBatch = event.inBatch[:0]
+	}
+	if p.grouped >= groupRows || p.groupedBytes >= groupBytes {
+		_ = p.endGroup(p.grouped)
+		p.grouped, p.groupedBytes = 0, 0
 	}
 }

@@ -6,11 +6,12 @@ import (
 	"encoding/binary"
 	"io"
 	"runtime"
+	"sync"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tracefin/tracefin/model"
 )
@@ -62,17 +63,20 @@ func (f *parquetFile) write(data []byte) {
 	f.size += int64(len(data))
 }
 
-// inParallel calls a function for each column, on all cores.
-func (f *parquetFile) inParallel(do func(column int)) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range f.columns {
-		group.Go(func() error {
-			do(i)
-			return nil
+// inParallel calls a function for each column, on all cores, starting with one of them.
+func (f *parquetFile) inParallel(first int, do func(column int)) {
+	var (
+		workers sync.WaitGroup
+		taken   atomic.Int64
+	)
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := int(taken.Add(1) - 1); i < len(f.columns); i = int(taken.Add(1) - 1) {
+				do((first + i) % len(f.columns))
+			}
 		})
 	}
-	_ = group.Wait() // None fails.
+	workers.Wait()
 }
 
 // endGroup writes a row group of so many rows. A column is null in those that it has not got to.
@@ -80,7 +84,7 @@ func (f *parquetFile) endGroup(rows int) error {
 	if rows == 0 {
 		return f.err
 	}
-	f.inParallel(func(i int) { f.columns[i].finish(rows) })
+	f.inParallel(0, func(i int) { f.columns[i].finish(rows) })
 	group := format.RowGroup{NumRows: int64(rows), FileOffset: f.size, Ordinal: int16(len(f.footer.RowGroups))}
 	for _, c := range f.columns {
 		about := c.about
