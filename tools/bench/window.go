@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/tracefin/tracefin/model"
+	"github.com/tracefin/tracefin/widgets/picture"
 )
 
 // openWindow times the real program from its start until it shows a task's bar.
@@ -72,7 +75,7 @@ func showsBar(s *screen) bool {
 			if color == iconBackground {
 				break
 			}
-			if color != left && isTaskColor(color) && s.at(x, y+1) == color && s.at(x, y+height-1) == color {
+			if color != left && slices.Contains(taskColors, color) && s.at(x, y+1) == color && s.at(x, y+height-1) == color {
 				return true
 			}
 			left = color
@@ -81,10 +84,14 @@ func showsBar(s *screen) bool {
 	return false
 }
 
-// isTaskColor knows the colours in widgets/internal/painter/palette.go.
-func isTaskColor(color uint32) bool {
-	return slices.Contains([]uint32{
-		0x6fb1f0, 0xf2a65a, 0x7ccb84, 0xd9a0e8, 0xe3c74f, 0x55c4c4, 0xf2a0bd,
-		0xa9a4f5, 0xb3cf5c, 0xcfa985, 0x8ad0f2, 0x97b8a3, 0xb4bfd9,
-	}, color)
-}
+// taskColors holds the painter's, as 0xRRGGBB.
+var taskColors = func() (all []uint32) {
+	for pid := model.PID(0); ; pid++ {
+		c := picture.TaskColor(pid)
+		rgb := uint32(c.R)<<16 | uint32(c.G)<<8 | uint32(c.B)
+		if slices.Contains(all, rgb) {
+			return all
+		}
+		all = append(all, rgb)
+	}
+}()

@@ -5,6 +5,7 @@ package picture
 import (
 	"context"
 	"image"
+	"image/color"
 	"slices"
 
 	"github.com/tracefin/tracefin/model"
@@ -36,6 +37,9 @@ type Result struct {
 	// Height is what the image needs for every lane to show.
 	Height int
 }
+
+// TaskColor returns the colour of a task's bars.
+func TaskColor(pid model.PID) color.RGBA { return painter.TaskColor(pid) }
 
 // Painter draws timelines. It caches glyphs, and is safe for concurrent use.
 type Painter struct {
