@@ -232,20 +232,25 @@ func joinVictims(all []Finding) (joined []Finding) {
 
 // finish ends the sentence.
 func (f *Finding) finish() {
-	const maxNamed = 3
 	if least := ""; f.Count > 1 {
 		if f.capped {
 			least = "at least "
 		}
 		f.Summary += fmt.Sprintf(" (the worst of %s%d, %s in all)", least, f.Count, f.Set.Stream.Unit.FormatDuration(f.Cost))
 	}
-	if n := len(f.others); n > maxNamed {
-		f.others = append(f.others[:maxNamed-1:maxNamed-1], fmt.Sprint(n-maxNamed+1, " other tasks"))
-	}
 	if len(f.others) > 0 {
-		f.Summary += "; the same cause delayed " + english.WordSeries(f.others, "and")
+		f.Summary += "; the same cause delayed " + someOf(f.others, "tasks")
 	}
 	f.Summary += "."
+}
+
+// someOf lists a few names, and counts the rest under a plural noun.
+func someOf(names []string, noun string) string {
+	const maxNamed = 3
+	if n := len(names); n > maxNamed {
+		names = append(names[:maxNamed-1:maxNamed-1], fmt.Sprint(n-maxNamed+1, " other ", noun))
+	}
+	return english.WordSeries(names, "and")
 }
 
 // Healthy is what to say of a trace with no findings.

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/tracefin/tracefin/model"
 	"github.com/tracefin/tracefin/plugins/tables"
 	"github.com/tracefin/tracefin/plugins/why"
@@ -15,15 +13,6 @@ var gapWords = [...]string{
 	model.GapLost: "Events were lost", model.GapDamage: "The file is damaged", model.GapCutShort: "The file is cut short",
 	model.GapLeftOut: "Events were left out", model.GapWrapped: "The buffer wrapped", model.GapClockStep: "The clock stepped back",
 	model.GapFiltered: "A filter hides events", model.GapContradiction: "Events are missing, as the others show,",
-}
-
-// hiddenTypes words a filter that leaves the other types whole, and so what is measured from those.
-func hiddenTypes(names []string) string {
-	const maxNamed = 3
-	if n := len(names); n > maxNamed {
-		names = append(names[:maxNamed-1:maxNamed-1], fmt.Sprint(n-maxNamed+1, " other types"))
-	}
-	return "A filter hides events of " + english.WordSeries(names, "and") + ", so a fault that only those show would go unseen"
 }
 
 // gapsOf returns a finding for each reason that a stream has gaps for. Its cost counts each CPU's time apart.
@@ -54,7 +43,8 @@ func gapsOf(set *tables.Set, options Options) (found []Finding) {
 			f.Summary += fmt.Sprintf(" (the longest of %d, %s in all)", f.Count, unit.FormatDuration(f.Cost))
 		}
 		if omits := &set.Stream.Omits; model.GapReason(reason) == model.GapFiltered && f.CPU == model.AllCPUs && !omits.ByTask && len(omits.Filtered) > 0 {
-			f.Summary = hiddenTypes(omits.Filtered)
+			// The other types are whole, and so is what is measured from those.
+			f.Summary = "A filter hides events of " + someOf(omits.Filtered, "types") + ", so a fault that only those show would go unseen"
 		}
 		f.Summary += "."
 		found = append(found, f)
