@@ -89,9 +89,9 @@ func TestWhatARecordingLacksIsKnownLiveInItsJournalAndOnceSaved(t *testing.T) {
 	}
 }
 
-// The fixture is a recording of 3,000 writes, whose frames hold several pages.
-func TestVersion3Opens(t *testing.T) {
-	data, err := os.ReadFile("testdata/v3.journal.zst")
+func openFixture(t *testing.T, path string) (*journal.File, []*stream.Stream) {
+	t.Helper()
+	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	data, err = zstd.DecodeTo(nil, data)
 	require.NoError(t, err)
@@ -99,6 +99,12 @@ func TestVersion3Opens(t *testing.T) {
 	require.NoError(t, err)
 	streams, err := kept.Streams(t.Context())
 	require.NoError(t, err)
+	return kept, streams
+}
+
+// The fixture is a recording of 3,000 writes, whose frames hold several pages.
+func TestVersion3Opens(t *testing.T) {
+	kept, streams := openFixture(t, "testdata/v3.journal.zst")
 	events, err := stream.NewView(streams, stream.Options{}).Count(t.Context(), nil)
 	require.NoError(t, err)
 	assert.EqualValues(t, 3000, events)
@@ -107,14 +113,7 @@ func TestVersion3Opens(t *testing.T) {
 
 // The fixture is a replay of own-option-v1.dat, with a synthetic scope.
 func TestVersion2Opens(t *testing.T) {
-	data, err := os.ReadFile("testdata/v2.journal.zst")
-	require.NoError(t, err)
-	data, err = zstd.DecodeTo(nil, data)
-	require.NoError(t, err)
-	kept, err := journal.Open(t.Context(), bytes.NewReader(data), int64(len(data)))
-	require.NoError(t, err)
-	streams, err := kept.Streams(t.Context())
-	require.NoError(t, err)
+	_, streams := openFixture(t, "testdata/v2.journal.zst")
 	assert.Equal(t, lacking{true, true, []model.PID{7, 8}, []string{"sched:sched_waking"}, map[int]model.GapReason{0: model.GapCutShort, 9: model.GapLeftOut}, 7},
 		lackingOf(t, streams))
 	events, err := stream.NewView(streams, stream.Options{}).Count(t.Context(), nil)
